@@ -1,0 +1,1 @@
+"""A course on gradient boosting."""
