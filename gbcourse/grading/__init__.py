@@ -1,0 +1,1 @@
+"""Grade a class's homework: `gbcourse grade FOLDER_OR_ZIP --out DIR`. See docs/grading.md."""

@@ -1,0 +1,30 @@
+"""Every limit that grading enforces. docs/grading.md lists them for instructors."""
+
+from dataclasses import dataclass
+
+MB = 1_000_000
+
+# What is read.
+FILE_BYTES = 20 * MB
+CODE_CHARACTERS = 200_000
+INNER_ARCHIVE_BYTES = 200 * MB
+ARCHIVE_DEPTH = 4
+FILES_IN_INNER_ARCHIVE = 500
+
+# What is run.
+START_SECONDS = 180
+SUBMISSION_TIME_IN_CELLS = 20
+OUTPUT_BYTES = 5 * MB
+WRITTEN_FILE_BYTES = 20 * MB
+SCRATCH_BYTES = 100 * MB
+
+# What is shown of a message that student code had a hand in.
+MESSAGE_CHARACTERS = 2_000
+
+
+@dataclass(frozen=True)
+class Limits:
+    """The limits that the command line can change."""
+
+    cell_seconds: int = 30
+    memory_mb: int = 2_000
