@@ -1,0 +1,36 @@
+"""Which notebooks pytest runs, and in what order the two workers take their work."""
+
+import os
+from pathlib import Path
+
+import pytest
+
+from gbcourse.course.files import LESSON_PATTERN
+from gbcourse.course.refresh import ONE_THREAD
+
+# Workers and kernels inherit this. Threads on top of workers would only fight for the cores.
+os.environ.update(ONE_THREAD)
+
+NOTEBOOKS = Path(__file__).parent / "notebooks"
+
+# A worker takes a whole file at a time. Long files go first, so that both finish together.
+LONGEST_FIRST = ("tests/grading/", "tests/homework/", "tests/course/", "notebooks/")
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    parser.addoption(
+        "--require-browser",
+        action="store_true",
+        help="fail the browser tests, instead of skipping them, if there is no Chromium or Chrome",
+    )
+
+
+def pytest_ignore_collect(collection_path: Path) -> bool | None:
+    """Keep nbval to the lessons: homework and solutions have tests of their own."""
+    is_lesson = collection_path.parent == NOTEBOOKS and collection_path.match(LESSON_PATTERN)
+    return True if collection_path.suffix == ".ipynb" and not is_lesson else None
+
+
+def pytest_collection_modifyitems(items: list[pytest.Item]) -> None:
+    # The sort is stable, so the cells of a lesson keep their order.
+    items.sort(key=lambda item: [not item.nodeid.startswith(start) for start in LONGEST_FIRST])

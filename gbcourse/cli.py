@@ -1,0 +1,107 @@
+"""The `gbcourse` command. Each subcommand imports its own machinery, so that it starts quickly."""
+
+import argparse
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from gbcourse.course import CourseError
+from gbcourse.course.files import authors_folder, course_folder, lessons
+
+
+def _start(args: argparse.Namespace) -> int:
+    from gbcourse.course.start import deliver, describe, launch
+
+    course, folder = course_folder(), args.folder.expanduser().resolve()
+    print(describe(deliver(course, folder), folder), flush=True)
+    if not args.no_launch:
+        launch(folder, lessons(course)[0].name, args.jupyter_options)
+    return 0
+
+
+def _refresh(args: argparse.Namespace) -> int:
+    from gbcourse.course.refresh import find_lesson, refresh
+
+    status = 0
+    for lesson in [find_lesson(name) for name in args.lessons] or lessons(authors_folder()):
+        try:
+            print(f"{lesson.name}: {'updated' if refresh(lesson) else 'unchanged'}", flush=True)
+        except CourseError as error:
+            print(error, file=sys.stderr)
+            status = 1
+    return status
+
+
+def _release(args: argparse.Namespace) -> int:
+    from gbcourse.checks.release import release
+
+    notebooks = args.notebooks or authors_folder()
+    if not (notebooks / "solutions").is_dir():
+        raise CourseError(f"{notebooks} has no folder named solutions")
+    release(notebooks)
+    print(f"The students' copies are in {notebooks / 'homework'}")
+    return 0
+
+
+def _parser(command: str) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="gbcourse", description="A course on gradient boosting.")
+    commands = parser.add_subparsers(title="commands", required=True, metavar="COMMAND")
+
+    def add(name: str, summary: str, epilog: str | None = None) -> argparse.ArgumentParser:
+        return commands.add_parser(name, help=summary, description=summary, epilog=epilog)
+
+    start = add(
+        "start",
+        "copy the lessons and homework to your own folder, and open JupyterLab",
+        "No file is overwritten. Options after -- go to JupyterLab: gbcourse start -- --port=9000",
+    )
+    start.add_argument(
+        "folder",
+        nargs="?",
+        type=Path,
+        default="my-course",
+        metavar="FOLDER",
+        help="where your copies live (default: %(default)s)",
+    )
+    start.add_argument("--no-launch", action="store_true", help="copy, but do not open JupyterLab")
+    start.set_defaults(run=_start)
+
+    grade = add("grade", "mark a folder of submitted homework (for instructors)")
+    if command == "grade":
+        from gbcourse.grading.command import add_arguments, run
+
+        add_arguments(grade)
+        grade.set_defaults(run=run)
+
+    refresh = add("refresh", "run lessons and store their outputs (for authors)")
+    refresh.add_argument(
+        "lessons", nargs="*", metavar="LESSON", help="a number, name or path (default: all lessons)"
+    )
+    refresh.set_defaults(run=_refresh)
+
+    release = add("release", "make the students' homework from the solutions (for authors)")
+    release.add_argument(
+        "notebooks",
+        nargs="?",
+        type=Path,
+        metavar="NOTEBOOKS",
+        help="the folder that holds solutions/ (default: the checkout's notebooks)",
+    )
+    release.set_defaults(run=_release)
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run the command line, and return its exit status."""
+    words = list(sys.argv[1:] if argv is None else argv) or ["--help"]
+    command = words[0]
+    end = words.index("--") if command == "start" and "--" in words else len(words)
+    args = _parser(command).parse_args(words[:end])
+    args.jupyter_options = words[end + 1 :]
+    try:
+        return args.run(args) or 0
+    except (CourseError, OSError) as error:
+        print(f"gbcourse {command}: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return 130

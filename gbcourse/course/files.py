@@ -1,0 +1,36 @@
+"""Where the course's notebooks are."""
+
+from pathlib import Path
+
+from gbcourse.course import CourseError
+
+LESSON_PATTERN = "[0-9][0-9]_*.ipynb"
+
+_PACKAGE = Path(__file__).resolve().parents[1]
+_IN_WHEEL = _PACKAGE / "notebooks"
+_IN_CHECKOUT = _PACKAGE.parent / "notebooks"
+
+
+def course_folder() -> Path:
+    """Return the folder of the notebooks that came with this installation."""
+    return _IN_WHEEL if _IN_WHEEL.is_dir() else _IN_CHECKOUT
+
+
+def authors_folder() -> Path:
+    """Return the checkout's notebooks, for the commands that write to them."""
+    if course_folder() != _IN_CHECKOUT:
+        raise CourseError(
+            "this copy of gbcourse was not installed from a checkout in editable mode, "
+            "so give the path of the notebooks to work on"
+        )
+    return _IN_CHECKOUT
+
+
+def lessons(folder: Path) -> list[Path]:
+    """Return the lessons in `folder`, in course order."""
+    return sorted(folder.glob(LESSON_PATTERN))
+
+
+def student_notebooks(folder: Path) -> list[Path]:
+    """Return what a student receives from `folder`: lessons and homework, never solutions."""
+    return lessons(folder) + sorted((folder / "homework").glob("*.ipynb"))
