@@ -1,0 +1,38 @@
+# conda env create -f environment.yml && conda activate gbcourse && gbcourse start
+name: gbcourse
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python>=3.11
+  # The course
+  - ipykernel>=6.29
+  - ipywidgets>=8.1
+  - jupyter_client>=8.6
+  - jupyterlab>=4.2
+  - matplotlib-base>=3.9
+  - nbclient>=0.10
+  - nbformat>=5.10
+  - numpy>=2.0
+  - pandas>=2.2
+  - pillow>=10
+  - psutil>=5.9
+  - scikit-learn>=1.7
+  - scipy>=1.13
+  - tqdm>=4.66
+  # Tests, benchmarks and writing homework
+  - hatchling>=1.27
+  - hypothesis>=6.100
+  - lightgbm>=4.5
+  - mypy>=1.11
+  - nbgrader>=0.9.5
+  - nbval>=0.11
+  - pytest>=8
+  - pytest-xdist>=3.8
+  - pyyaml>=6
+  - ruff>=0.8
+  - py-xgboost-cpu>=3.0
+  - pip
+  - pip:
+      - playwright>=1.45
+      - --editable .

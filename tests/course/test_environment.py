@@ -1,0 +1,33 @@
+"""environment.yml asks conda for what pyproject.toml asks pip for."""
+
+import tomllib
+from pathlib import Path
+
+import yaml
+
+ROOT = Path(__file__).resolve().parents[2]
+CONDA_NAMES = {
+    "jupyter-client": "jupyter_client",
+    "matplotlib": "matplotlib-base",  # the same library, without Qt
+    "xgboost": "py-xgboost-cpu",
+    "xgboost-cpu": "py-xgboost-cpu",
+}
+
+
+def as_conda_writes_it(requirement):
+    name, bound = requirement.partition(";")[0].split(">=")
+    return f"{CONDA_NAMES.get(name, name)}>={bound}"
+
+
+def test_the_conda_environment_has_the_same_packages_and_bounds():
+    pyproject = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))
+    project = pyproject["project"]
+    wanted = [f"python{project['requires-python']}", *project["dependencies"]]
+    wanted += pyproject["dependency-groups"]["dev"]
+
+    *from_conda, from_pip = yaml.safe_load((ROOT / "environment.yml").read_bytes())["dependencies"]
+    assert {*from_conda, *from_pip["pip"]} == {
+        *map(as_conda_writes_it, wanted),
+        "pip",
+        "--editable .",
+    }
