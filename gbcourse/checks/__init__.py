@@ -1,0 +1,27 @@
+"""Homework checks that name the likely mistake.
+
+A notebook calls `homework(name)`. The grader calls `assignments()` and then `Exercise.mark`.
+Importing this package loads neither matplotlib nor scikit-learn: grading starts one process for
+each submission, and most checks need neither.
+"""
+
+from gbcourse.checks.catalogue import Assignment, assignments
+from gbcourse.checks.dice import Dice, normalise_id
+from gbcourse.checks.exercise import PRACTICE_SEED, Exercise, Mistake, Verdict
+from gbcourse.checks.function import Function
+from gbcourse.checks.notebook import homework
+from gbcourse.checks.pencil import Pencil
+
+__all__ = [
+    "PRACTICE_SEED",
+    "Assignment",
+    "Dice",
+    "Exercise",
+    "Function",
+    "Mistake",
+    "Pencil",
+    "Verdict",
+    "assignments",
+    "homework",
+    "normalise_id",
+]

@@ -1,0 +1,71 @@
+"""Pictures of a failing example: the expected answer beside the student's."""
+
+import io
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+# `expected()` and `got()` give the first part of each answer. Keywords replace inputs.
+Result = Callable[..., np.ndarray]
+Drawing = Callable[["Axes", dict[str, Any], Result, Result], None]
+
+DATA: dict[str, Any] = {"color": "#555555", "zorder": 3}
+EXPECTED: dict[str, Any] = {"color": "#0072B2", "linewidth": 3.5, "label": "expected"}
+YOURS: dict[str, Any] = {"color": "#D55E00", "linewidth": 2, "linestyle": "--", "label": "yours"}
+
+
+def render(drawing: Drawing, inputs: dict[str, Any], expected: Result, got: Result) -> bytes | None:
+    """A PNG, or None if there is nothing to draw or the student's answer has no drawable shape."""
+    from matplotlib.figure import Figure  # slow to import, and only a failure needs it
+
+    figure = Figure(figsize=(6.5, 2.8), layout="constrained")
+    axes = figure.subplots()
+    try:
+        drawing(axes, inputs, expected, got)
+    except (ValueError, TypeError):
+        return None
+    if not axes.has_data():
+        return None
+    axes.spines[["top", "right"]].set_visible(False)
+    figure.legend(loc="outside right upper", frameon=False)
+    png = io.BytesIO()
+    figure.savefig(png, format="png", dpi=100)
+    return png.getvalue()
+
+
+def model_curves(axes: "Axes", inputs: dict[str, Any], expected: Result, got: Result) -> None:
+    """Both models over the training data, for inputs `X`, `y` and `X_new` with one feature."""
+    if inputs["X"].shape[1] > 1:
+        return
+    x = inputs["X"][:, 0]
+    grid = np.linspace(x.min() - 1, x.max() + 1, 400)[:, None]
+    axes.scatter(x, inputs["y"], label="training rows", **DATA)
+    axes.plot(grid, expected(X_new=grid), **EXPECTED)
+    axes.plot(grid, got(X_new=grid), **YOURS)
+    axes.set(xlabel="x", ylabel="y")
+
+
+def sequences(xlabel: str, ylabel: str, first: int = 1) -> Drawing:
+    """Both answers entry by entry, counting from `first`."""
+
+    def draw(axes: "Axes", inputs: dict[str, Any], expected: Result, got: Result) -> None:
+        for values, style in ((expected(), EXPECTED), (got(), YOURS)):
+            axes.plot(first + np.arange(len(values)), values, marker="o", **style)
+        axes.locator_params(axis="x", integer=True)
+        axes.set(xlabel=xlabel, ylabel=ylabel)
+
+    return draw
+
+
+def chosen_round(axes: "Axes", inputs: dict[str, Any], expected: Result, got: Result) -> None:
+    """The input `errors` as a curve, with a line at the round that each answer names."""
+    errors = inputs["errors"]
+    axes.plot(np.arange(1, len(errors) + 1), errors, marker="o", label="errors", **DATA)
+    axes.axvline(expected().item(), **EXPECTED)
+    axes.axvline(got().item(), **YOURS)
+    axes.locator_params(axis="x", integer=True)
+    axes.set(xlabel="round", ylabel="validation error")

@@ -1,0 +1,184 @@
+"""Code exercises: the student's function is run beside a reference on random inputs."""
+
+import functools
+import itertools
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from gbcourse.checks.drawing import Drawing, render
+from gbcourse.checks.exercise import Exercise, Verdict
+from gbcourse.checks.running import (
+    RESULT,
+    UNWRITTEN,
+    Inputs,
+    Outcome,
+    Probe,
+    returned_value,
+    run,
+    silence,
+)
+from gbcourse.checks.values import close, describe_shape, listing
+
+# Smallest first, so that the first failure is one that a student can follow with a pencil.
+SIZES = (4, 4, 4, 5, 5, 6, 6, 8, 8, 12, 20, 40)
+MAX_DRAWS = 2_000
+
+
+@dataclass(frozen=True)
+class Trial:
+    inputs: Inputs
+    expected: Outcome
+
+
+@dataclass(frozen=True, kw_only=True)
+class Function(Exercise):
+    """The answer is a function or class that has to behave like the reference.
+
+    `inputs(rng, size)` draws its arguments, in order, or returns None to draw again.
+    `probe(function, **inputs)` calls it and returns the numbers to compare.
+    `planted` makes this a find-the-bug exercise: it behaves like the code the student is given.
+    """
+
+    inputs: Callable[[np.random.Generator, int], Inputs | None]
+    probe: Probe = returned_value
+    planted: Callable[..., Any] | None = None
+    drawing: Drawing | None = None
+    tolerance: float = 1e-7  # both relative and absolute
+
+    def mark(self, namespace: Mapping[str, Any], student_id: str, seed: int) -> Verdict:
+        with silence():
+            return self._assess(namespace, seed)[0]
+
+    def picture(self, namespace: Mapping[str, Any], seed: int) -> bytes | None:
+        if self.drawing is None:
+            return None
+        with silence():
+            _, inputs = self._assess(namespace, seed)
+            if inputs is None:
+                return None
+
+            def result(function: Callable[..., Any], **changes: Any) -> np.ndarray:
+                parts = run(self.probe, function, inputs | changes).parts
+                return next(iter(parts.values()), np.array([]))
+
+            expected = functools.partial(result, self.reference)
+            got = functools.partial(result, namespace[self.name])
+            return render(self.drawing, inputs, expected, got)
+
+    def trials(self, seed: int) -> list[Trial]:
+        """Random inputs, with more added until every known mistake fails on one of them."""
+        rng = np.random.default_rng([seed, *self.name.encode()])
+        trials = [next(self._draw(rng, size)) for size in SIZES]
+        variants = [mistake.variant for mistake in self.mistakes]
+        for variant in filter(None, [*variants, self.planted]):
+            for trial in itertools.chain(trials, self._draw(rng, 8)):
+                if not self._agree(run(self.probe, variant, trial.inputs), trial.expected):
+                    if not any(trial is known for known in trials):
+                        trials.append(trial)
+                    break
+        return trials
+
+    def _draw(self, rng: np.random.Generator, size: int) -> Iterator[Trial]:
+        for _ in range(MAX_DRAWS):
+            if (inputs := self.inputs(rng, size)) is not None:
+                expected = run(self.probe, self.reference, inputs)
+                if expected.problem:
+                    raise RuntimeError(f"The reference for {self.name} failed: {expected.problem}")
+                yield Trial(inputs, expected)
+        raise RuntimeError(f"No input for {self.name} tells all its mistakes from the reference.")
+
+    def _agree(self, one: Outcome, other: Outcome) -> bool:
+        if one.problem and other.problem:
+            return one.problem.mistake == other.problem.mistake
+        return one.parts.keys() == other.parts.keys() and all(
+            close(one.parts[name], part, atol=self.tolerance, rtol=self.tolerance)
+            for name, part in other.parts.items()
+        )
+
+    def _assess(self, namespace: Mapping[str, Any], seed: int) -> tuple[Verdict, Inputs | None]:
+        """The verdict, and the failing inputs if they are worth drawing."""
+        if self.name not in namespace:
+            return self.undefined(), None
+        if not callable(function := namespace[self.name]):
+            hint = f"`{self.name}` is no longer a function. Has a variable taken its name?"
+            return Verdict("failed", "not a function", hint), None
+
+        trials = self.trials(seed)
+        results = [(trial, run(self.probe, function, trial.inputs)) for trial in trials]
+        failures = [(trial, got) for trial, got in results if not self._agree(got, trial.expected)]
+        changed = next((got.changed_input for _, got in results if got.changed_input), "")
+        if not failures:
+            return (_changes_input(changed) if changed else Verdict("passed")), None
+
+        trial, got = failures[0]
+        if got.problem and got.problem.mistake == UNWRITTEN:
+            return Verdict("not attempted", hint=got.problem.hint), None
+
+        def behaves_like(variant: Callable[..., Any]) -> bool:
+            return all(self._agree(own, run(self.probe, variant, t.inputs)) for t, own in results)
+
+        example = _example(trial, got)
+        to_draw = None if got.problem else trial.inputs
+        if self.planted and behaves_like(self.planted):
+            hint = "It still behaves like the code you were given. Here is a case it gets wrong."
+            return Verdict("not attempted", hint=hint, example=example), to_draw
+        for mistake in self.mistakes:
+            if behaves_like(mistake.variant):
+                return Verdict("failed", mistake.label, mistake.hint, example), to_draw
+        if malformed := _malformed(got, trial.expected):
+            return Verdict("failed", *malformed, example), None
+        if changed:
+            return _changes_input(changed, example), None
+
+        if all(self._agree(own, got) for _, own in results):
+            label, hint = "constant answer", "You give the same answer whatever the arguments."
+        elif all(self._agree(_negated(own), t.expected) for t, own in results):
+            label, hint = "flipped sign", "Every number has the right size and the wrong sign."
+        else:
+            label = "wrong value"
+            hint = (
+                f"Right on {len(trials) - len(failures)} of {len(trials)} inputs. Work the one "
+                "below by hand, then call your function on it and print each step. Make sure "
+                "that it uses its arguments, and no variable from another cell."
+            )
+        return Verdict("failed", label, hint, example), to_draw
+
+
+def _changes_input(name: str, example: str = "") -> Verdict:
+    hint = (
+        f"Your function changes the `{name}` it is given, and the caller still needs it. "
+        "`a += b`, `a[i] = b` and `a.sort()` all work in place: make a copy first."
+    )
+    return Verdict("failed", "changes its input", hint, example)
+
+
+def _malformed(got: Outcome, expected: Outcome) -> tuple[str, str] | None:
+    """A label and hint if the answer is not even the right kind of thing."""
+    if got.problem:
+        return got.problem.mistake, got.problem.hint
+    if got.parts.keys() != expected.parts.keys():
+        return "wrong form", "Your answer has another form than the expected one below."
+    for name, right in expected.parts.items():
+        part = got.parts[name]
+        if part.shape != right.shape:
+            hint = f"For the {name}, expected {describe_shape(right)}; got {describe_shape(part)}."
+            return "wrong shape", hint
+        if (~np.isfinite(part) & np.isfinite(right)).any():
+            return "NaN or infinity", (
+                "Your answer holds NaN or infinity. Look for a division by zero, the mean of no "
+                "rows, or the logarithm or root of a negative number."
+            )
+    return None
+
+
+def _negated(outcome: Outcome) -> Outcome:
+    return Outcome({name: -part for name, part in outcome.parts.items()})
+
+
+def _example(trial: Trial, got: Outcome) -> str:
+    sections = {"Input": trial.inputs, "Expected": trial.expected.parts, "Got": got.parts}
+    text = "\n".join(f"{title}:\n{listing(values)}" for title, values in sections.items() if values)
+    return text.replace(f":\n  {RESULT} = ", ": ")

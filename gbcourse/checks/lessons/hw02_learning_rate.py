@@ -1,0 +1,237 @@
+"""Checks for homework 02."""
+
+import math
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from gbcourse.checks import Dice, Function, Mistake, Pencil, samples
+from gbcourse.checks.drawing import model_curves
+from gbcourse.checks.learners import boost
+from gbcourse.checks.running import model_predictions
+
+TITLE = "The learning rate"
+
+
+def deal_houses(dice: Dice) -> dict[str, Any] | None:
+    price = 10 * np.sort(dice.distinct(12, 45, 3))
+    if price.sum() % 3:
+        return None
+    # An imperfect learner: it points the right way, and falls short.
+    h_1 = np.round((price - price.mean()) * dice.integers(5, 9, 3) / 100) * 10
+    return {"price": price, "h_1": h_1, "rate": dice.choice([0.1, 0.2, 0.3, 0.4])}
+
+
+def small_step(
+    price: np.ndarray, h_1: np.ndarray, rate: float, start: float | None = None
+) -> dict[str, Any]:
+    start = price.mean() if start is None else start
+    F_1 = start + rate * h_1
+    return {"F_0": start, "F_1": F_1, "next targets": price - F_1}
+
+
+SMALL_STEP = Pencil(
+    name="small_step",
+    deal=deal_houses,
+    reference=small_step,
+    mistakes=[
+        Mistake(
+            "rate forgotten",
+            "You added the whole of the learner's answer. Only a fraction of it is taken.",
+            lambda price, h_1, rate: small_step(price, h_1, 1),
+        ),
+        Mistake(
+            "median for mean",
+            "Which constant has the least squared error? It is not the middle price.",
+            lambda price, h_1, rate: small_step(price, h_1, rate, np.median(price)),
+        ),
+        Mistake(
+            "learner taken for the residual",
+            "You stepped along the true residuals. The ensemble only has what the learner says.",
+            lambda price, h_1, rate: small_step(price, price - price.mean(), rate),
+        ),
+        Mistake(
+            "flipped sign",
+            "A house that is priced too low needs a positive correction. Do yours get one?",
+            lambda price, h_1, rate: (
+                small_step(price, h_1, rate) | {"next targets": price.mean() + rate * h_1 - price}
+            ),
+        ),
+        Mistake(
+            "residual of the unscaled learner",
+            "The next learner must also make up the part of h_1 that the rate held back.",
+            lambda price, h_1, rate: (
+                small_step(price, h_1, rate) | {"next targets": price - price.mean() - h_1}
+            ),
+        ),
+    ],
+)
+
+
+def schedule_inputs(rng: np.random.Generator, size: int) -> dict[str, Any]:
+    rates = rng.choice([0.1, 0.2, 0.5, 0.8], size // 2).tolist()
+    return samples.boosting_problem(rng, size) | {"rates": rates, "X_new": samples.rows(rng, size)}
+
+
+BOOST_WITH_RATES = Function(
+    name="boost_with_rates",
+    reference=boost,
+    inputs=schedule_inputs,
+    probe=model_predictions,
+    drawing=model_curves,
+    points=3,
+    mistakes=[
+        Mistake(
+            "rate forgotten",
+            "Every learner is added in full. Where should `rates` come in?",
+            lambda X, y, fit, rates: boost(X, y, fit, np.ones(len(rates))),
+        ),
+        Mistake(
+            "rate missing in prediction",
+            "Training takes small steps, but your model then adds the learners in full.",
+            lambda X, y, fit, rates: replace(boost(X, y, fit, rates), rates=np.ones(len(rates))),
+        ),
+        Mistake(
+            "rate missing in training",
+            "Your model scales the learners, but they were trained as if each had been added in "
+            "full. The residuals must be those of the model that you return.",
+            lambda X, y, fit, rates: replace(boost(X, y, fit, np.ones(len(rates))), rates=rates),
+        ),
+        Mistake(
+            "last rate used for all",
+            "Your model multiplies every learner by the last rate. After a loop, its variable "
+            "keeps the last value: pair each learner with its own rate.",
+            lambda X, y, fit, rates: replace(
+                boost(X, y, fit, rates), rates=[rates[-1]] * len(rates)
+            ),
+        ),
+        Mistake(
+            "fitted to y",
+            "Each learner is fitted to y itself. It should learn what is still missing.",
+            lambda X, y, fit, rates: boost(X, y, fit, rates, target=lambda y, F: y),
+        ),
+        Mistake(
+            "residuals never updated",
+            "Every learner sees the first round's residuals. They change as the ensemble does.",
+            lambda X, y, fit, rates: boost(X, y, fit, rates, target=lambda y, F: y - y.mean()),
+        ),
+        Mistake(
+            "flipped sign",
+            "Each round moves away from the data. Which way round is a residual?",
+            lambda X, y, fit, rates: boost(X, y, fit, rates, target=lambda y, F: F - y),
+        ),
+        Mistake(
+            "starts from zero",
+            "You start from zero, so small steps are spent just on reaching the level of the data.",
+            lambda X, y, fit, rates: boost(X, y, fit, rates, start=0),
+        ),
+        Mistake(
+            "start left out",
+            "The shape is right and the level is not. Does your model remember where it began?",
+            lambda X, y, fit, rates: replace(boost(X, y, fit, rates), start=0),
+        ),
+    ],
+)
+
+
+def rounds_to_shrink(factor: float, fraction: float) -> float:
+    """How often, as a real number, the error must be multiplied by `factor`."""
+    if factor >= 1:
+        return math.inf
+    return math.log(fraction) / math.log(factor) if factor > 0 else 1
+
+
+def rounds_needed(rate: float, fraction: float) -> float:
+    return np.ceil(rounds_to_shrink((1 - rate) ** 2, fraction))
+
+
+def rate_inputs(rng: np.random.Generator, size: int) -> dict[str, Any] | None:
+    # Every run meets the two rates at which the behaviour changes, and one beyond.
+    special = {12: 1.0, 20: 2.0, 40: round(rng.uniform(2.1, 3), 1)}
+    rate = special.get(size, round(rng.uniform(0.05, 0.6 if size == 4 else 1.95), 2))
+    fraction = round(rng.uniform(0.01, 0.3), 2)
+    # Rounding would decide a case that lands exactly on the target.
+    if len({rounds_needed(rate, fraction * nudge) for nudge in (0.9999, 1.0001)}) > 1:
+        return None
+    return {"rate": rate, "fraction": fraction}
+
+
+ROUNDS_NEEDED = Function(
+    name="rounds_needed",
+    reference=rounds_needed,
+    inputs=rate_inputs,
+    mistakes=[
+        Mistake(
+            "residual for squared error",
+            "That is how long the residuals take to shrink so far. We asked about their squares.",
+            lambda rate, fraction: np.ceil(rounds_to_shrink(abs(1 - rate), fraction)),
+        ),
+        Mistake(
+            "rounded down",
+            "You stop one round early, while the error is still above the target.",
+            lambda rate, fraction: np.floor(rounds_to_shrink((1 - rate) ** 2, fraction)),
+        ),
+        Mistake(
+            "not a whole number",
+            "The formula is right, but there is no such thing as part of a round.",
+            lambda rate, fraction: rounds_to_shrink((1 - rate) ** 2, fraction),
+        ),
+        Mistake(
+            "overshoot taken for divergence",
+            "A rate above 1 overshoots, but does it always end further away than it began?",
+            lambda rate, fraction: math.inf if rate > 1 else rounds_needed(rate, fraction),
+        ),
+    ],
+)
+
+
+def leaf_inputs(rng: np.random.Generator, size: int) -> dict[str, Any]:
+    return {
+        "start": float(rng.integers(10, 30)),
+        "leaves": rng.integers(-9, 10, (size - 1, size // 2)).astype(float),
+        "rate": rng.choice([0.1, 0.2, 0.5]),
+    }
+
+
+def add_up_leaves(start: float, leaves: np.ndarray, rate: float) -> np.ndarray:
+    return start + rate * leaves.sum(axis=0)
+
+
+def blend_leaves(start: float, leaves: np.ndarray, rate: float) -> np.ndarray:
+    F = np.full(leaves.shape[1], start)
+    for h in leaves:
+        F = (1 - rate) * F + rate * h
+    return F
+
+
+ADD_UP_LEAVES = Function(
+    name="add_up_leaves",
+    reference=add_up_leaves,
+    inputs=leaf_inputs,
+    planted=lambda start, leaves, rate: blend_leaves(start + leaves[0], leaves[1:], rate),
+    mistakes=[
+        Mistake(
+            "first tree unscaled",
+            "One bug down. Now follow the first tree: is it treated like the others?",
+            lambda start, leaves, rate: add_up_leaves(start + leaves[0], leaves[1:], rate),
+        ),
+        Mistake(
+            "ensemble shrunk",
+            "One bug down. If a tree says 0, the prediction should stay where it is. Does it?",
+            blend_leaves,
+        ),
+        Mistake(
+            "first tree dropped",
+            "The first tree no longer counts at all. Which trees does your loop visit?",
+            lambda start, leaves, rate: add_up_leaves(start, leaves[1:], rate),
+        ),
+        Mistake(
+            "rate forgotten",
+            "The stored leaves are unscaled, and you add them as they are.",
+            lambda start, leaves, rate: add_up_leaves(start, leaves, 1),
+        ),
+    ],
+)
+
+EXERCISES = [SMALL_STEP, BOOST_WITH_RATES, ROUNDS_NEEDED, ADD_UP_LEAVES]

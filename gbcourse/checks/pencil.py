@@ -1,0 +1,154 @@
+"""Pencil exercises: each student has their own numbers, and types in the answers."""
+
+import itertools
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from gbcourse.checks.dice import Dice, normalise_id
+from gbcourse.checks.exercise import Exercise, Mistake, Verdict
+from gbcourse.checks.values import Unusable, as_numbers, close, describe_shape, listing
+
+Numbers = dict[str, Any]
+Parts = dict[str, np.ndarray]
+
+MAX_DRAWS = 5_000
+
+
+@dataclass(frozen=True, kw_only=True)
+class Pencil(Exercise):
+    """The answer is a dictionary of named parts, each a number or a list of numbers.
+
+    `deal` draws the numbers, or returns None to draw again. The reference and each mistake take
+    those numbers as keyword arguments and return the parts in the order they are worked out.
+    """
+
+    deal: Callable[[Dice], Numbers | None]
+    decimals: int = 2
+
+    @property
+    def tolerance(self) -> float:
+        """One unit in the last decimal asked for, so that rounding either way passes."""
+        return 1.001 * 10.0**-self.decimals
+
+    def numbers(self, student_id: object) -> Numbers:
+        """The first numbers drawn for this student on which no two answers can be confused."""
+        dice = Dice(f"{self.name}/{normalise_id(student_id)}")
+        methods = [self.reference, *(mistake.variant for mistake in self.mistakes)]
+        for _ in range(MAX_DRAWS):
+            if (numbers := self.deal(dice)) is None:
+                continue
+            answers = [_solve(method, numbers) for method in methods]
+            if not any(
+                all(close(one[part], other[part], atol=3 * self.tolerance) for part in one)
+                for one, other in itertools.combinations(answers, 2)
+            ):
+                return numbers
+        raise RuntimeError(f"No numbers for {self.name} tell all of its mistakes apart.")
+
+    def mark(self, namespace: Mapping[str, Any], student_id: str, seed: int) -> Verdict:
+        if self.name not in namespace:
+            return self.undefined()
+        numbers = self.numbers(student_id)
+        expected = _solve(self.reference, numbers)
+        try:
+            given = self._read(namespace[self.name], expected)
+        except Unusable as problem:
+            return Verdict("failed", problem.mistake, problem.hint)
+        if not given:
+            return Verdict("not attempted", hint="Put your answers in place of the dots.")
+
+        right = self._agreeing(given, expected)
+        if wrong := [part for part in given if part not in right]:
+            return self._diagnose(given, wrong, numbers)
+        if missing := [part for part in expected if part not in given]:
+            hint = f"Right so far. Still to fill in: {_quoted(missing)}."
+            return Verdict("failed", "incomplete", hint)
+        return Verdict("passed")
+
+    def _read(self, answer: Any, expected: Parts) -> Parts:
+        """The parts that the student has filled in."""
+        if _is_blank(answer):
+            return {}
+        if not isinstance(answer, Mapping) or not set(answer) <= set(expected):
+            hint = f"`{self.name}` should be a dictionary with the keys {_quoted(list(expected))}."
+            raise Unusable("wrong form", hint)
+        given = {}
+        for part, right in expected.items():
+            if _is_blank(answer.get(part)):
+                continue
+            try:
+                given[part] = as_numbers(answer[part])
+            except Unusable as problem:
+                raise Unusable(problem.mistake, f'Look at "{part}". {problem.hint}') from None
+            if given[part].shape != right.shape:
+                raise Unusable(
+                    "wrong shape",
+                    f'"{part}" should be {describe_shape(right)}, but yours is '
+                    f"{describe_shape(given[part])}. Write 1234.5 with no comma inside it.",
+                )
+        return given
+
+    def _agreeing(self, given: Parts, other: Parts) -> list[str]:
+        return [part for part in given if close(given[part], other[part], atol=self.tolerance)]
+
+    def _diagnose(self, given: Parts, wrong: list[str], numbers: Numbers) -> Verdict:
+        where = f"Not right yet: {_quoted(wrong)}."
+        if len(self._agreeing(given, _solve(self.reference, self.numbers("")))) == len(given):
+            hint = (
+                "These are the answers for a blank STUDENT_ID. Your ID has other numbers: "
+                "run the cell that shows them again."
+            )
+            return Verdict("failed", "numbers of a blank ID", hint)
+
+        # Later parts build on earlier ones, so a mistake has to explain the first wrong part.
+        explained = {
+            mistake: self._agreeing(given, _solve(mistake.variant, numbers))
+            for mistake in self.mistakes
+        }
+        if suspects := [mistake for mistake in explained if wrong[0] in explained[mistake]]:
+            likeliest = max(suspects, key=lambda mistake: len(explained[mistake]))
+            example = self._example(numbers, likeliest)
+            return Verdict("failed", likeliest.label, f"{where} {likeliest.hint}", example)
+
+        value, right = given[wrong[0]], _solve(self.reference, numbers)[wrong[0]]
+        if close(value, right, atol=5 * self.tolerance):
+            label = "rounded too far"
+            hint = f"You are close. Round only at the end, and keep {self.decimals} decimals."
+        else:
+            label = "wrong value"
+            hint = f'Start with "{wrong[0]}", and try your method on the example below.'
+        return Verdict("failed", label, f"{where} {hint}", self._example(numbers, None))
+
+    def _example(self, own_numbers: Numbers, mistake: Mistake | None) -> str:
+        """The same question on other numbers: the student's own would give the answer away."""
+        own = _solve(self.reference, own_numbers)
+        for attempt in itertools.count():
+            numbers = self.numbers(f"example {attempt}")
+            expected = _solve(self.reference, numbers)
+            if len(self._agreeing(expected, own)) < len(own):
+                break
+        sections = {"With other numbers": numbers, "Expected": self._rounded(expected)}
+        if mistake:
+            sections["This mistake gives"] = self._rounded(_solve(mistake.variant, numbers))
+        return "\n".join(f"{title}:\n{listing(values)}" for title, values in sections.items())
+
+    def _rounded(self, parts: Parts) -> Parts:
+        return {part: value.round(self.decimals) for part, value in parts.items()}
+
+
+def _solve(method: Callable[..., Any], numbers: Numbers) -> Parts:
+    with np.errstate(all="ignore"):  # a mistake may well divide by zero
+        return {part: as_numbers(value) for part, value in method(**numbers).items()}
+
+
+def _is_blank(value: Any) -> bool:
+    if isinstance(value, list | tuple):
+        return all(_is_blank(item) for item in value)
+    return value is ... or value is None
+
+
+def _quoted(parts: list[str]) -> str:
+    return ", ".join(f'"{part}"' for part in parts)

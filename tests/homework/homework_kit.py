@@ -1,0 +1,60 @@
+"""Answering a homework in the tests, as a student would: by editing its cells.
+
+`cases/hwNAME.py` holds, for each exercise of homework NAME:
+
+    RIGHT[exercise]         the source of a right answer, written differently from the solution
+    WRONG[exercise][label]  an (old, new) edit of the solution, or whole source, that earns `label`
+
+and `NUMBERS`, a fingerprint of the pencil numbers.
+"""
+
+import functools
+import runpy
+from pathlib import Path
+
+import nbformat
+
+from gbcourse.checks import assignments
+
+NOTEBOOKS = Path(__file__).parents[2] / "notebooks"
+ASSIGNMENTS = assignments()
+
+
+@functools.cache
+def cases(name):
+    return runpy.run_path(str(Path(__file__).parent / "cases" / f"hw{name}.py"))
+
+
+def read(folder, name):
+    return nbformat.read(NOTEBOOKS / folder / f"{name}.ipynb", as_version=4)
+
+
+def graded_cells(notebook):
+    return {c.metadata.nbgrader.grade_id: c for c in notebook.cells if "nbgrader" in c.metadata}
+
+
+@functools.cache
+def sources(folder, name):
+    return {key: cell.source for key, cell in graded_cells(read(folder, name)).items()}
+
+
+def solution(name, exercise):
+    return sources("solutions", name)[exercise]
+
+
+def wrong_answer(name, exercise, label):
+    edit = cases(name)["WRONG"][exercise][label]
+    if isinstance(edit, str):
+        return edit
+    # Edit the last occurrence: a find-the-bug cell holds the faulty code first.
+    before, found, after = solution(name, exercise).rpartition(edit[0])
+    assert found, f"{edit[0]!r} is not in the solution of {exercise}"
+    return before + edit[1] + after
+
+
+def answer(name, source, student_id="s1"):
+    """The variables of a notebook in which only the set-up cell and `source` have run."""
+    namespace = {"STUDENT_ID": student_id}
+    exec(sources("solutions", name)["setup"], namespace)
+    exec(source, namespace)
+    return namespace
