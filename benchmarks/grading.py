@@ -1,0 +1,100 @@
+"""Submissions a minute: `gbcourse grade` against `nbgrader autograde` + `generate_feedback`.
+
+Both grade the same simulated class from a cold start, with their default settings, and must give
+the same scores. The class has no broken files, because nbgrader would stop at them.
+
+    python benchmarks/grading.py [--students 20] [--homework 02_learning_rate]
+"""
+
+import argparse
+import csv
+import os
+import random
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import nbformat
+from nbgrader.api import Gradebook
+
+from gbcourse.checks import assignments
+from gbcourse.course.files import authors_folder
+
+ANSWERED_SHARE = 0.75
+
+
+def simulate_class(course: Path, homework: str, students: int) -> None:
+    """Lay out an nbgrader course in which each student answers most of the exercises."""
+    source = course / "source" / homework / f"{homework}.ipynb"
+    source.parent.mkdir(parents=True)
+    shutil.copy(authors_folder() / "solutions" / source.name, source)
+    run(course, "nbgrader", "generate_assignment", homework)
+
+    solution = nbformat.read(source, as_version=4)
+    chance = random.Random(0)
+    for number in range(students):
+        student = f"s{number:04}"
+        notebook = nbformat.read(authors_folder() / "homework" / source.name, as_version=4)
+        for cell, solved in zip(notebook.cells, solution.cells, strict=True):
+            if cell.source.startswith("STUDENT_ID"):
+                cell.source = f'STUDENT_ID = "{student}"'
+            elif cell.source != solved.source and chance.random() < ANSWERED_SHARE:
+                cell.source = solved.source
+        folder = course / "submitted" / student / homework
+        folder.mkdir(parents=True)
+        nbformat.write(notebook, folder / source.name)
+
+
+def run(course: Path, *command: str) -> float:
+    """Run `python -m COMMAND` in the course's folder, and return the seconds it took."""
+    # nbgrader's kernel is whichever `python` comes first on the PATH.
+    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+    started = time.perf_counter()
+    finished = subprocess.run(
+        [sys.executable, "-m", *command],
+        cwd=course,
+        env=os.environ | {"PATH": path},
+        capture_output=True,
+        text=True,
+    )
+    if finished.returncode:
+        sys.exit(f"{' '.join(command)} failed:\n{finished.stderr}")
+    return time.perf_counter() - started
+
+
+def our_scores(course: Path) -> dict[str, float]:
+    with (course / "graded" / "grades.csv").open(encoding="utf-8-sig", newline="") as file:
+        return {row["student_id"]: float(row["score"]) for row in csv.DictReader(file)}
+
+
+def nbgrader_scores(course: Path, homework: str) -> dict[str, float]:
+    with Gradebook(f"sqlite:///{course / 'gradebook.db'}") as gradebook:
+        return {s.student.id: s.code_score for s in gradebook.assignment_submissions(homework)}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--students", type=int, default=20)
+    parser.add_argument("--homework", choices=assignments(), default="02_learning_rate")
+    args = parser.parse_args()
+
+    with tempfile.TemporaryDirectory() as folder:
+        course = Path(folder)
+        simulate_class(course, args.homework, args.students)
+        ours = run(course, "gbcourse", "grade", "submitted", "--out", "graded", "--seed", "1")
+        theirs = run(course, "nbgrader", "autograde", args.homework)
+        theirs += run(course, "nbgrader", "generate_feedback", args.homework)
+        if our_scores(course) != nbgrader_scores(course, args.homework):
+            sys.exit("The two graders gave different scores.")
+
+    print(f"{args.students} submissions of {args.homework} on {os.cpu_count()} cores; equal scores")
+    for name, seconds in [("gbcourse grade", ours), ("nbgrader", theirs)]:
+        print(f"{name:15} {seconds:6.1f} s {60 * args.students / seconds:6.1f} a minute")
+    print(f"ratio           {theirs / ours:6.2f}")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,119 @@
+"""List every file in a folder or zip. Archives are read in memory and never unpacked."""
+
+import io
+import os
+import zipfile
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path, PurePosixPath
+from typing import IO
+
+from gbcourse.grading import limits
+from gbcourse.grading.results import GradingError, Problem, Refused, Status
+from gbcourse.grading.store import STATE_FOLDER
+
+LITTER = {
+    ".DS_Store",
+    ".git",
+    ".ipynb_checkpoints",
+    ".venv",
+    ".virtual_documents",
+    "__MACOSX",
+    "__pycache__",
+    "desktop.ini",
+    "Thumbs.db",
+}
+
+Found = Iterator[tuple[str, bytes | Problem]]
+Opener = Callable[[], IO[bytes]]
+
+
+def find_files(source: Path) -> Found:
+    """Yield each file's path within `source`, and its bytes or the reason they cannot be had."""
+    if source.is_dir():
+        yield from _in_folder(source, "")
+    elif not source.is_file():
+        raise GradingError(f"There is no folder or file at {source}.")
+    elif _is_zip(source.name):
+        try:
+            archive = zipfile.ZipFile(source)
+        except zipfile.BadZipFile:
+            raise GradingError(f"{source} is damaged or is no zip. Download it again.") from None
+        with archive:
+            for name, opener in _members(archive):
+                yield from _in_file(name, opener, depth=1)
+    else:
+        yield from _in_file(source.name, partial(source.open, "rb"), depth=0)
+
+
+def _in_folder(folder: Path, prefix: str) -> Found:
+    for path in sorted(folder.iterdir()):
+        name = prefix + path.name
+        if _is_litter(path.name):
+            continue
+        if path.is_symlink() or not (path.is_dir() or path.is_file()):
+            # A link could point at a classmate's work, or at the solutions.
+            yield name, Problem(Status.UNREADABLE, "Links and special files are not opened.")
+        elif path.is_file():
+            yield from _in_file(name, partial(path.open, "rb"), depth=0)
+        elif not os.access(path, os.R_OK | os.X_OK):
+            yield name, Problem(Status.UNREADABLE, "There is no permission to open this folder.")
+        elif not (path / STATE_FOLDER).is_dir():  # else it is the grader's own output
+            yield from _in_folder(path, name + "/")
+
+
+def _in_file(name: str, opener: Opener, depth: int) -> Found:
+    """Yield the file itself or, if it is a zip, what it holds."""
+    try:
+        if not _is_zip(name):
+            yield name, _read(opener, limits.FILE_BYTES)
+            return
+        if depth >= limits.ARCHIVE_DEPTH:
+            raise Refused(Status.TOO_LARGE, f"Zips are opened {limits.ARCHIVE_DEPTH} deep at most.")
+        with zipfile.ZipFile(io.BytesIO(_read(opener, limits.INNER_ARCHIVE_BYTES))) as archive:
+            for member, member_opener in _members_within_limits(archive):
+                yield from _in_file(f"{name}/{member}", member_opener, depth + 1)
+    except Refused as refusal:
+        yield name, refusal.problem
+    except Exception as error:  # each compression method has its own errors for damaged data
+        yield name, Problem(Status.UNREADABLE, f"The file cannot be opened: {error}")
+
+
+def _members(archive: zipfile.ZipFile) -> list[tuple[str, Opener]]:
+    members: list[tuple[str, Opener]] = []
+    for info in sorted(archive.infolist(), key=lambda info: info.filename):
+        name = info.filename.replace("\\", "/")  # some Windows tools write backslashes
+        if not name.endswith("/") and not any(map(_is_litter, PurePosixPath(name).parts)):
+            members.append((name, partial(archive.open, info)))
+    return members
+
+
+def _members_within_limits(archive: zipfile.ZipFile) -> list[tuple[str, Opener]]:
+    """A zip inside the input may be a student's, so what it unpacks to is limited."""
+    members = _members(archive)
+    if not members:
+        raise Refused(Status.NOT_HOMEWORK, "The zip is empty.")
+    unpacked_bytes = sum(info.file_size for info in archive.infolist())
+    if len(members) > limits.FILES_IN_INNER_ARCHIVE or unpacked_bytes > limits.INNER_ARCHIVE_BYTES:
+        raise Refused(
+            Status.TOO_LARGE,
+            f"A zip inside the input may hold {limits.FILES_IN_INNER_ARCHIVE} files and "
+            f"{limits.INNER_ARCHIVE_BYTES // limits.MB} MB. Unpack it, or grade it on its own.",
+        )
+    return members
+
+
+def _read(opener: Opener, limit: int) -> bytes:
+    with opener() as file:
+        content = file.read(limit + 1)
+    if len(content) > limit:
+        raise Refused(Status.TOO_LARGE, f"The file is larger than {limit // limits.MB} MB.")
+    return content
+
+
+def _is_zip(name: str) -> bool:
+    return name.lower().endswith(".zip")
+
+
+def _is_litter(name: str) -> bool:
+    return name in LITTER or name.startswith("._")

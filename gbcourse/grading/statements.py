@@ -1,0 +1,81 @@
+"""Split a notebook's code into top-level statements, without running it.
+
+Statements are run one by one, so a stray `input()` or an endless loop costs that line and not
+the right answer further down the same cell.
+"""
+
+import ast
+import re
+import symtable
+import warnings
+
+from IPython.core.inputtransformer2 import TransformerManager
+
+from gbcourse.grading.results import Problem, Statement, Status
+
+# These magics only wrap ordinary code, which must still run.
+WRAPPING_MAGIC = re.compile(r"^[ \t]*%%(?:time|capture)\b.*|(?<!\S)%time[ \t]+", re.MULTILINE)
+
+
+def split_cells(code_cells: dict[int, str]) -> tuple[list[Statement], list[Problem]]:
+    """Return the statements of the cells that parse, and a problem for each that does not."""
+    statements, problems = [], []
+    for number, source in code_cells.items():
+        try:
+            with warnings.catch_warnings(action="ignore"):  # such as "\gamma" in a plot's label
+                statements += [_statement(node, number) for node in _parse(source).body]
+        except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
+            reason = f"{type(error).__name__}: {error}"
+            problems.append(Problem(Status.CELL_ERROR, f"Cell {number} was not run. {reason}"))
+    return statements, problems
+
+
+def all_bound(statements: list[Statement]) -> set[str]:
+    return {name for statement in statements for name in statement.binds}
+
+
+def _parse(source: str) -> ast.Module:
+    try:
+        return ast.parse(source, "this cell")
+    except SyntaxError:
+        python = TransformerManager().transform_cell(WRAPPING_MAGIC.sub("", source))
+        return _DropMagics().visit(ast.parse(python, "this cell"))
+
+
+def _statement(node: ast.stmt, cell: int) -> Statement:
+    code = ast.unparse(node)
+    return Statement(
+        code=code,
+        cell=cell,
+        binds=frozenset(_bound_names(node)),
+        uses=frozenset(_used_names(symtable.symtable(code, "this cell", "exec"))),
+        is_import=isinstance(node, ast.Import | ast.ImportFrom),
+    )
+
+
+class _DropMagics(ast.NodeTransformer):
+    """Drop `%magic` and `!command` lines: `!pip install` would change the instructor's Python."""
+
+    def visit_Call(self, node: ast.Call) -> ast.AST:
+        match node.func:
+            case ast.Attribute(value=ast.Call(func=ast.Name(id="get_ipython"))):
+                return ast.Constant(None)
+        return self.generic_visit(node)
+
+
+def _bound_names(node: ast.AST) -> set[str]:
+    match node:
+        case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef():
+            return {node.name}
+        case ast.alias():
+            return {node.asname or node.name.partition(".")[0]}
+        case ast.Name(ctx=ast.Store()):
+            return {node.id}
+        case ast.comprehension():
+            return set()
+    return {name for child in ast.iter_child_nodes(node) for name in _bound_names(child)}
+
+
+def _used_names(scope: symtable.SymbolTable) -> set[str]:
+    names = {s.get_name() for s in scope.get_symbols() if s.is_global() and s.is_referenced()}
+    return names.union(*map(_used_names, scope.get_children()))
