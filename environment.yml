@@ -31,7 +31,7 @@ dependencies:
   - pytest-xdist>=3.8
   - pyyaml>=6
   - ruff>=0.8
-  - py-xgboost-cpu>=3.0
+  - xgboost>=3.0
   - pip
   - pip:
       - playwright>=1.45

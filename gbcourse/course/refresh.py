@@ -2,6 +2,7 @@
 
 import os
 import re
+import subprocess
 from pathlib import Path
 
 import nbformat
@@ -76,7 +77,12 @@ def _run(notebook: NotebookNode, lesson: Path) -> None:
         force_raise_errors=True,
     )
     try:
-        client.execute(cwd=str(lesson.parent), env=os.environ | ONE_THREAD, cleanup_kc=True)
+        client.execute(
+            cwd=str(lesson.parent),
+            env=os.environ | ONE_THREAD,
+            stderr=subprocess.DEVNULL,  # the kernel's own log; what a cell writes is still stored
+            cleanup_kc=True,
+        )
     except (CellExecutionError, CellTimeoutError, DeadKernelError) as error:
         without_colours = re.sub(r"\x1b\[[\d;]*m", "", str(error))
         raise CourseError(f"{lesson.name} failed and is unchanged.\n{without_colours}") from error

@@ -9,8 +9,7 @@ ROOT = Path(__file__).resolve().parents[2]
 CONDA_NAMES = {
     "jupyter-client": "jupyter_client",
     "matplotlib": "matplotlib-base",  # the same library, without Qt
-    "xgboost": "py-xgboost-cpu",
-    "xgboost-cpu": "py-xgboost-cpu",
+    "xgboost-cpu": "xgboost",
 }
 
 

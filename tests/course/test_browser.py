@@ -1,0 +1,162 @@
+"""Lesson 00 in real JupyterLab, from `gbcourse start` to reopening it another day."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import time
+from contextlib import suppress
+from urllib.parse import urlsplit
+
+import nbformat
+import psutil
+import pytest
+from playwright.sync_api import Error, expect, sync_playwright
+
+from gbcourse.course.files import course_folder, lessons
+from gbcourse.course.save_hook import WIDGET_VIEW
+
+PATIENCE_SECONDS = 120
+JUPYTER_OPTIONS = [
+    "--no-browser",
+    "--allow-root",
+    "--ServerApp.ip=127.0.0.1",
+    "--ServerApp.port=0",
+    "--LabApp.expose_app_in_browser=True",
+    # The test needs no network.
+    "--LabApp.extension_manager=readonly",
+    "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
+]
+NOTEBOOK = "window.jupyterapp?.shell.currentWidget"
+KERNEL = f"{NOTEBOOK}?.sessionContext?.session?.kernel"
+
+
+@pytest.fixture
+def browser(request):
+    on_path = shutil.which("chromium") or shutil.which("chromium-browser")
+    where = {"executable_path": on_path} if on_path else {"channel": "chrome"}
+    with sync_playwright() as playwright:
+        try:
+            browser = playwright.chromium.launch(**where)
+        except Error as error:
+            if request.config.getoption("--require-browser"):
+                raise
+            pytest.skip(f"needs Chromium on the PATH, or Chrome: {error.message.splitlines()[0]}")
+        yield browser
+        browser.close()
+
+
+@pytest.fixture
+def server(tmp_path):
+    """Run `gbcourse start`, clear of the user's own Jupyter settings, and yield its details."""
+    folders = ["JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "JUPYTER_RUNTIME_DIR", "IPYTHONDIR"]
+    process = subprocess.Popen(
+        [sys.executable, "-m", "gbcourse", "start", "mes leçons", "--", *JUPYTER_OPTIONS],
+        cwd=tmp_path,
+        env=os.environ | {name: str(tmp_path / name) for name in folders},
+        stdin=subprocess.DEVNULL,
+    )
+    try:
+        yield wait_for_details(process, tmp_path / "JUPYTER_RUNTIME_DIR")
+    finally:
+        with suppress(psutil.NoSuchProcess):
+            for child in psutil.Process(process.pid).children(recursive=True):
+                child.kill()
+        process.kill()
+        process.wait()
+
+
+def wait_for_details(process, runtime_folder):
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    while process.poll() is None and time.monotonic() < deadline:
+        with suppress(StopIteration, json.JSONDecodeError):  # not written, or half written
+            return json.loads(next(runtime_folder.glob("jpserver-*.json")).read_bytes())
+        time.sleep(0.1)
+    pytest.fail("JupyterLab did not start")
+
+
+def open_course(browser, server):
+    # A tall window, because JupyterLab draws only the cells that are in view.
+    page = browser.new_page(viewport={"width": 1100, "height": 16_000})
+    page.set_default_timeout(PATIENCE_SECONDS * 1000)
+    page.goto(f"{server['url']}?token={server['token']}")
+    page.wait_for_function(f"{KERNEL}?.status === 'idle'")
+    return page
+
+
+def command(page, name):
+    page.evaluate("name => window.jupyterapp.commands.execute(name).then(() => null)", name)
+
+
+def expect_picture(image):
+    expect(image).to_be_visible()
+    expect(image).not_to_have_js_property("naturalWidth", 0)
+
+
+def pixels(image):
+    return image.evaluate(
+        """image => {
+            const canvas = document.createElement("canvas");
+            canvas.getContext("2d").drawImage(image, 0, 0, canvas.width, canvas.height);
+            return canvas.toDataURL();
+        }"""
+    )
+
+
+def move_slider(explorer, picture):
+    """Send the slider to its far end, and wait for the kernel to answer with a new image."""
+    slider = explorer.get_by_role("slider").first
+    is_at_top = slider.get_attribute("aria-valuenow") == slider.get_attribute("aria-valuemax")
+    address = picture.get_attribute("src")
+    slider.press("Home" if is_at_top else "End")
+    expect(picture).not_to_have_attribute("src", address)
+    picture.evaluate("image => image.decode()")
+
+
+def test_a_slider_redraws_its_picture_and_the_saved_lesson_reopens_without_an_error(
+    browser, server, tmp_path
+):
+    expect.set_options(timeout=PATIENCE_SECONDS * 1000)
+    lesson = tmp_path / "mes leçons" / lessons(course_folder())[0].name
+    delivered = lesson.read_bytes()
+    stored_pictures = delivered.count(b'"image/png": "')
+
+    # As delivered, before anything is run or trusted: pictures, and answers that fold out.
+    page = open_course(browser, server)
+    assert urlsplit(page.url).path.endswith(lesson.name)
+    expect(page.locator(".jp-RenderedImage img")).to_have_count(stored_pictures)
+    fold_out = page.locator(".jp-RenderedMarkdown details").first
+    fold_out.locator("summary").click()
+    expect(fold_out).to_have_js_property("open", True)
+
+    command(page, "notebook:run-all-cells")
+    explorer = page.locator(".jp-CodeCell", has=page.get_by_role("slider")).first
+    position = explorer.get_attribute("data-windowed-list-index")
+    picture = explorer.locator("img.widget-image").first
+    expect_picture(picture)
+    before = pixels(picture)
+    move_slider(explorer, picture)
+    assert pixels(picture) != before
+
+    command(page, "docmanager:save")
+    assert lesson.read_bytes() != delivered
+    assert WIDGET_VIEW not in lesson.read_text(encoding="utf-8")
+    saved = nbformat.read(lesson, as_version=4)
+    assert "error" not in {
+        out.output_type for cell in saved.cells for out in cell.get("outputs", [])
+    }
+    move_slider(explorer, picture)  # saving has left it live
+
+    first_kernel = page.evaluate(f"{KERNEL}.id")
+    page.evaluate(f"{NOTEBOOK}.sessionContext.shutdown()")
+    page.close()
+
+    page = open_course(browser, server)
+    assert page.evaluate(f"{KERNEL}.id") != first_kernel
+    expect_picture(
+        page.locator(f'[data-windowed-list-index="{position}"] .jp-RenderedImage img').last
+    )
+    expect(page.locator(".jp-RenderedImage img")).to_have_count(stored_pictures)
+    expect(page.locator(".jp-OutputArea .jupyter-widgets")).to_have_count(0)
+    expect(page.get_by_text("model not found")).to_have_count(0)
