@@ -3,6 +3,7 @@
 import json
 import re
 
+from links import CODE_OR_MATHS
 from prose_numbers import unbacked_numbers
 
 from gbcourse.course.save_hook import WIDGET_VIEW
@@ -83,6 +84,19 @@ def pictures_without_alt_text(notebook):
             yield f"cell {index}: an image in the prose has no alt text"
 
 
+def markup_that_renders_wrongly(notebook):
+    """JupyterLab and the site disagree on how to escape a dollar sign, except inside maths."""
+    for index, cell in enumerate(notebook.cells):
+        if cell.cell_type != "markdown":
+            continue
+        if "$" in CODE_OR_MATHS.sub("", cell.source):
+            yield rf"cell {index}: a dollar sign outside maths; write $\$170$, or 170 dollars"
+        if re.search(r"<summary>(?:(?!</summary>).)*(?:`|\*\*)", cell.source, re.DOTALL):
+            yield f"cell {index}: Markdown is not rendered in a <summary>; use <code> or <b>"
+        if re.search(r"</summary>(?! *\n *\n)", cell.source):
+            yield f"cell {index}: Markdown is rendered only after a blank line below </summary>"
+
+
 RULES = [
     unbacked_numbers,
     cells_not_run_in_order,
@@ -92,4 +106,5 @@ RULES = [
     exemptions_from_nbval,
     long_cells,
     pictures_without_alt_text,
+    markup_that_renders_wrongly,
 ]

@@ -8,7 +8,9 @@ from urllib.parse import unquote, urlsplit
 import nbformat
 
 FENCED_CODE = re.compile(r"^ *```.*?^ *```", re.DOTALL | re.MULTILINE)
-CODE_OR_MATHS = re.compile(r"`[^`\n]*`|\$\$.*?\$\$", re.DOTALL)
+CODE_OR_MATHS = re.compile(
+    r"```.*?```|`[^`\n]*`|\$\$.*?\$\$|(?<!\\)\$(?:\\.|[^$\\])+\$(?!\d)", re.DOTALL
+)
 LINK = re.compile(
     r"""\]\(<?([^)\s>]+)|^\[[^\]^]+\]:\s+(\S+)|\b(?:href|src)=["']([^"']+)""", re.MULTILINE
 )

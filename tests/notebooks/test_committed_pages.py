@@ -4,7 +4,7 @@ from pathlib import Path
 
 import nbformat
 import pytest
-from lesson_rules import RULES
+from lesson_rules import RULES, markup_that_renders_wrongly
 from links import broken_links
 
 from gbcourse.course.files import lessons, student_notebooks
@@ -32,6 +32,11 @@ def test_the_lessons_are_numbered_from_00_without_a_gap():
 @pytest.mark.parametrize("lesson", lessons(NOTEBOOKS), ids=lambda lesson: lesson.stem)
 def test_lesson_has_no(lesson, rule):
     fail_on(rule(nbformat.read(lesson, as_version=4)))
+
+
+@pytest.mark.parametrize("path", sorted(NOTEBOOKS.glob("homework/*.ipynb")), ids=lambda p: p.stem)
+def test_homework_has_no_markup_that_renders_wrongly(path):
+    fail_on(markup_that_renders_wrongly(nbformat.read(path, as_version=4)))
 
 
 @pytest.mark.parametrize(

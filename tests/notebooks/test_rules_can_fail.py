@@ -51,6 +51,10 @@ BAD_LESSONS = [
     (rules.pictures_without_alt_text, lesson(output=new_output("display_data", {"image/png": ""}))),
     (rules.pictures_without_alt_text, lesson("![](tree.png)")),
     (rules.pictures_without_alt_text, lesson('<img src="tree.png" alt="">')),
+    (rules.markup_that_renders_wrongly, lesson("From $1 to $2.")),
+    (rules.markup_that_renders_wrongly, lesson(r"From \$1 to \$2.")),
+    (rules.markup_that_renders_wrongly, lesson("<summary>Why `rate`?</summary>\n\nBecause.")),
+    (rules.markup_that_renders_wrongly, lesson("<summary>Why?</summary>\n**Because.**")),
 ]
 
 
@@ -59,7 +63,8 @@ def broken_rules(notebook):
 
 
 def test_a_good_lesson_breaks_no_rule():
-    assert broken_rules(lesson("The MSE is 221.51. ![A tree](tree.png)", "fit()\n" * 25)) == []
+    prose = "<summary>Is $F_0$ $\\$2$?</summary>\n\nThe `mse` is 221.51. ![A tree](tree.png)"
+    assert broken_rules(lesson(prose, "fit()\n" * 25)) == []
 
 
 @pytest.mark.parametrize(("rule", "notebook"), BAD_LESSONS)
