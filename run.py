@@ -2,7 +2,7 @@
 
     python run.py start      open the course in JupyterLab
     python run.py test       run all the tests
-    python run.py site       build the web site in site/
+    python run.py site       build the web site in site/html/
     python run.py COMMAND    any other gbcourse command: grade, refresh, release
 
 The first run installs uv in .uv/, and uv installs the versions of uv.lock in .venv/.
@@ -19,10 +19,10 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent
 UV_HOME = ROOT / ".uv"
 
-SPHINX = ["sphinx-build", "--fail-on-warning", "--fresh-env", "--quiet", "docs", "site"]
+SPHINX = "sphinx-build -M html . site --conf-dir docs --fail-on-warning --fresh-env --quiet"
 TASKS = {
     "test": ["--directory", str(ROOT), "pytest"],
-    "site": ["--directory", str(ROOT), "--group", "docs", *SPHINX],
+    "site": ["--directory", str(ROOT), "--group", "docs", *SPHINX.split()],
     "release": ["gbcourse", "release"],  # nbgrader is among the development tools
 }
 

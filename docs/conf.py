@@ -1,0 +1,45 @@
+"""Sphinx settings. The source folder is the whole checkout, so relative links work unchanged."""
+
+import sys
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).parent / "site"))
+
+project = "gbcourse"
+copyright = "the gbcourse authors"
+
+extensions = [
+    "myst_nb",
+    "sphinx.ext.autodoc",
+    "sphinx.ext.napoleon",
+    "sphinx.ext.mathjax",
+    "sphinx-mathjax-offline",
+    "course_pages",
+]
+
+root_doc = "README"
+include_patterns = [
+    "README.md",
+    "docs/*.md",
+    "notebooks/[0-9][0-9]_*.ipynb",
+    "notebooks/homework/*.ipynb",
+]
+exclude_patterns = [".*", "site", "my-course"]  # folders that are not worth walking
+
+nb_execution_mode = "off"
+myst_enable_extensions = ["amsmath", "dollarmath", "html_image"]
+myst_dmath_double_inline = True
+myst_heading_anchors = 4
+
+autodoc_member_order = "bysource"
+autodoc_typehints = "none"  # the docstrings give the types
+napoleon_use_ivar = True
+napoleon_use_rtype = False
+default_role = "code"
+
+html_theme = "furo"
+html_title = "Gradient boosting"
+html_static_path = ["site/static"]
+html_css_files = ["course.css"]
+html_extra_path = ["site/index.html"]
+html_sourcelink_suffix = ""  # "view this page" then gives a notebook that JupyterLab can open
