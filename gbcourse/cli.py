@@ -15,7 +15,8 @@ def _start(args: argparse.Namespace) -> int:
     course, folder = course_folder(), args.folder.expanduser().resolve()
     print(describe(deliver(course, folder), folder), flush=True)
     if not args.no_launch:
-        launch(folder, lessons(course)[0].name, args.jupyter_options)
+        as_root = ["--allow-root"] if args.allow_root else []
+        launch(folder, lessons(course)[0].name, [*as_root, *args.jupyter_options])
     return 0
 
 
@@ -64,6 +65,8 @@ def _parser(command: str) -> argparse.ArgumentParser:
         help="where your copies live (default: %(default)s)",
     )
     start.add_argument("--no-launch", action="store_true", help="copy, but do not open JupyterLab")
+    # JupyterLab refuses to run as root and asks for this flag, so it must work as it is typed.
+    start.add_argument("--allow-root", action="store_true", help="let JupyterLab run as root")
     start.set_defaults(run=_start)
 
     grade = add("grade", "mark a folder of submitted homework (for instructors)")

@@ -20,7 +20,6 @@ from gbcourse.course.save_hook import WIDGET_VIEW
 PATIENCE_SECONDS = 120
 JUPYTER_OPTIONS = [
     "--no-browser",
-    "--allow-root",
     "--ServerApp.ip=127.0.0.1",
     "--ServerApp.port=0",
     "--LabApp.expose_app_in_browser=True",
@@ -51,8 +50,9 @@ def browser(request):
 def server(tmp_path):
     """Run `gbcourse start`, clear of the user's own Jupyter settings, and yield its details."""
     folders = ["JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "JUPYTER_RUNTIME_DIR", "IPYTHONDIR"]
+    start = [sys.executable, "-m", "gbcourse", "start", "mes leçons", "--allow-root"]
     process = subprocess.Popen(
-        [sys.executable, "-m", "gbcourse", "start", "mes leçons", "--", *JUPYTER_OPTIONS],
+        [*start, "--", *JUPYTER_OPTIONS],
         cwd=tmp_path,
         env=os.environ | {name: str(tmp_path / name) for name in folders},
         stdin=subprocess.DEVNULL,
