@@ -48,9 +48,8 @@ def grade_class(source: Path, out: Path, allowed: Limits, jobs: int, seed: int |
     finally:
         _report(submissions, store, out)
     for submission in submissions:
-        for problem in submission.outcome.problems:
-            if problem.status == Status.GRADER_ERROR:
-                raise GradingError(f"Some files were not graded. {problem.detail}")
+        if errors := _grader_errors(submission.outcome):
+            raise GradingError(f"Some files were not graded. {errors[0].detail}")
 
 
 def read_class(source: Path) -> list[Submission]:
@@ -75,7 +74,7 @@ async def _run_all(
     async def work() -> None:
         for key, copies in queue:
             outcome = await _outcome(copies[0], store.seed, allowed)
-            if outcome.verdicts:  # a file with no marks is tried again next time
+            if not _grader_errors(outcome):  # those are tried again next time
                 store.save(key, outcome)
             for submission in copies:
                 submission.outcome = outcome
@@ -91,6 +90,10 @@ async def _outcome(submission: Submission, seed: int, allowed: Limits) -> Outcom
         return Outcome(problems=[refusal.problem])
     except Exception as error:  # whatever one notebook does to its kernel, the batch goes on
         return Outcome(problems=[Problem(Status.GRADER_ERROR, f"{type(error).__name__}: {error}")])
+
+
+def _grader_errors(outcome: Outcome) -> list[Problem]:
+    return [problem for problem in outcome.problems if problem.status == Status.GRADER_ERROR]
 
 
 def _cancel_on_termination() -> None:

@@ -4,6 +4,7 @@ import io
 import os
 import zipfile
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import IO
@@ -28,6 +29,25 @@ Found = Iterator[tuple[str, bytes | Problem]]
 Opener = Callable[[], IO[bytes]]
 
 
+@dataclass
+class _Allowance:
+    """What a zip inside the input may unpack to, together with all the zips inside it."""
+
+    files: int = 0
+    unpacked_bytes: int = 0
+
+    def charge(self, archive: zipfile.ZipFile) -> None:
+        self.files += len(_members(archive))
+        self.unpacked_bytes += sum(info.file_size for info in archive.infolist())
+        most_files, most_bytes = limits.FILES_IN_INNER_ARCHIVE, limits.INNER_ARCHIVE_BYTES
+        if self.files > most_files or self.unpacked_bytes > most_bytes:
+            raise Refused(
+                Status.TOO_LARGE,
+                f"A zip inside the input may hold {most_files} files and "
+                f"{most_bytes // limits.MB} MB. Unpack it, or grade it on its own.",
+            )
+
+
 def find_files(source: Path) -> Found:
     """Yield each file's path within `source`, and its bytes or the reason they cannot be had."""
     if source.is_dir():
@@ -43,7 +63,7 @@ def find_files(source: Path) -> Found:
             for name, opener in _members(archive):
                 yield from _in_file(name, opener, depth=1)
     else:
-        yield from _in_file(source.name, partial(source.open, "rb"), depth=0)
+        yield from _in_file(source.name, partial(_open, source), depth=0)
 
 
 def _in_folder(folder: Path, prefix: str) -> Found:
@@ -55,14 +75,14 @@ def _in_folder(folder: Path, prefix: str) -> Found:
             # A link could point at a classmate's work, or at the solutions.
             yield name, Problem(Status.UNREADABLE, "Links and special files are not opened.")
         elif path.is_file():
-            yield from _in_file(name, partial(path.open, "rb"), depth=0)
+            yield from _in_file(name, partial(_open, path), depth=0)
         elif not os.access(path, os.R_OK | os.X_OK):
             yield name, Problem(Status.UNREADABLE, "There is no permission to open this folder.")
         elif not (path / STATE_FOLDER).is_dir():  # else it is the grader's own output
             yield from _in_folder(path, name + "/")
 
 
-def _in_file(name: str, opener: Opener, depth: int) -> Found:
+def _in_file(name: str, opener: Opener, depth: int, used: _Allowance | None = None) -> Found:
     """Yield the file itself or, if it is a zip, what it holds."""
     try:
         if not _is_zip(name):
@@ -71,11 +91,15 @@ def _in_file(name: str, opener: Opener, depth: int) -> Found:
         if depth >= limits.ARCHIVE_DEPTH:
             raise Refused(Status.TOO_LARGE, f"Zips are opened {limits.ARCHIVE_DEPTH} deep at most.")
         with zipfile.ZipFile(io.BytesIO(_read(opener, limits.INNER_ARCHIVE_BYTES))) as archive:
-            for member, member_opener in _members_within_limits(archive):
-                yield from _in_file(f"{name}/{member}", member_opener, depth + 1)
+            used = used or _Allowance()
+            used.charge(archive)
+            if not (members := _members(archive)):
+                raise Refused(Status.NOT_HOMEWORK, "The zip is empty.")
+            for member, member_opener in members:
+                yield from _in_file(f"{name}/{member}", member_opener, depth + 1, used)
     except Refused as refusal:
         yield name, refusal.problem
-    except Exception as error:  # each compression method has its own errors for damaged data
+    except Exception as error:  # zipfile has many kinds of error for damaged or locked data
         yield name, Problem(Status.UNREADABLE, f"The file cannot be opened: {error}")
 
 
@@ -84,23 +108,19 @@ def _members(archive: zipfile.ZipFile) -> list[tuple[str, Opener]]:
     for info in sorted(archive.infolist(), key=lambda info: info.filename):
         name = info.filename.replace("\\", "/")  # some Windows tools write backslashes
         if not name.endswith("/") and not any(map(_is_litter, PurePosixPath(name).parts)):
-            members.append((name, partial(archive.open, info)))
+            members.append((name, partial(_open_member, archive, info)))
     return members
 
 
-def _members_within_limits(archive: zipfile.ZipFile) -> list[tuple[str, Opener]]:
-    """A zip inside the input may be a student's, so what it unpacks to is limited."""
-    members = _members(archive)
-    if not members:
-        raise Refused(Status.NOT_HOMEWORK, "The zip is empty.")
-    unpacked_bytes = sum(info.file_size for info in archive.infolist())
-    if len(members) > limits.FILES_IN_INNER_ARCHIVE or unpacked_bytes > limits.INNER_ARCHIVE_BYTES:
-        raise Refused(
-            Status.TOO_LARGE,
-            f"A zip inside the input may hold {limits.FILES_IN_INNER_ARCHIVE} files and "
-            f"{limits.INNER_ARCHIVE_BYTES // limits.MB} MB. Unpack it, or grade it on its own.",
-        )
-    return members
+def _open(path: Path) -> IO[bytes]:
+    return path.open("rb")
+
+
+def _open_member(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> IO[bytes]:
+    # For the rarer methods, zipfile sets no bound on what a single read unpacks.
+    if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        raise Refused(Status.UNREADABLE, "The zip uses an unusual compression. Unpack it first.")
+    return archive.open(info)
 
 
 def _read(opener: Opener, limit: int) -> bytes:

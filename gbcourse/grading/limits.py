@@ -5,7 +5,7 @@ from dataclasses import dataclass
 MB = 1_000_000
 
 # What is read.
-FILE_BYTES = 20 * MB
+FILE_BYTES = 50 * MB
 CODE_CHARACTERS = 200_000
 INNER_ARCHIVE_BYTES = 200 * MB
 ARCHIVE_DEPTH = 4

@@ -34,11 +34,11 @@ def _without_practice_checks(
 def _without_leftover_stubs(
     statements: list[Statement], blank: list[Statement], answers: set[str]
 ) -> Iterator[Statement]:
-    """Skip an untouched stub that would overwrite an answer written further up."""
+    """Skip a stub that would overwrite an answer written further up."""
     stubs = {statement.code for statement in blank if statement.binds & answers}
     answered: set[str] = set()
     for statement in statements:
-        if statement.code not in stubs:
+        if statement.code not in stubs and not statement.is_empty_function:
             answered |= statement.binds
         elif statement.binds & answered:
             continue

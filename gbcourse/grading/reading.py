@@ -82,10 +82,11 @@ def _student_id(statements: list[Statement]) -> str:
     for statement in reversed(statements):
         if STUDENT_ID in statement.binds:
             match ast.parse(statement.code).body[0]:
-                case ast.Assign(value=ast.Constant(value=str() | int() as value)) if (
-                    student_id := str(value).strip()
+                case (
+                    ast.Assign(value=ast.Constant(typed)) | ast.AnnAssign(value=ast.Constant(typed))
                 ):
-                    return student_id
+                    if isinstance(typed, str | int) and str(typed).strip():
+                        return str(typed).strip()
     return ""
 
 

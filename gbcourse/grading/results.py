@@ -60,6 +60,7 @@ class Statement:
     binds: frozenset[str]  # the global names that it defines
     uses: frozenset[str]  # and those that it reads
     is_import: bool
+    is_empty_function: bool
 
 
 @dataclass

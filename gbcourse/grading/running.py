@@ -30,13 +30,17 @@ class Step:
 
 
 async def run_submission(submission: Submission, seed: int, allowed: Limits) -> Outcome:
-    """Return a verdict for every exercise, or raise `Refused`."""
+    """Return a verdict for every exercise or for none. Raise `Refused` if the set-up fails."""
     run = _Run(_steps(submission, seed), allowed.cell_seconds)
-    while run.steps_left():
+    while run.steps_left() and run.has_time():
         async with open_sandbox(allowed) as sandbox:
             await _prepare(sandbox, submission.assignment)
             await run.attempt(sandbox)
-    return Outcome(run.verdicts, [run.problems[s] for s in run.steps if s in run.problems])
+    problems = [run.problems[step] for step in run.steps if step in run.problems]
+    if run.steps_left():
+        detail = "The notebook as a whole ran out of time, so it was not marked."
+        return Outcome(problems=[Problem(Status.TIMED_OUT, detail), *problems])
+    return Outcome(run.verdicts, problems)
 
 
 def _steps(submission: Submission, seed: int) -> list[Step]:
@@ -84,7 +88,8 @@ class _Run:
         """Go through the steps until one stops the kernel."""
         clocks: dict[int | str, float] = defaultdict(float)
         for step in self.steps_left():
-            self._refuse_if_out_of_time()
+            if not self.has_time():
+                return
             started = time.monotonic()
             try:
                 reply = await sandbox.run(step.code, self._cell_seconds - clocks[step.clock])
@@ -99,10 +104,8 @@ class _Run:
             self._seconds_used += elapsed
             self._record(step, reply)
 
-    def _refuse_if_out_of_time(self) -> None:
-        limit = self._cell_seconds * limits.SUBMISSION_TIME_IN_CELLS
-        if self._seconds_used > limit:
-            raise Refused(Status.TIMED_OUT, f"The notebook as a whole used up its {limit} s.")
+    def has_time(self) -> bool:
+        return self._seconds_used < self._cell_seconds * limits.SUBMISSION_TIME_IN_CELLS
 
     def _record(self, step: Step, reply: dict[str, Any]) -> None:
         if reply["status"] != "ok":

@@ -25,7 +25,7 @@ from gbcourse.grading import limits
 from gbcourse.grading.limits import MB, Limits
 from gbcourse.grading.results import Status
 
-WATCH_INTERVAL_SECONDS = 0.05
+WATCH_INTERVAL_SECONDS = 0.1
 KERNEL_ARGUMENTS = [
     "--IPKernelApp.outstream_class=None",  # printing goes to a file, not into the grader's memory
     "--InteractiveShell.ast_node_interactivity=none",

@@ -13,8 +13,11 @@ from IPython.core.inputtransformer2 import TransformerManager
 
 from gbcourse.grading.results import Problem, Statement, Status
 
-# These magics only wrap ordinary code, which must still run.
-WRAPPING_MAGIC = re.compile(r"^[ \t]*%%(?:time|capture)\b.*|(?<!\S)%time[ \t]+", re.MULTILINE)
+# Magics that only wrap ordinary code, which must still run, and those written without their %.
+IGNORED_MAGIC = re.compile(
+    r"^[ \t]*%%(?:time|capture)\b.*|(?<!\S)%time[ \t]+|^(?:pip|conda) install .*", re.MULTILINE
+)
+EMPTY_BODY = re.compile(r"pass|\.\.\.|raise NotImplementedError(\(.*\))?")
 
 
 def split_cells(code_cells: dict[int, str]) -> tuple[list[Statement], list[Problem]]:
@@ -38,7 +41,7 @@ def _parse(source: str) -> ast.Module:
     try:
         return ast.parse(source, "this cell")
     except SyntaxError:
-        python = TransformerManager().transform_cell(WRAPPING_MAGIC.sub("", source))
+        python = TransformerManager().transform_cell(IGNORED_MAGIC.sub("", source))
         return _DropMagics().visit(ast.parse(python, "this cell"))
 
 
@@ -50,7 +53,13 @@ def _statement(node: ast.stmt, cell: int) -> Statement:
         binds=frozenset(_bound_names(node)),
         uses=frozenset(_used_names(symtable.symtable(code, "this cell", "exec"))),
         is_import=isinstance(node, ast.Import | ast.ImportFrom),
+        is_empty_function=isinstance(node, ast.FunctionDef) and _has_empty_body(node),
     )
+
+
+def _has_empty_body(function: ast.FunctionDef) -> bool:
+    body = function.body[1:] if ast.get_docstring(function) else function.body
+    return all(EMPTY_BODY.fullmatch(ast.unparse(line)) for line in body)
 
 
 class _DropMagics(ast.NodeTransformer):

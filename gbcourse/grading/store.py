@@ -25,7 +25,7 @@ GRADES = "grades.csv"
 
 class Store:
     def __init__(self, out: Path, seed: int | None) -> None:
-        """Open `out`. Without a `seed`, take the one it was last graded with, or this computer's."""
+        """Open `out`. Without a `seed`, take the folder's last one, or else this computer's."""
         self._out = out
         self._folder = out / STATE_FOLDER
         state = _read_json(self._folder / "state.json")

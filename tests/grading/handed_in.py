@@ -1,0 +1,113 @@
+"""Notebooks as students hand them in, made from homework 02, and a way to grade them."""
+
+import csv
+import io
+import json
+import zipfile
+
+from gbcourse.checks import assignments
+from gbcourse.cli import main
+from gbcourse.course.files import course_folder
+
+HOMEWORK = "02_learning_rate"
+POINTS = {exercise.name: exercise.points for exercise in assignments()[HOMEWORK].exercises}
+FULL_MARKS = sum(POINTS.values())
+
+RIGHT = {
+    "boost_with_rates": """\
+def boost_with_rates(X, y, fit_learner, rates):
+    steps = []
+
+    def predict(rows):
+        return np.full(len(rows), y.mean()) + sum(rate * h(rows) for rate, h in steps)
+
+    for rate in rates:
+        steps.append((rate, fit_learner(X, y - predict(X))))
+    return predict""",
+    "rounds_needed": """\
+def rounds_needed(rate, fraction):
+    if rate >= 2:
+        return np.inf
+    rounds = 1
+    while (1 - rate) ** (2 * rounds) > fraction:
+        rounds += 1
+    return rounds""",
+    "add_up_leaves": """\
+def add_up_leaves(start, leaves, rate):
+    return start + rate * leaves.sum(axis=0)""",
+}
+RATE_FORGOTTEN = RIGHT["add_up_leaves"].replace("rate * ", "")
+
+
+def pencil_answer(student_id):
+    given = assignments()[HOMEWORK].exercise("small_step").numbers(student_id)
+    start = given["price"].mean()
+    after = start + given["rate"] * given["h_1"]
+    parts = {"F_0": start, "F_1": after, "next targets": given["price"] - after}
+    return f"small_step = { {name: part.round(2).tolist() for name, part in parts.items()} }"
+
+
+def blank(name=HOMEWORK, folder="homework"):
+    return json.loads((course_folder() / folder / f"{name}.ipynb").read_bytes())
+
+
+def answered(student_id, *extra_code, **answers):
+    """Homework 02, right but for `answers` (by grade ID), with `extra_code` as cells at the end."""
+    notebook = blank()
+    answers = RIGHT | {"small_step": pencil_answer(student_id)} | answers
+    for cell in notebook["cells"]:
+        if "".join(cell["source"]).startswith("STUDENT_ID"):
+            cell["source"] = f"STUDENT_ID = {student_id!r}"
+        elif grade_id(cell) in answers:
+            cell["source"] = answers[grade_id(cell)]
+    notebook["cells"] += map(code_cell, extra_code)
+    return notebook
+
+
+def code_cell(source):
+    return {"cell_type": "code", "source": source, "metadata": {}, "outputs": []}
+
+
+def grade_id(cell):
+    return cell["metadata"].get("nbgrader", {}).get("grade_id")
+
+
+def stripped(notebook):
+    return {"cells": [{k: cell[k] for k in ("cell_type", "source")} for cell in notebook["cells"]]}
+
+
+def as_bytes(content):
+    if isinstance(content, bytes):
+        return content
+    return json.dumps(content, indent=1, ensure_ascii=False).encode()
+
+
+def zipped(files):
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name, as_bytes(content))
+    return buffer.getvalue()
+
+
+def hand_in(folder, files):
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(as_bytes(content))
+    return folder
+
+
+def grade(source, out, *options):
+    """Run the command, and return the rows of grades.csv by file."""
+    assert main(["grade", str(source), "--out", str(out), *options]) == 0
+    return read_grades(out)
+
+
+def read_grades(out):
+    with (out / "grades.csv").open(encoding="utf-8-sig", newline="") as file:
+        return {row["file"]: row for row in csv.DictReader(file)}
+
+
+def lost(row):
+    """The exercises of homework 02 that did not get their points."""
+    return {name for name, points in POINTS.items() if row[name] != str(points)}
