@@ -1,0 +1,143 @@
+"""Gradient boosting for classes."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.special import expit
+from sklearn.base import ClassifierMixin
+from sklearn.utils import Tags
+from sklearn.utils.multiclass import check_classification_targets
+
+from gbcourse import losses
+from gbcourse.arrays import Floats, Weights
+from gbcourse.estimators.supervised import SupervisedBooster
+
+
+class BoostedClassifier(ClassifierMixin, SupervisedBooster):
+    """Gradient boosting for two or more classes, with labels of any type.
+
+    The other parameters and attributes are those of `BoostedRegressor`. Early stopping holds
+    out the same share of every class, and always leaves each class a training row.
+
+    Parameters
+    ----------
+    loss : str or object, default="log_loss"
+        "log_loss"; or, for two classes, "exponential" or a loss object. The object is given y as
+        0 or 1, and its scores are read as log-odds unless it has a ``prediction(F)`` method.
+
+    Attributes
+    ----------
+    classes_ : ndarray
+        The labels, sorted. The columns of `predict_proba` follow this order.
+    estimators_ : ndarray of shape (n_estimators_, 1) or (n_estimators_, classes)
+        One regression learner a round for two classes, and otherwise one for each class.
+    """
+
+    _loss_names = ("log_loss", "exponential")
+    _numeric_target = False
+
+    def __init__(
+        self,
+        *,
+        loss: Any = "log_loss",
+        n_estimators: int = 100,
+        learning_rate: float = 0.1,
+        max_depth: int | None = 3,
+        min_samples_split: float = 2,
+        min_samples_leaf: float = 1,
+        max_features: float | str | None = None,
+        subsample: float = 1.0,
+        init: str | None = None,
+        warm_start: bool = False,
+        n_iter_no_change: int | None = None,
+        tol: float = 1e-4,
+        validation_fraction: float = 0.1,
+        loss_threshold: float | None = None,
+        weak_learner: Any = None,
+        newton: bool = False,
+        l2_regularization: float = 0.0,
+        max_bins: int | None = None,
+        random_state: Any = None,
+    ) -> None:
+        self._keep_parameters(locals())
+
+    def decision_function(self, X: ArrayLike) -> Floats:
+        """The raw scores F: one a row for two classes, and otherwise one for each class."""
+        return self._scores(X)
+
+    def predict_proba(self, X: ArrayLike) -> Floats:
+        """The probability of each class, as a (rows, classes) table."""
+        return self._probabilities(self._scores(X))
+
+    def predict(self, X: ArrayLike) -> np.ndarray:
+        """The likeliest label for each row."""
+        return self._labels(self._scores(X))
+
+    def staged_decision_function(self, X: ArrayLike) -> Iterator[Floats]:
+        """`decision_function` after each round."""
+        return self._staged_scores(X)
+
+    def staged_predict_proba(self, X: ArrayLike) -> Iterator[Floats]:
+        """`predict_proba` after each round."""
+        return map(self._probabilities, self._staged_scores(X))
+
+    def staged_predict(self, X: ArrayLike) -> Iterator[np.ndarray]:
+        """`predict` after each round."""
+        return map(self._labels, self._staged_scores(X))
+
+    def _probabilities(self, F: Floats) -> Floats:
+        p = self.loss_.prediction(F)
+        if p is F:  # a loss of one's own that has no prediction method
+            p = expit(F)
+        return p if p.ndim == 2 else np.column_stack([1 - p, p])
+
+    def _labels(self, F: Floats) -> np.ndarray:
+        return self.classes_[F.argmax(axis=1) if F.ndim == 2 else (F > 0).astype(np.intp)]
+
+    def _note_targets(self, labels: np.ndarray, resuming: bool) -> None:
+        try:
+            classes = np.unique(labels)
+        except TypeError as error:
+            raise ValueError(f"y must hold labels of one type, none missing: {error}") from error
+        if labels.dtype.kind not in "biu":
+            check_classification_targets(labels)
+        if len(classes) < 2:
+            raise ValueError(
+                f"y must have at least 2 classes with weight. Got 1 class: {classes.tolist()}."
+            )
+        if resuming and not np.array_equal(classes, self.classes_):
+            raise ValueError(
+                f"With warm_start=True, y must keep the classes {self.classes_.tolist()}. "
+                f"Got {classes.tolist()}."
+            )
+        self.classes_: np.ndarray = classes
+
+    def _encode(self, labels: np.ndarray, name: str) -> Floats:
+        is_class = np.array([labels == label for label in self.classes_], dtype=float).T
+        if not (known := is_class.any(axis=1)).all():
+            raise ValueError(
+                f"{name} has the label {labels[~known].tolist()[0]!r}, which is not among the "
+                f"training classes {self.classes_.tolist()}."
+            )
+        return is_class if len(self.classes_) > 2 else is_class[:, 1]
+
+    def _choose_loss(self, y: Floats, weight: Weights, resuming: bool) -> None:
+        own = hasattr(self.loss, "gradient")
+        if y.ndim == 2 and (own or self.loss == "exponential"):
+            raise ValueError(
+                f"Only binary classification is supported with loss={self.loss!r}, but y has "
+                f"{y.shape[1]} classes. Use loss='log_loss'."
+            )
+        super()._choose_loss(y, weight, resuming)
+
+    def _named_loss(self, y: Floats, weight: Weights) -> losses.Loss:
+        if self.loss == "exponential":
+            return losses.Exponential()
+        return losses.LogLoss() if y.ndim == 1 else losses.MulticlassLogLoss(y.shape[1])
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.multi_class = self.loss == "log_loss"
+        return tags

@@ -1,0 +1,124 @@
+"""LambdaMART: gradient boosting that puts each query's rows in order."""
+
+from collections.abc import Iterator
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import RegressorMixin
+
+from gbcourse.arrays import Floats
+from gbcourse.boosting import Sample
+from gbcourse.estimators.booster import Booster
+from gbcourse.estimators.inputs import all_or_nothing, check_features, check_target
+from gbcourse.estimators.validation_split import check_validation, hold_out_rows
+from gbcourse.ranking import LambdaRank, Queries, check_queries, ndcg
+
+
+class BoostedRanker(RegressorMixin, Booster):
+    """Learn scores that rank the better rows of each query first (LambdaMART).
+
+    The parameters and attributes are those of `BoostedRegressor`, without `loss`, `alpha`, `init`
+    and `weak_learner`. `train_score_` and `validation_score_` hold 1 - NDCG@10, and
+    `validation_fraction` is a share of the queries, which are held out whole.
+    """
+
+    def __init__(
+        self,
+        *,
+        n_estimators: int = 100,
+        learning_rate: float = 0.1,
+        max_depth: int | None = 3,
+        min_samples_split: float = 2,
+        min_samples_leaf: float = 1,
+        max_features: float | str | None = None,
+        subsample: float = 1.0,
+        warm_start: bool = False,
+        n_iter_no_change: int | None = None,
+        tol: float = 1e-4,
+        validation_fraction: float = 0.1,
+        loss_threshold: float | None = None,
+        newton: bool = False,
+        l2_regularization: float = 0.0,
+        max_bins: int | None = None,
+        random_state: Any = None,
+    ) -> None:
+        self._keep_parameters(locals())
+
+    def fit(
+        self,
+        X: ArrayLike,
+        y: ArrayLike,
+        *,
+        qid: ArrayLike,
+        X_val: ArrayLike | None = None,
+        y_val: ArrayLike | None = None,
+        qid_val: ArrayLike | None = None,
+    ) -> Self:
+        """Fit the ensemble. If this fails, the model stays as it was.
+
+        Parameters
+        ----------
+        X : array-like of shape (rows, features)
+            One row for each result of each query, in any order.
+        y : array-like of shape (rows,)
+            Grades from 0 to 31; higher is better.
+        qid : array-like of shape (rows,)
+            Each row's query. A query whose grades are all equal teaches nothing, and is left out.
+        X_val, y_val, qid_val : array-like, optional
+            Queries to score after each round, for early stopping.
+        """
+        with all_or_nothing(self):
+            resuming = self._begin_fit()
+            table = check_features(self, X, reset=not resuming)
+            rows = _rankable(table, *check_queries(check_target(y, len(table), True), qid))
+
+            validation = None
+            given = check_validation(self, X_val, y_val, numeric=True)
+            if (given is None) != (qid_val is None):
+                raise ValueError("X_val, y_val and qid_val must be given together.")
+            if given and qid_val is not None:
+                validation = _sample(given[0], *check_queries(given[1], qid_val, "qid_val"))
+            elif self.n_iter_no_change is not None:
+                names, query = np.unique(rows[2], return_inverse=True)
+                strata = np.zeros(len(names))
+                out = hold_out_rows(strata, self.validation_fraction, self._seed, "query")[query]
+                validation = _sample(*(array[out] for array in rows))
+                rows = tuple(array[~out] for array in rows)
+            self._boost(_sample(*rows), validation, resuming)
+        return self
+
+    def predict(self, X: ArrayLike) -> Floats:
+        """A score for each row. Only their order within a query means anything."""
+        return self._scores(X)
+
+    def staged_predict(self, X: ArrayLike) -> Iterator[Floats]:
+        """The scores after round 1, after round 2, and so on, in one pass."""
+        return self._staged_scores(X)
+
+    def score(self, X: ArrayLike, y: ArrayLike, qid: ArrayLike | None = None) -> float:
+        """Mean NDCG@10 over the queries in `qid`."""
+        if qid is None:
+            raise ValueError(
+                "score needs qid, the query of each row. For a scikit-learn tool that cannot pass "
+                "it, use scoring=lambda model, X, y: model.score(X, y, qid)."
+            )
+        return ndcg(y, self.predict(X), qid)
+
+
+def _rankable(X: Floats, y: Floats, qid: np.ndarray) -> tuple[np.ndarray, ...]:
+    """The rows of queries that have an order to learn, sorted by their contents.
+
+    Rows with equal scores are ranked as they stand, so sorting them first makes the model
+    independent of the order in which they were given.
+    """
+    queries = Queries(y, qid)
+    if not queries.rankable.any():
+        raise ValueError("No query has two different grades in y, so there is nothing to learn.")
+    order = np.lexsort((*X.T, y, queries.of_row))
+    order = order[queries.rankable[queries.of_row[order]]]
+    return X[order], y[order], qid[order]
+
+
+def _sample(X: Floats, y: Floats, qid: np.ndarray) -> Sample:
+    return Sample(X, y, None, LambdaRank(Queries(y, qid)))

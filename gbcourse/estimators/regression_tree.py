@@ -1,0 +1,109 @@
+"""One regression tree as a scikit-learn estimator."""
+
+from collections.abc import Iterable
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator, RegressorMixin
+from sklearn.utils import Tags, check_random_state
+from sklearn.utils.validation import check_is_fitted
+
+from gbcourse.arrays import Floats, Indices, weighted
+from gbcourse.estimators.inputs import all_or_nothing, check_features, check_target, drop_weightless
+from gbcourse.estimators.parameters import check_parameters, tree_fitter
+from gbcourse.tree import Tree
+
+
+class RegressionTree(RegressorMixin, BaseEstimator):
+    """A tree that cuts where squared error falls most, and predicts the mean in each leaf.
+
+    Parameters
+    ----------
+    max_depth : int or None, default=None
+        The most questions asked of any row. 1 makes a stump; None sets no limit.
+    min_samples_split : int or float, default=2
+        The fewest rows that a node needs to be cut. A float is a share of all rows.
+    min_samples_leaf : int or float, default=1
+        The fewest rows in a leaf. A float is a share of all rows.
+    max_features : int, float, "sqrt", "log2" or None, default=None
+        How many features, drawn afresh, each node may choose from. None means all.
+    max_bins : int or None, default=None
+        Cut only between this many bins of each feature. None tries every cut.
+    random_state : int, RandomState or None, default=None
+        Seeds the draws of `max_features`. Nothing else is random.
+
+    Attributes
+    ----------
+    tree_ : gbcourse.tree.Tree
+        The fitted tree.
+    feature_importances_ : ndarray of shape (features,)
+        Each feature's share of the total gain; all 0 if the tree has no cut.
+    """
+
+    def __init__(
+        self,
+        *,
+        max_depth: int | None = None,
+        min_samples_split: float = 2,
+        min_samples_leaf: float = 1,
+        max_features: float | str | None = None,
+        max_bins: int | None = None,
+        random_state: Any = None,
+    ) -> None:
+        self.max_depth = max_depth
+        self.min_samples_split = min_samples_split
+        self.min_samples_leaf = min_samples_leaf
+        self.max_features = max_features
+        self.max_bins = max_bins
+        self.random_state = random_state
+
+    def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
+        """Grow the tree on X, of shape (rows, features), and the targets y."""
+        check_parameters(self)
+        with all_or_nothing(self):
+            table = check_features(self, X, reset=True)
+            target = check_target(y, len(table), numeric=True)
+            table, target, weight = drop_weightless(table, target, sample_weight)
+            self.tree_, _ = tree_fitter(self, table).grow(
+                -weighted(target, weight),
+                weight,
+                keep=None,
+                make_rng=lambda: np.random.default_rng(draw_seed(self.random_state)),
+            )
+            if not np.isfinite(self.tree_.value).all():
+                raise ValueError("y is too large to add up without overflow; rescale it.")
+        return self
+
+    def predict(self, X: ArrayLike) -> Floats:
+        """The mean of the training targets in each row's leaf."""
+        leaves = self.apply(X)
+        return self.tree_.value[leaves]
+
+    def apply(self, X: ArrayLike) -> Indices:
+        """The number of each row's leaf."""
+        check_is_fitted(self)
+        return self.tree_.apply(check_features(self, X, reset=False))
+
+    @property
+    def feature_importances_(self) -> Floats:
+        check_is_fitted(self)
+        return gain_shares([self.tree_])
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        return tags
+
+
+def gain_shares(trees: Iterable[Tree]) -> Floats:
+    """Each feature's share of all the gain in some trees."""
+    gains = np.sum([np.bincount(t.feature, t.gain, t.n_features) for t in trees], axis=0)
+    return gains / (gains.sum() or 1.0)
+
+
+def draw_seed(random_state: Any) -> int:
+    """One whole number from which all of a fit's randomness follows."""
+    if isinstance(random_state, int | np.integer):
+        return int(random_state)
+    return int(check_random_state(random_state).randint(2**31 - 1))

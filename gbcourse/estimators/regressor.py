@@ -1,0 +1,146 @@
+"""Gradient boosting for a numeric target."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import RegressorMixin
+
+from gbcourse import losses
+from gbcourse.arrays import Floats, Weights
+from gbcourse.estimators.supervised import SupervisedBooster
+
+
+class BoostedRegressor(RegressorMixin, SupervisedBooster):
+    """Gradient boosting for regression, with the names and defaults of scikit-learn's.
+
+    Parameters
+    ----------
+    loss : str or object, default="squared_error"
+        "squared_error", "absolute_error", "huber", "quantile", "poisson", or an object whose
+        ``value(y, F)`` and ``gradient(y, F)`` each return one number a row. The object may also
+        have ``hessian(y, F)``, and ``prediction(F)`` to turn raw scores into predictions.
+    alpha : float, default=0.9
+        The quantile to predict, or for "huber" the share of residuals treated as squared.
+    n_estimators : int, default=100
+        The most rounds to fit.
+    learning_rate : float, default=0.1
+        ν, the share of each round's correction that is applied.
+    max_depth : int or None, default=3
+        The depth of each tree. 1 makes stumps; None sets no limit.
+    min_samples_split : int or float, default=2
+        The fewest rows that a node needs to be cut. A float is a share of all rows.
+    min_samples_leaf : int or float, default=1
+        The fewest rows in a leaf. A float is a share of all rows.
+    max_features : int, float, "sqrt", "log2" or None, default=None
+        How many features, drawn afresh, each node may choose from. None means all.
+    subsample : float, default=1.0
+        The share of rows, drawn afresh, that each round learns from.
+    init : None or "zero", default=None
+        Start from the loss's best constant, or from 0.
+    warm_start : bool, default=False
+        Keep the rounds already fitted, and add more up to `n_estimators`.
+    n_iter_no_change : int or None, default=None
+        Patience: halt after this many rounds without a gain on the validation rows, and keep
+        the rounds up to the best. None turns early stopping off.
+    tol : float, default=1e-4
+        The least fall in validation loss that counts as a gain, in the units of that loss.
+    validation_fraction : float, default=0.1
+        The share of rows that early stopping holds out, unless `fit` is given `X_val`.
+    loss_threshold : float or None, default=None
+        Halt once the training loss is under this.
+    weak_learner : scikit-learn regressor or None, default=None
+        Boost copies of this instead of trees, with a line search for each round's step.
+    newton : bool, default=False
+        Choose cuts and leaves by gradient and Hessian together, as XGBoost does.
+    l2_regularization : float, default=0.0
+        λ, which shrinks each leaf to -G / (H + λ). Needs ``newton=True``.
+    max_bins : int or None, default=None
+        Cut only between this many bins of each feature. None tries every cut.
+    random_state : int, RandomState or None, default=None
+        Seeds `subsample`, `max_features`, the validation split and an unseeded `weak_learner`.
+
+    Attributes
+    ----------
+    estimators_ : ndarray of shape (n_estimators_, 1)
+        Each round's learner. Its predictions are not yet scaled by the learning rate.
+    n_estimators_ : int
+        The number of rounds kept.
+    train_score_, validation_score_ : ndarray
+        The mean loss after each round tried, kept or not; for "squared_error", the MSE.
+        `validation_score_` is empty when there were no validation rows.
+    feature_importances_ : ndarray of shape (features,)
+        Each feature's share of the total gain.
+    ensemble_ : gbcourse.ensemble.Ensemble
+        The starting score, and the learners with their rates.
+    loss_ : gbcourse.losses.Loss
+        The loss that was fitted.
+
+    Examples
+    --------
+    >>> model = BoostedRegressor(n_estimators=1, learning_rate=1.0, max_depth=1)
+    >>> model.fit([[0], [1], [2], [3]], [0, 0, 4, 4]).predict([[0.5], [9]]).tolist()
+    [0.0, 4.0]
+    """
+
+    alpha: float
+    _loss_names = ("squared_error", "absolute_error", "huber", "quantile", "poisson")
+    _numeric_target = True
+
+    def __init__(
+        self,
+        *,
+        loss: Any = "squared_error",
+        alpha: float = 0.9,
+        n_estimators: int = 100,
+        learning_rate: float = 0.1,
+        max_depth: int | None = 3,
+        min_samples_split: float = 2,
+        min_samples_leaf: float = 1,
+        max_features: float | str | None = None,
+        subsample: float = 1.0,
+        init: str | None = None,
+        warm_start: bool = False,
+        n_iter_no_change: int | None = None,
+        tol: float = 1e-4,
+        validation_fraction: float = 0.1,
+        loss_threshold: float | None = None,
+        weak_learner: Any = None,
+        newton: bool = False,
+        l2_regularization: float = 0.0,
+        max_bins: int | None = None,
+        random_state: Any = None,
+    ) -> None:
+        self._keep_parameters(locals())
+
+    def predict(self, X: ArrayLike) -> Floats:
+        """The prediction for each row of X."""
+        F = self._scores(X)
+        return self.loss_.prediction(F)
+
+    def staged_predict(self, X: ArrayLike) -> Iterator[Floats]:
+        """The predictions after round 1, after round 2, and so on, in one pass."""
+        return (self.loss_.prediction(F) for F in self._staged_scores(X))
+
+    def _encode(self, labels: np.ndarray, name: str) -> Floats:
+        is_poisson = self.loss == "poisson" or isinstance(self.loss, losses.Poisson)
+        if is_poisson and labels.min() < 0:
+            raise ValueError(f"Poisson loss needs {name} of 0 or more. Got {labels.min():g}.")
+        return labels
+
+    def _named_loss(self, y: Floats, weight: Weights) -> losses.Loss:
+        match self.loss:
+            case "absolute_error":
+                return losses.AbsoluteError()
+            case "huber":
+                return losses.AdaptiveHuber(self.alpha, y, weight)
+            case "quantile":
+                return losses.Quantile(self.alpha)
+            case "poisson":
+                return losses.Poisson()
+        return losses.SquaredError()
+
+    def _check_loss_suits(self, loss: losses.Loss, y: Floats) -> None:
+        if isinstance(loss, losses.Poisson) and not y.any():
+            raise ValueError("Poisson loss needs some training y above 0. Got only zeros.")

@@ -1,0 +1,122 @@
+"""Explorers in which you do the algorithm's job: place a cut, take steps, decide when to stop."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from numpy.typing import ArrayLike
+
+from gbcourse import plots
+from gbcourse.explorers.explorer import Explorer, slider
+from gbcourse.losses import SquaredError
+from gbcourse.plots import style
+from gbcourse.plots.models import table_of
+from gbcourse.stopping import Stopping
+
+
+def cut(X: ArrayLike, y: ArrayLike, *, ylabel: str = "y") -> Explorer:
+    """Drag a stump's cut along one feature. Each cut that you try leaves a dot at its error."""
+    x, target = table_of(X, 1)[0][:, 0], np.asarray(y, dtype=float)
+    values = np.unique(x)
+    tried: dict[float, float] = {}
+
+    def draw(data: Axes, errors: Axes, cut: float) -> str:
+        left = x <= cut
+        means = target[left].mean(), target[~left].mean()
+        fitted = np.where(left, *means)
+        tried[cut] = np.mean((target - fitted) ** 2)
+        data.vlines(x, fitted, target, color=style.RESIDUAL, linewidth=1)
+        data.plot([values[0], cut, cut, values[-1]], np.repeat(means, 2), color=style.LEARNER)
+        errors.plot(list(tried), list(tried.values()), ".", color=style.DATA)
+        errors.plot(cut, tried[cut], "o", color=style.LEARNER, markersize=9)
+        return (
+            f"Mean squared error {style.number(tried[cut])}; "
+            f"your best so far is {style.number(min(tried.values()))}"
+        )
+
+    no_cut = plots.curves(
+        values[[0, -1]],
+        {"no cut": [target.var()] * 2},
+        xlabel="cut",
+        ylabel="mean squared error",
+        title="Cuts tried (the line is the error with no cut)",
+        ylim=(0, 1.1 * target.var()),
+    )
+    backdrop = plots.grid(plots.fit(X, y, ylabel=ylabel), no_cut, share=False)
+    cuts = ((values[:-1] + values[1:]) / 2).tolist()
+    controls = {"cut": slider("cut", cuts, cuts[len(cuts) // 2])}
+    return Explorer(
+        backdrop, draw, controls, "a stump on the data, and the error of each cut tried"
+    )
+
+
+def descent(y: ArrayLike, start: ArrayLike, loss: Any = None) -> Explorer:
+    """Gradient descent on two rows' predictions, from `start` towards the targets `y`.
+
+    `loss` needs ``value(y, F)`` and ``gradient(y, F)``; by default it is half the squared error.
+    """
+    loss = loss or SquaredError()
+    target, first = np.asarray(y, dtype=float), np.asarray(start, dtype=float)
+    most_steps = 20
+
+    def draw(contours: Axes, losses: Axes, rate: float, steps: int) -> str:
+        path = [first]
+        for _ in range(steps):
+            path.append(path[-1] - rate * loss.gradient(target, path[-1]))
+        totals = [loss.value(target, F).sum() for F in path]
+        look: Any = {"marker": "o", "markersize": 4, "linewidth": 1.3, "color": style.ENSEMBLE}
+        contours.plot(*np.transpose(path), **look)
+        losses.plot(totals, **look)
+        return f"Total loss after step {steps}: {style.number(totals[-1])}"
+
+    at_start = loss.value(target, first).sum()
+    progress = plots.curves(
+        [0, most_steps],
+        {"": [np.nan, np.nan]},
+        xlabel="step",
+        ylabel="total loss",
+        ylim=(-0.03 * at_start, 1.5 * at_start),
+    )
+    backdrop = plots.grid(plots.descent(y, {"": [first]}, loss=loss), progress, share=False)
+    backdrop.axes[1].set_xlim(-0.5, most_steps + 0.5)
+    controls = {
+        "rate": slider("rate", [tenths / 10 for tenths in range(1, 23)], 0.3),
+        "steps": slider("steps", range(1, most_steps + 1), 3),
+    }
+    return Explorer(backdrop, draw, controls, "the path of two predictions, and their loss")
+
+
+def patience(
+    validation_scores: ArrayLike,
+    *,
+    patiences: Sequence[int] = range(1, 61),
+    tols: Sequence[float] = (0, 0.0001, 0.001, 0.003, 0.01, 0.03, 0.1),
+) -> Explorer:
+    """Apply early stopping to a validation curve, such as a booster's `validation_score_`."""
+    scores = np.asarray(validation_scores, dtype=float)
+    rounds = np.arange(1, len(scores) + 1)
+
+    def draw(ax: Axes, patience: int, tol: float) -> str:
+        rule = Stopping(None, patience, tol)
+        for score in scores.tolist():
+            rule.record(np.nan, score)
+            if rule.should_stop():
+                break
+        seen, kept = len(rule.validation_scores), rule.rounds_to_keep()
+        ax.plot(rounds[:seen], scores[:seen], color=style.VALIDATION)
+        ax.axvline(seen, color=style.INK, linewidth=1, linestyle=":")
+        ax.plot(kept, scores[kept - 1], "o", color=style.INK, markersize=7)
+        return (
+            f"Halts at round {seen} (dotted) and keeps round {kept} (dot), with loss "
+            f"{scores[kept - 1]:.4g}. The curve's lowest is {scores.min():.4g}."
+        )
+
+    # Zoom in on the valley, where the decision is made.
+    depth = max(np.quantile(scores, 0.9) - scores.min(), 0.05 * abs(scores.min())) or 1.0
+    limits = (scores.min() - 0.2 * depth, scores.min() + 2 * depth)
+    curve = plots.curves(None, {"": scores}, xlabel="round", ylabel="validation loss", ylim=limits)
+    backdrop = plots.grid(curve)
+    backdrop.axes[0].lines[0].set(color="#BBBBBB", linewidth=1.2)
+    controls = {"patience": slider("patience", patiences), "tol": slider("tol", tols)}
+    return Explorer(backdrop, draw, controls, "the part of a validation curve that a rule sees")

@@ -1,0 +1,30 @@
+"""Figures for any model or data. Each function returns a `Picture`; end a cell with one to see it.
+
+Wherever a *model* is asked for, pass anything with a ``predict`` method, or a function of X.
+Lay pictures out together with `grid`.
+"""
+
+from gbcourse.plots.charts import bars, curves, heatmap, learning_curves, scatter, waterfall
+from gbcourse.plots.fits import fit, regions, rounds
+from gbcourse.plots.gradients import descent, tangents
+from gbcourse.plots.listing import source
+from gbcourse.plots.picture import Picture, grid
+from gbcourse.plots.trees import tree
+
+__all__ = [
+    "Picture",
+    "bars",
+    "curves",
+    "descent",
+    "fit",
+    "grid",
+    "heatmap",
+    "learning_curves",
+    "regions",
+    "rounds",
+    "scatter",
+    "source",
+    "tangents",
+    "tree",
+    "waterfall",
+]

@@ -1,0 +1,171 @@
+"""Charts of plain numbers: curves, bars, points and tables."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter
+from numpy.typing import ArrayLike
+
+from gbcourse.plots import style
+from gbcourse.plots.picture import Picture, panel
+
+
+def curves(
+    x: ArrayLike | None,
+    lines: Mapping[str, ArrayLike],
+    *,
+    xlabel: str,
+    ylabel: str,
+    title: str = "",
+    marks: Mapping[str, float] | None = None,
+    dots: bool = False,
+    log: str = "",
+    ylim: tuple[float, float] | None = None,
+) -> Picture:
+    """Lines on shared axes.
+
+    Parameters
+    ----------
+    x : array-like or None
+        The horizontal positions. None counts 1, 2, 3, ... along each line, as rounds do.
+    lines : dict of label to array-like
+        The heights.
+    xlabel, ylabel, title : str
+    marks : dict of label to float, optional
+        Vertical lines at these positions.
+    dots : bool
+        Mark each point.
+    log : "", "x", "y" or "xy"
+        Which axes are logarithmic.
+    ylim : (float, float), optional
+        The vertical limits.
+    """
+    heights = {label: np.array(line, dtype=float) for label, line in lines.items()}
+
+    def draw(ax: Axes) -> None:
+        for index, (label, line) in enumerate(heights.items()):
+            positions = np.arange(1, len(line) + 1) if x is None else np.asarray(x)
+            marker = style.MARKERS[index % len(style.MARKERS)] if dots else None
+            name = style.plain(label) if len(heights) > 1 else None
+            ax.plot(positions, line, label=name, marker=marker, markersize=4, **style.series(index))
+        for index, (label, position) in enumerate((marks or {}).items()):
+            dashes = style.DASHES[(3 * index) % len(style.DASHES)]
+            ax.axvline(position, color=style.DATA, lw=1.2, ls=dashes, label=style.plain(label))
+        if x is None or np.asarray(x).dtype.kind == "i":
+            ax.xaxis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
+        if ylim:
+            ax.set_ylim(ylim)
+        for name in log:
+            use_log_scale(ax, name)
+
+    what = f"{ylabel} against {xlabel}" + (f", for {', '.join(lines)}" if len(lines) > 1 else "")
+    return panel(draw, what, title, xlabel, ylabel)
+
+
+def use_log_scale(ax: Axes, name: str) -> None:
+    """Make the "x" or "y" axis logarithmic, with ordinary numbers on it."""
+    ax.set(**{f"{name}scale": "log"})
+    axis = getattr(ax, f"{name}axis")
+    low, high = axis.get_view_interval()
+    if high < 150 * low:
+        axis.set_major_locator(LogLocator(subs=(1, 2, 5) if high > 4 * low else "all"))
+    axis.set_major_formatter(FuncFormatter(lambda value, _: style.number(value)))
+    axis.set_minor_formatter(NullFormatter())
+
+
+def learning_curves(
+    train: ArrayLike, validation: ArrayLike, *, ylabel: str = "mean squared error", **options: Any
+) -> Picture:
+    """Training and validation loss after each round, with the best round marked.
+
+    Other options go to `curves`; any `marks` are added to the best round's.
+    """
+    best = int(np.argmin(validation)) + 1
+    marks = {f"best: round {best}": best, **options.pop("marks", {})}
+    lines = {"training": train, "validation": validation}
+    return curves(None, lines, xlabel="round", ylabel=ylabel, marks=marks, **options)
+
+
+def bars(values: Any, *, xlabel: str, title: str = "") -> Picture:
+    """Horizontal bars from a dict or Series; from a DataFrame, a group of bars for each row."""
+    table = values.copy() if isinstance(values, pd.DataFrame) else pd.Series(values).to_frame("")
+    thickness = 0.8 / table.shape[1]
+
+    def draw(ax: Axes) -> None:
+        for index, (label, column) in enumerate(table.items()):
+            positions = np.arange(len(table)) - 0.4 + (index + 0.5) * thickness
+            colour = style.series(index)["color"]
+            drawn = ax.barh(positions, column, thickness, color=colour, label=style.plain(label))
+            ax.bar_label(drawn, [style.number(value) for value in column], padding=3, fontsize=8.5)
+        ax.set_yticks(range(len(table)), [style.plain(name) for name in table.index])
+        ax.axvline(0, color=style.INK, linewidth=0.6)
+        ax.set_ylim(len(table) - 0.4, -0.6)
+        ax.use_sticky_edges = bool(table.min().min() >= 0)
+        ax.margins(x=0.2)
+
+    picture = panel(
+        draw, f"bars of {xlabel} for {', '.join(map(str, table.index))}", title, xlabel, ""
+    )
+    return replace(picture, size=(6.4, 1.5 + len(table) * (0.12 + 0.16 * table.shape[1])))
+
+
+def scatter(
+    x: ArrayLike, y: ArrayLike, *, xlabel: str, ylabel: str, title: str = "", diagonal: bool = False
+) -> Picture:
+    """Points; with `diagonal`, also the line on which x equals y."""
+    across, up = np.array(x, dtype=float), np.array(y, dtype=float)
+
+    def draw(ax: Axes) -> None:
+        ax.scatter(across, up, s=10, color=style.ENSEMBLE, alpha=0.5, linewidths=0)
+        if diagonal:
+            ax.axline((across[0], across[0]), slope=1, color=style.INK, linewidth=0.8)
+
+    return panel(draw, f"{ylabel} against {xlabel} as points", title, xlabel, ylabel)
+
+
+def heatmap(table: pd.DataFrame, *, title: str) -> Picture:
+    """A table as shaded cells, darker for larger values, labelled with its axes' names."""
+    values = table.to_numpy(dtype=float, copy=True)
+
+    def draw(ax: Axes) -> None:
+        image = ax.imshow(values, cmap="Blues", aspect="auto")
+        ax.set_xticks(range(table.shape[1]), [style.plain(name) for name in table.columns])
+        ax.set_yticks(range(table.shape[0]), [style.plain(name) for name in table.index])
+        for (row, column), value in np.ndenumerate(values):
+            colour = "white" if image.norm(value) > 0.6 else style.INK
+            ax.text(column, row, style.number(value), ha="center", va="center", color=colour)
+
+    across, down = str(table.columns.name or ""), str(table.index.name or "")
+    return panel(draw, f"a shaded table by {down} and {across}", title, across, down)
+
+
+def waterfall(
+    start: float,
+    steps: Mapping[str, float],
+    *,
+    ylabel: str = "prediction",
+    title: str = "",
+    start_label: str = "start",
+) -> Picture:
+    """How a starting value and some labelled steps add up to a total."""
+    moves = np.array(list(steps.values()), dtype=float)
+    levels = start + np.append(0, moves.cumsum())
+    names = [start_label, *steps, "total"]
+
+    def draw(ax: Axes) -> None:
+        ends = ax.bar([0, len(levels)], levels[[0, -1]], 0.6, color=style.ENSEMBLE)
+        middle = ax.bar(range(1, len(levels)), moves, 0.6, levels[:-1], color=style.LEARNER)
+        ax.bar_label(ends, [style.number(level) for level in levels[[0, -1]]], padding=2)
+        ax.bar_label(middle, ["+" * (m > 0) + style.number(m) for m in moves.tolist()], padding=2)
+        left = np.arange(len(levels)) + 0.3
+        ax.hlines(levels, left, left + 0.4, color=style.INK, linewidth=0.8)
+        ax.set_xticks(range(len(names)), [style.plain(name) for name in names])
+        ax.use_sticky_edges = False
+        ax.margins(y=0.1)
+
+    what = f"a waterfall from {start_label} through {', '.join(steps)} to the total"
+    return panel(draw, what, title, "", ylabel)

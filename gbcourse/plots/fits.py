@@ -1,0 +1,169 @@
+"""Models drawn over the data that they were fitted to."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.colors import to_rgb
+from numpy.typing import ArrayLike
+
+from gbcourse.arrays import Floats
+from gbcourse.plots import style
+from gbcourse.plots.models import like, line_across, mesh_over, predict, table_of
+from gbcourse.plots.picture import Picture, grid, panel
+
+
+def fit(
+    X: ArrayLike,
+    y: ArrayLike,
+    model: Any = None,
+    *,
+    title: str = "",
+    ylabel: str = "y",
+    show_residuals: bool = False,
+    learner: bool = False,
+    band: tuple[Any, Any] | None = None,
+    others: Sequence[Any] = (),
+    span: tuple[float, float] | None = None,
+) -> Picture:
+    """Data with one feature, and a model's predictions across it.
+
+    Parameters
+    ----------
+    X, y : array-like
+        X has one column.
+    model : model, or dict of label to model, optional
+        What to draw as lines.
+    title, ylabel : str
+        The horizontal axis takes its label from X's column.
+    show_residuals : bool
+        Join each point to the first model's prediction.
+    learner : bool
+        Use the colours of a learner on residuals, not of an ensemble on data.
+    band : (model, model), optional
+        Shade between two models' predictions.
+    others : list of models
+        Draw these faintly behind, such as refits on other samples.
+    span : (float, float), optional
+        The range of x to predict over. By default, that of the data.
+    """
+    table, (xlabel,) = table_of(X, 1)
+    x, target, across = table[:, 0], np.asarray(y, dtype=float), line_across(table, span)
+    models = model if isinstance(model, Mapping) else {} if model is None else {"": model}
+    lines = {label: predict(each, like(X, across)) for label, each in models.items()}
+    faint = [predict(each, like(X, across)) for each in others]
+    edges = [predict(each, like(X, across)) for each in band or ()]
+    fitted = predict(next(iter(models.values())), like(X, table)) if show_residuals else None
+
+    def draw(ax: Axes) -> None:
+        if learner:
+            ax.axhline(0, color=style.INK, linewidth=0.6)
+        if fitted is not None:
+            ax.vlines(x, fitted, target, color=style.RESIDUAL, linewidth=1.2)
+        colour = style.RESIDUAL if learner else style.DATA
+        ax.scatter(x, target, s=30 if len(x) < 30 else 11, color=colour, alpha=0.8, linewidths=0)
+        if edges:
+            ax.fill_between(across[:, 0], *edges, color=style.ENSEMBLE, alpha=0.2, linewidth=0)
+        for line in faint:
+            ax.plot(across, line, color=style.ENSEMBLE, linewidth=0.7, alpha=0.3)
+        for index, (label, line) in enumerate(lines.items()):
+            look: Any = {"color": style.LEARNER} if learner else style.series(index)
+            ax.plot(across, line, label=style.plain(label), **look)
+
+    what = f"{ylabel} against {xlabel} as points"
+    if lines:
+        what += f", with {' and '.join(filter(None, lines)) or 'the predictions'} drawn over them"
+    return panel(draw, what, title, xlabel, ylabel)
+
+
+def rounds(
+    X: ArrayLike, y: ArrayLike, learners: Sequence[Any], *, start: float = 0.0, rate: float = 1.0
+) -> Picture:
+    """Boosting a round to a row: left, the learner on its residuals; right, the sum on the data.
+
+    Parameters
+    ----------
+    X, y : array-like
+        X has one column.
+    learners : list of models
+        h_1, h_2, ... For a fitted booster, ``model.estimators_[:4, 0]``.
+    start, rate : float
+        F_0 and the learning rate.
+    """
+
+    def after(m: int) -> Any:
+        return lambda X: start + rate * sum(predict(h, X) for h in learners[:m])
+
+    def sub(m: int) -> str:
+        return str(m).translate(str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉"))
+
+    scale = "" if rate == 1 else f"{rate:g} "
+    pictures = []
+    for m, h in enumerate(learners, 1):
+        residuals = np.asarray(y) - predict(after(m - 1), X)
+        title = f"h{sub(m)} is fitted to y − F{sub(m - 1)}"
+        pictures.append(fit(X, residuals, h, learner=True, title=title, ylabel="residual"))
+        pictures.append(fit(X, y, after(m), title=f"F{sub(m)} = F{sub(m - 1)} + {scale}h{sub(m)}"))
+    return grid(*pictures, columns=2, share="col")
+
+
+def regions(X: ArrayLike, y: ArrayLike, model: Any, *, title: str = "") -> Picture:
+    """Data with two features, over a map of the model's predictions.
+
+    A model with ``predict_proba`` is shaded in each class's colour, more deeply where it is surer.
+    Any other is shaded from orange (lowest y) to blue (highest y).
+    """
+    table, names = table_of(X, 2)
+    points, extent = mesh_over(table, 160)
+    is_classifier = hasattr(model, "predict_proba")
+    mesh = like(X, points)
+    surface = model.predict_proba(mesh) if is_classifier else predict(model, mesh)
+
+    def draw(ax: Axes) -> None:
+        if is_classifier:
+            shade_classes(ax, surface, extent)
+            scatter_classes(ax, table, np.asarray(y))
+            return
+        target = np.asarray(y, dtype=float)
+
+        def shares(values: Floats) -> Floats:
+            high = np.clip((values - target.min()) / (np.ptp(target) or 1), 0, 1)
+            return np.column_stack([high, 1 - high])
+
+        shade_classes(ax, shares(surface), extent)
+        colours = _tints(shares(target), depth=1)
+        ax.scatter(*table.T, c=colours, s=14, edgecolors=style.INK, linewidths=0.3)
+
+    what = f"points by {names[0]} and {names[1]}, over a map shaded by the model's prediction"
+    return panel(draw, what, title, *names)
+
+
+def _tints(probabilities: Floats, depth: float) -> Floats:
+    """The likeliest class's colour, fading to white where all classes are equally likely."""
+    n_classes = probabilities.shape[1]
+    palette = np.array([to_rgb(style.series(k)["color"]) for k in range(n_classes)])
+    sureness = (probabilities.max(axis=1) * n_classes - 1) / (n_classes - 1)
+    strength = depth * sureness.clip(0, 1)[:, np.newaxis]
+    return 1 - strength * (1 - palette[probabilities.argmax(axis=1)])
+
+
+def shade_classes(ax: Axes, probabilities: Floats, extent: Any) -> None:
+    """Paint class probabilities for the points of `mesh_over`."""
+    side = round(len(probabilities) ** 0.5)
+    image = _tints(probabilities, depth=0.5).reshape(side, side, 3)
+    ax.imshow(image, extent=extent, origin="lower", aspect="auto", interpolation="nearest")
+
+
+def scatter_classes(ax: Axes, table: Floats, labels: np.ndarray) -> None:
+    """Draw each class with its own colour and marker."""
+    for k, label in enumerate(np.unique(labels)):
+        ax.scatter(
+            *table[labels == label].T,
+            s=16,
+            color=style.series(k)["color"],
+            marker=style.MARKERS[k % len(style.MARKERS)],
+            edgecolors="white",
+            linewidths=0.4,
+            label=style.plain(label),
+        )

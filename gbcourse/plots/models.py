@@ -1,0 +1,45 @@
+"""Ask any model for predictions at points of our choosing."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from gbcourse.arrays import Floats
+
+
+def table_of(X: ArrayLike, n_features: int) -> tuple[Floats, list[str]]:
+    """X as an array with exactly that many columns, and the columns' names."""
+    table = np.asarray(X, dtype=float)
+    table = table[:, np.newaxis] if table.ndim == 1 else table
+    if table.ndim != 2 or table.shape[1] != n_features:
+        raise ValueError(f"This picture needs X of shape (rows, {n_features}). Got {table.shape}.")
+    default = ["x"] if n_features == 1 else [f"feature {i}" for i in range(n_features)]
+    return table, [str(name) for name in getattr(X, "columns", default)]
+
+
+def like(X: ArrayLike, points: Floats) -> Any:
+    """New points with X's column names, if it has any, as a model fitted on X expects."""
+    return pd.DataFrame(points, columns=X.columns) if isinstance(X, pd.DataFrame) else points
+
+
+def predict(model: Any, X: Any) -> Floats:
+    """The predictions of an estimator, a function of X, or a constant."""
+    answer = getattr(model, "predict", model)
+    return np.broadcast_to(np.ravel(answer(X) if callable(answer) else answer), len(X))
+
+
+def line_across(x: Floats, span: tuple[float, float] | None = None) -> Floats:
+    """A column of closely spaced values over the range of x."""
+    return np.linspace(*(span or (np.nanmin(x), np.nanmax(x))), 800)[:, np.newaxis]
+
+
+def mesh_over(table: Floats, steps: int) -> tuple[Floats, tuple[float, float, float, float]]:
+    """Points that cover two columns' ranges row by row, and the extent that they cover."""
+    low, high = np.nanmin(table, axis=0), np.nanmax(table, axis=0)
+    margin = 0.04 * np.where(high > low, high - low, 1)
+    low, high = low - margin, high + margin
+    centres = low + (np.arange(steps)[:, np.newaxis] + 0.5) / steps * (high - low)
+    points = np.column_stack([axis.ravel() for axis in np.meshgrid(*centres.T)])
+    return points, (low[0], high[0], low[1], high[1])

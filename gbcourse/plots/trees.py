@@ -1,0 +1,100 @@
+"""A tree as a diagram of questions and leaves."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from gbcourse.plots import style
+from gbcourse.plots.picture import Picture, panel
+from gbcourse.tree import Tree
+
+MOST_LEAVES = 16
+
+
+def tree(model: Any, names: Sequence[str] | None = None, *, title: str = "") -> Picture:
+    """Draw a tree, with the number of training rows and their mean at each node.
+
+    Parameters
+    ----------
+    model : RegressionTree, or one of a booster's `estimators_`
+        With at most 16 leaves. Where a booster's loss has re-fitted the leaves, a node shows the
+        mean of the leaves' values.
+    names : list of str, optional
+        The features' names, if the model does not know them.
+    title : str
+    """
+    fitted = getattr(model, "tree_", model)
+    if not isinstance(fitted, Tree):
+        raise ValueError(
+            "model must be a fitted RegressionTree, or one tree of a gbcourse booster such as "
+            f"booster.estimators_[0, 0]. Got {type(model).__name__}."
+        )
+    n_leaves = np.count_nonzero(fitted.left == 0)
+    if n_leaves > MOST_LEAVES:
+        raise ValueError(f"A drawing has room for {MOST_LEAVES} leaves; this tree has {n_leaves}.")
+    unnamed = ["x"] if fitted.n_features == 1 else [f"x{i}" for i in range(fitted.n_features)]
+    labels = list(getattr(model, "feature_names_in_", unnamed) if names is None else names)
+    weight = fitted.summed_upwards(fitted.weight)
+    mean = fitted.summed_upwards(fitted.weight * fitted.value) / weight
+    places = _lay_out(fitted)
+    depth = -min(height for _, height in places.values())
+
+    def question(node: int) -> str:
+        name, threshold = labels[fitted.feature[node]], fitted.threshold[node]
+        if threshold == np.inf:
+            return f"{name} is known?"
+        side = " or missing" if fitted.learned_sides.get(node) else ""
+        return f"{name} ≤ {_faithful(threshold, fitted.clearance[node])}{side}?"
+
+    def draw(ax: Axes) -> None:
+        look: Any = {"ha": "center", "va": "center", "fontsize": 9.5 if n_leaves <= 8 else 6.5}
+        for node, place in places.items():
+            rows = f"{style.number(weight[node])} row{'' if weight[node] == 1 else 's'}"
+            text, colour = f"{rows}\nmean {style.number(mean[node])}", "#FBE7B9"
+            if child := int(fitted.left[node]):
+                text, colour = f"{style.plain(question(node))}\n{text}", "#EFEFEF"
+                for answer, end in ("yes", places[child]), ("no", places[child + 1]):
+                    ax.plot(*zip(place, end, strict=True), color=style.DATA, linewidth=1)
+                    middle = np.average([place, end], axis=0, weights=[0.47, 0.53])
+                    ax.text(*middle, answer, bbox={"fc": "white", "ec": "none", "pad": 1}, **look)
+            ax.text(
+                *place, text, bbox={"boxstyle": "round", "fc": colour, "ec": style.DATA}, **look
+            )
+        ax.set(xlim=(-0.55, n_leaves - 0.45), ylim=(-depth - 0.3, 0.4))
+        ax.set_axis_off()
+
+    asks = f" that first asks {question(0)[:-1]}" if depth else ""
+    picture = panel(draw, f"a tree with {n_leaves} leaves{asks}", title, "", "")
+    return replace(
+        picture, size=(min(9.2 + 3 * (n_leaves > 8), 2 + 1.3 * n_leaves), 1.4 + 1.2 * depth)
+    )
+
+
+def _lay_out(fitted: Tree) -> dict[int, tuple[float, float]]:
+    """Leaves stand side by side, and each question stands midway above its children."""
+    places: dict[int, tuple[float, float]] = {}
+    leaf_columns = iter(range(len(fitted.left)))
+
+    def place(node: int, depth: int) -> float:
+        child = int(fitted.left[node])
+        if child:
+            across = (place(child, depth + 1) + place(child + 1, depth + 1)) / 2
+        else:
+            across = next(leaf_columns)
+        places[node] = (across, -depth)
+        return across
+
+    place(0, 0)
+    return places
+
+
+def _faithful(threshold: float, clearance: float) -> str:
+    """The threshold in as few digits as still part the training rows in the same way."""
+    for digits in range(3, 18):
+        rounded = float(f"{threshold:.{digits}g}")
+        if abs(rounded - threshold) < clearance / 2:
+            return repr(rounded).removesuffix(".0")
+    return repr(float(threshold))

@@ -1,0 +1,114 @@
+"""Score every cut of a node at once, and choose the best."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from math import inf
+from typing import Protocol
+
+import numpy as np
+
+from gbcourse.arrays import Floats, Indices, Weights
+
+TIE = 1e-10  # gains this close, relatively, count as equal: rounding must not pick the cut
+SUSPICIOUSLY_SMALL = 1e-12  # with |g| at most 1, a gain under this may be mere rounding
+
+
+@dataclass(frozen=True)
+class Limits:
+    """What holds a tree back."""
+
+    max_depth: float = inf
+    min_samples_split: int = 2
+    min_samples_leaf: int = 1
+    l2: float = 0.0
+    hide_features: Callable[[Floats], None] | None = None  # sets some features' gains to -inf
+
+
+class Node(Protocol):
+    """The rows that reached one node, lined up in increasing order of each feature.
+
+    A place in a line is a *slot*. It holds one row (`SortedNode`) or one bin of rows
+    (`HistogramNode`). The cut at position i sends slots 0 to i left.
+    """
+
+    size: int
+
+    @property
+    def n_features(self) -> int: ...
+
+    def rows(self) -> Indices:
+        """The node's row numbers."""
+
+    def slots(self, g: Floats, h: Weights) -> tuple[Floats, Weights]:
+        """g and h of every slot, as (features, slots) tables."""
+
+    def forbid_cuts(self, gain: Floats, min_samples_leaf: int) -> None:
+        """Set to -inf the gain of cuts that part equal values or leave a side too small."""
+
+    def split(self, feature: int, position: int, last: bool) -> tuple[float, float, "Node", "Node"]:
+        """The values on each side of a cut, and the children; if `last`, both will be leaves."""
+
+
+def cut_gains(g: Floats, h: Weights, l2: float) -> Floats:
+    """The gain of every cut: G_L²/(H_L + λ) + G_R²/(H_R + λ) - G²/(H + λ).
+
+    As written, that subtracts large, nearly equal numbers. With λ = 0 it rearranges to
+    (G_L - H_L·G/H)² · H / (H_L·H_R): the left side's surplus over its fair share of G, squared.
+    A penalty adds λ to H_L and H_R in that form, and takes a constant off.
+    """
+    G = float(np.add.reduce(g[0]))
+    if h is None:
+        H = float(g.shape[1])
+        H_left = np.arange(1.0, H)
+    else:
+        H = float(np.add.reduce(h[0]))
+        H_left = np.add.accumulate(h[:, :-1], axis=1)
+        H_left = np.minimum(np.maximum(H_left, 1e-15 * H), (1 - 1e-15) * H)  # no side weighs 0
+
+    H_both = H + 2 * l2
+    mean = G / H_both
+    surplus = g[:, :-1] - (mean if h is None else mean * h[:, :-1])
+    np.add.accumulate(surplus, axis=1, out=surplus)
+    if l2:
+        H_left = H_left + l2
+        surplus -= mean * l2
+    gain = np.square(surplus, out=surplus)
+    gain *= H_both / (H_left * (H_both - H_left))
+    if l2:
+        gain -= G * mean * l2 / (H + l2)
+    return gain
+
+
+def best_cut(node: Node, g: Floats, h: Weights, limits: Limits) -> tuple[int, int, float] | None:
+    """The feature, position and gain of the node's best cut, or None if it should be a leaf."""
+    gain = cut_gains(*node.slots(g, h), limits.l2)
+    node.forbid_cuts(gain, limits.min_samples_leaf)
+    if limits.hide_features:
+        limits.hide_features(gain)
+
+    best = gain.item(gain.argmax())
+    margin = TIE * best
+    if best < SUSPICIOUSLY_SMALL:
+        # A mixed node takes even a zero gain, since XOR pays off only at the second cut.
+        rounding = 0.0 if best == -inf else TIE**2 * _spread(node.rows(), g, h)
+        if rounding == 0 or best < -rounding:
+            return None
+        margin = max(margin, rounding)
+    # Among equals, argmax finds the first feature and then its lowest cut.
+    feature, position = divmod(int((gain >= best - margin).argmax()), gain.shape[1])
+    return feature, position, max(best, 0.0)
+
+
+def _spread(rows: Indices, g: Floats, h: Weights) -> float:
+    """A bound on the squared error of these rows; exactly 0 if they all have one target."""
+    targets = g[rows] if h is None else g[rows] / h[rows]
+    low, high = targets.item(targets.argmin()), targets.item(targets.argmax())
+    if high - low <= 1e-15 * abs(high):  # dividing by h may have moved the last digit
+        return 0.0
+    return (high - low) * (high - low) * (len(rows) if h is None else float(h[rows].sum()))
+
+
+def threshold_between(below: float, above: float) -> float:
+    """The midpoint, unless rounding would put `above` on the left of it."""
+    middle = below / 2 + above / 2  # (below + above) / 2 can overflow
+    return middle if below <= middle < above or above == inf else below

@@ -1,0 +1,42 @@
+"""When to stop boosting, and which round to keep (lesson 04)."""
+
+from dataclasses import dataclass, field
+from math import inf
+
+import numpy as np
+
+
+@dataclass
+class Stopping:
+    """Watch the scores round by round. The third rule, a fixed count, is the loop's own range."""
+
+    loss_threshold: float | None
+    patience: int | None
+    tol: float
+    train_scores: list[float] = field(default_factory=list)
+    validation_scores: list[float] = field(default_factory=list)
+    score_to_beat: float = inf
+    rounds_without_gain: int = 0
+
+    def record(self, train_score: float, validation_score: float | None = None) -> None:
+        """Note how the latest round did."""
+        self.train_scores.append(train_score)
+        if validation_score is not None:
+            self.validation_scores.append(validation_score)
+            if validation_score < self.score_to_beat - self.tol:
+                self.score_to_beat, self.rounds_without_gain = validation_score, 0
+            else:
+                self.rounds_without_gain += 1
+
+    def should_stop(self) -> bool:
+        """Is the training loss low enough, or has patience run out?"""
+        if self.patience is not None and self.rounds_without_gain >= self.patience:
+            return True
+        latest = self.train_scores[-1] if self.train_scores else inf
+        return self.loss_threshold is not None and latest < self.loss_threshold
+
+    def rounds_to_keep(self) -> int:
+        """Up to the best validation score if we were watching it; otherwise all of them."""
+        if self.patience is None:
+            return len(self.train_scores)
+        return int(np.nanargmin(self.validation_scores)) + 1
