@@ -25,6 +25,12 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     )
 
 
+def pytest_sessionstart() -> None:
+    # On a new machine this builds matplotlib's font cache. Left to a lesson, the notice that it
+    # prints would be an output that nbval does not expect.
+    import matplotlib.font_manager  # noqa: F401
+
+
 def pytest_ignore_collect(collection_path: Path) -> bool | None:
     """Keep nbval to the lessons: homework and solutions have tests of their own."""
     is_lesson = collection_path.parent == NOTEBOOKS and collection_path.match(LESSON_PATTERN)
