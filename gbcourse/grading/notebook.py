@@ -65,6 +65,8 @@ def _source(cell: dict[str, Any]) -> str:
 
 
 def _text_cell(cell: dict[str, Any]) -> TextCell:
+    if cell["cell_type"] not in ("markdown", "raw"):  # it may have been code, and held an answer
+        raise ValueError(f"unknown cell type {cell['cell_type']!r:.40}")
     nbgrader = (cell.get("metadata") or {}).get("nbgrader") or {}
     images = [
         f"data:{kind};base64,{''.join(attachment[kind])}"

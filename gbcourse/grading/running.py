@@ -131,4 +131,5 @@ def _error_status(reply: dict[str, Any]) -> Status:
 
 
 def _error(reply: dict[str, Any]) -> str:
-    return shorten(f"{reply['ename']}: {reply['evalue'][: limits.MESSAGE_CHARACTERS]}", 300)
+    message = f"{reply['ename']}: {reply['evalue'][: limits.MESSAGE_CHARACTERS]}"
+    return shorten(message, 300).removesuffix(":")

@@ -72,6 +72,7 @@ def test_a_notebook_needs_no_extension(name):
     ("name", "content", "status"),
     [
         ("cut.ipynb", as_bytes(ADA)[:3000], "unreadable"),
+        ("odd.ipynb", as_bytes(ADA).replace(b'"code"', b'"Code"', 1), "unreadable"),
         ("empty.ipynb", b"", "unreadable"),
         ("nested.ipynb", b"[" * 100_000, "unreadable"),
         ("hw.ipynb.pdf", b"%PDF-1.7", "not a homework"),

@@ -1,5 +1,6 @@
 """Grading into the same folder again."""
 
+import argparse
 import signal
 import subprocess
 import sys
@@ -13,6 +14,7 @@ from handed_in import FULL_MARKS, POINTS, RATE_FORGOTTEN, answered, grade, hand_
 from gbcourse.checks import PRACTICE_SEED, Verdict
 from gbcourse.cli import main
 from gbcourse.grading import batch, store
+from gbcourse.grading.command import add_arguments
 from gbcourse.grading.results import Outcome
 
 
@@ -145,6 +147,15 @@ def test_an_unusable_output_folder_is_refused(folders, capsys, out, message):
     assert message in capsys.readouterr().err
 
 
+def test_a_cell_has_30_seconds_unless_a_positive_number_is_given(capsys):
+    parser = argparse.ArgumentParser()
+    add_arguments(parser)
+    assert parser.parse_args(["in", "--out", "out"]).timeout == 30
+    with pytest.raises(SystemExit):
+        parser.parse_args(["in", "--out", "out", "--timeout", "0"])
+    assert "from 1 up" in capsys.readouterr().err
+
+
 def test_a_progress_bar_counts_the_files(folders, capsys):
     grade(*folders)
     assert "2/2" in capsys.readouterr().err
@@ -161,6 +172,7 @@ def test_an_interrupted_run_keeps_what_is_finished_and_resumes(tmp_path, runs, s
     )
     finished = answered("ada", add_up_leaves=RATE_FORGOTTEN)
     hand_in(source, {"ada.ipynb": finished, "bob.ipynb": answered("bob", wait)})
+    store.course_fingerprint.cache_clear()  # the child reads the files as they are now
     options = ["--jobs", "1", "--timeout", "600"]
     with subprocess.Popen(
         [sys.executable, "-m", "gbcourse", "grade", source, "--out", out, *options],
