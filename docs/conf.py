@@ -32,10 +32,16 @@ myst_dmath_double_inline = True
 myst_heading_anchors = 4
 
 autodoc_member_order = "bysource"
+autodoc_inherit_docstrings = False
+autodoc_default_options = {
+    # scikit-learn adds these to every estimator.
+    "exclude-members": "get_metadata_routing, set_fit_request, set_score_request"
+}
 autodoc_typehints = "none"  # the docstrings give the types
-napoleon_use_ivar = True
+napoleon_custom_sections = [("Attributes", "params_style")]
 napoleon_use_rtype = False
 default_role = "code"
+smartquotes_action = "D"  # dashes, but no curly quotes: readers copy "huber" into code
 
 html_theme = "furo"
 html_title = "Gradient boosting"

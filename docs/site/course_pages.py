@@ -4,6 +4,7 @@ import base64
 import hashlib
 import re
 from pathlib import Path
+from typing import Any
 
 import nbformat
 from docutils import nodes
@@ -67,9 +68,17 @@ def typeset_summaries(app: Sphinx, doctree: nodes.document) -> None:
             raw[:] = [nodes.Text(text)]
 
 
+def keep_trailing_underscores(app: Sphinx, *event: Any) -> None:
+    """In a docstring, reStructuredText would read a bare `estimators_` as a link."""
+    lines = event[-1]
+    code_or_underscore = re.compile(r"``.*?``|`.*?`|^\s*>>>.*|(?<=[a-z])(_)\b")
+    lines[:] = [code_or_underscore.sub(lambda m: r"\_" if m[1] else m[0], line) for line in lines]
+
+
 def setup(app: Sphinx) -> dict[str, bool]:
     app.set_html_assets_policy("always")  # MathJax too on a page whose only maths is in a summary
     app.connect("source-read", add_contents)
+    app.connect("autodoc-process-docstring", keep_trailing_underscores, priority=900)
     for step in (unlink_repository_files, describe_pictures, typeset_summaries):
         app.connect("doctree-read", step, priority=100)  # before Sphinx collects the downloads
     return {"parallel_read_safe": True}
