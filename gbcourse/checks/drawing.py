@@ -42,10 +42,14 @@ def model_curves(axes: "Axes", inputs: dict[str, Any], expected: Result, got: Re
     if inputs["X"].shape[1] > 1:
         return
     x = inputs["X"][:, 0]
-    grid = np.linspace(x.min() - 1, x.max() + 1, 400)[:, None]
+    x_new = inputs["X_new"][:, 0]
+    grid = np.linspace(min(*x, *x_new) - 1, max(*x, *x_new) + 1, 400)[:, None]
     axes.scatter(x, inputs["y"], label="training rows", **DATA)
     axes.plot(grid, expected(X_new=grid), **EXPECTED)
     axes.plot(grid, got(X_new=grid), **YOURS)
+    # The curves alone would hide a difference at a single point, such as a row on a cut.
+    wrong = ~np.isclose(got(), expected())
+    axes.plot(x_new[wrong], got()[wrong], "x", color=YOURS["color"], ms=9, label="wrong in X_new")
     axes.set(xlabel="x", ylabel="y")
 
 

@@ -27,7 +27,7 @@ class Mistake:
     variant: Callable[..., Any]
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False)
 class Exercise(ABC):
     """One auto-marked exercise. The student defines a variable or function called `name`."""
 

@@ -23,17 +23,19 @@ from gbcourse.checks.running import (
 from gbcourse.checks.values import close, describe_shape, listing
 
 # Smallest first, so that the first failure is one that a student can follow with a pencil.
-SIZES = (4, 4, 4, 5, 5, 6, 6, 8, 8, 12, 20, 40)
+SIZES = (4, 4, 4, 5, 5, 6, 6, 8, 8, 8, 8, 8, 8, 12, 20, 40)
+SMALL = 8
 MAX_DRAWS = 2_000
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Trial:
+    size: int
     inputs: Inputs
     expected: Outcome
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False)
 class Function(Exercise):
     """The answer is a function or class that has to behave like the reference.
 
@@ -69,17 +71,26 @@ class Function(Exercise):
             return render(self.drawing, inputs, expected, got)
 
     def trials(self, seed: int) -> list[Trial]:
-        """Random inputs, with more added until every known mistake fails on one of them."""
+        """Random inputs, with more added until no two known answers agree on all of them."""
         rng = np.random.default_rng([seed, *self.name.encode()])
         trials = [next(self._draw(rng, size)) for size in SIZES]
-        variants = [mistake.variant for mistake in self.mistakes]
-        for variant in filter(None, [*variants, self.planted]):
-            for trial in itertools.chain(trials, self._draw(rng, 8)):
-                if not self._agree(run(self.probe, variant, trial.inputs), trial.expected):
-                    if not any(trial is known for known in trials):
-                        trials.append(trial)
-                    break
-        return trials
+        known = [self.reference, *(mistake.variant for mistake in self.mistakes)]
+        known += [self.planted] if self.planted else []
+
+        @functools.cache
+        def outcome(answer: int, trial: Trial) -> Outcome:
+            return run(self.probe, known[answer], trial.inputs) if answer else trial.expected
+
+        with silence():
+            for one, other in itertools.combinations(range(len(known)), 2):
+                telling = next(
+                    trial
+                    for trial in itertools.chain(trials, self._draw(rng, SMALL))
+                    if not self._agree(outcome(one, trial), outcome(other, trial))
+                )
+                if telling not in trials:
+                    trials.append(telling)
+        return sorted(trials, key=lambda trial: trial.size)
 
     def _draw(self, rng: np.random.Generator, size: int) -> Iterator[Trial]:
         for _ in range(MAX_DRAWS):
@@ -87,8 +98,8 @@ class Function(Exercise):
                 expected = run(self.probe, self.reference, inputs)
                 if expected.problem:
                     raise RuntimeError(f"The reference for {self.name} failed: {expected.problem}")
-                yield Trial(inputs, expected)
-        raise RuntimeError(f"No input for {self.name} tells all its mistakes from the reference.")
+                yield Trial(size, inputs, expected)
+        raise RuntimeError(f"No input for {self.name} tells all of its mistakes apart.")
 
     def _agree(self, one: Outcome, other: Outcome) -> bool:
         if one.problem and other.problem:
@@ -97,6 +108,16 @@ class Function(Exercise):
             close(one.parts[name], part, atol=self.tolerance, rtol=self.tolerance)
             for name, part in other.parts.items()
         )
+
+    def _small_failure(
+        self, function: Callable[..., Any], seed: int
+    ) -> tuple[Trial, Outcome] | None:
+        """Look further for a failing input that is small enough to print."""
+        for trial in itertools.islice(self._draw(np.random.default_rng(seed), SMALL), 40):
+            got = run(self.probe, function, trial.inputs)
+            if not self._agree(got, trial.expected):
+                return trial, got
+        return None
 
     def _assess(self, namespace: Mapping[str, Any], seed: int) -> tuple[Verdict, Inputs | None]:
         """The verdict, and the failing inputs if they are worth drawing."""
@@ -116,6 +137,8 @@ class Function(Exercise):
         trial, got = failures[0]
         if got.problem and got.problem.mistake == UNWRITTEN:
             return Verdict("not attempted", hint=got.problem.hint), None
+        if trial.size > SMALL:
+            trial, got = self._small_failure(function, seed) or (trial, got)
 
         def behaves_like(variant: Callable[..., Any]) -> bool:
             return all(self._agree(own, run(self.probe, variant, t.inputs)) for t, own in results)
@@ -140,9 +163,9 @@ class Function(Exercise):
         else:
             label = "wrong value"
             hint = (
-                f"Right on {len(trials) - len(failures)} of {len(trials)} inputs. Work the one "
-                "below by hand, then call your function on it and print each step. Make sure "
-                "that it uses its arguments, and no variable from another cell."
+                f"Right on {len(trials) - len(failures)} of {len(trials)} inputs. Call your "
+                "function on the one below and print each step. Make sure that it uses its "
+                "arguments, and no variable from another cell."
             )
         return Verdict("failed", label, hint, example), to_draw
 

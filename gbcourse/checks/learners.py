@@ -85,6 +85,14 @@ def find_split(X: np.ndarray, y: np.ndarray) -> tuple[int, float] | None:
     return best
 
 
+def find_cut(x: np.ndarray, y: np.ndarray) -> float | None:
+    """The best cut of one feature, or None if it has only one value."""
+    if np.ndim(x) != 1:
+        raise ValueError(f"find_cut takes one column, got shape {np.shape(x)}")
+    split = find_split(np.reshape(x, (-1, 1)), y)
+    return None if split is None else split[1]
+
+
 def fit_tree(X: np.ndarray, y: np.ndarray, depth: int) -> Model:
     """A regression tree that asks at most `depth` questions of a row."""
     X, y = _table(X), np.asarray(y, dtype=float)
@@ -127,6 +135,14 @@ def boost(
         learners.append(fit_learner(X, target(y, F)))
         F = F + rate * learners[-1](X)
     return Ensemble(start, learners, rates)
+
+
+def on_the_cut_goes_right(tree: Model) -> Model:
+    """The same tree as a student would have it who wrote `<` for `<=`."""
+    if not isinstance(tree, Split):
+        return tree
+    children = map(on_the_cut_goes_right, (tree.left, tree.right))
+    return Split(tree.feature, np.nextafter(tree.cut, -np.inf), *children)
 
 
 def _table(X: np.ndarray) -> np.ndarray:

@@ -1,5 +1,7 @@
 """Pencil exercises: each student has their own numbers, and types in the answers."""
 
+import copy
+import functools
 import itertools
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -17,7 +19,7 @@ Parts = dict[str, np.ndarray]
 MAX_DRAWS = 5_000
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False)
 class Pencil(Exercise):
     """The answer is a dictionary of named parts, each a number or a list of numbers.
 
@@ -35,18 +37,7 @@ class Pencil(Exercise):
 
     def numbers(self, student_id: object) -> Numbers:
         """The first numbers drawn for this student on which no two answers can be confused."""
-        dice = Dice(f"{self.name}/{normalise_id(student_id)}")
-        methods = [self.reference, *(mistake.variant for mistake in self.mistakes)]
-        for _ in range(MAX_DRAWS):
-            if (numbers := self.deal(dice)) is None:
-                continue
-            answers = [_solve(method, numbers) for method in methods]
-            if not any(
-                all(close(one[part], other[part], atol=3 * self.tolerance) for part in one)
-                for one, other in itertools.combinations(answers, 2)
-            ):
-                return numbers
-        raise RuntimeError(f"No numbers for {self.name} tell all of its mistakes apart.")
+        return copy.deepcopy(_deal(self, normalise_id(student_id)))
 
     def mark(self, namespace: Mapping[str, Any], student_id: str, seed: int) -> Verdict:
         if self.name not in namespace:
@@ -87,7 +78,7 @@ class Pencil(Exercise):
                 raise Unusable(
                     "wrong shape",
                     f'"{part}" should be {describe_shape(right)}, but yours is '
-                    f"{describe_shape(given[part])}. Write 1234.5 with no comma inside it.",
+                    f"{describe_shape(given[part])}. A number has no commas in it: 1234.5.",
                 )
         return given
 
@@ -95,8 +86,9 @@ class Pencil(Exercise):
         return [part for part in given if close(given[part], other[part], atol=self.tolerance)]
 
     def _diagnose(self, given: Parts, wrong: list[str], numbers: Numbers) -> Verdict:
+        expected = _solve(self.reference, numbers)
         where = f"Not right yet: {_quoted(wrong)}."
-        if len(self._agreeing(given, _solve(self.reference, self.numbers("")))) == len(given):
+        if len(self._agreeing(given, _solve(self.reference, self.numbers("")))) == len(expected):
             hint = (
                 "These are the answers for a blank STUDENT_ID. Your ID has other numbers: "
                 "run the cell that shows them again."
@@ -113,13 +105,13 @@ class Pencil(Exercise):
             example = self._example(numbers, likeliest)
             return Verdict("failed", likeliest.label, f"{where} {likeliest.hint}", example)
 
-        value, right = given[wrong[0]], _solve(self.reference, numbers)[wrong[0]]
-        if close(value, right, atol=5 * self.tolerance):
+        if close(given[wrong[0]], expected[wrong[0]], atol=5 * self.tolerance):
             label = "rounded too far"
             hint = f"You are close. Round only at the end, and keep {self.decimals} decimals."
+        elif close(-given[wrong[0]], expected[wrong[0]], atol=self.tolerance):
+            label, hint = "flipped sign", "The size is right and the sign is wrong."
         else:
-            label = "wrong value"
-            hint = f'Start with "{wrong[0]}", and try your method on the example below.'
+            label, hint = "wrong value", "Try your method on the example below, part by part."
         return Verdict("failed", label, f"{where} {hint}", self._example(numbers, None))
 
     def _example(self, own_numbers: Numbers, mistake: Mistake | None) -> str:
@@ -137,6 +129,29 @@ class Pencil(Exercise):
 
     def _rounded(self, parts: Parts) -> Parts:
         return {part: value.round(self.decimals) for part, value in parts.items()}
+
+
+def slip(
+    method: Callable[..., Numbers], part: str, value: Callable[..., Any]
+) -> Callable[..., Numbers]:
+    """A mistake that agrees with `method` except in one part, which `value` works out instead."""
+    return lambda **numbers: method(**numbers) | {part: value(**numbers)}
+
+
+@functools.lru_cache(maxsize=256)
+def _deal(pencil: Pencil, student_id: str) -> Numbers:
+    dice = Dice(f"{pencil.name}/{student_id}")
+    methods = [pencil.reference, *(mistake.variant for mistake in pencil.mistakes)]
+    for _ in range(MAX_DRAWS):
+        if (numbers := pencil.deal(dice)) is None:
+            continue
+        answers = [_solve(method, numbers) for method in methods]
+        if not any(
+            all(close(one[part], other[part], atol=3 * pencil.tolerance) for part in one)
+            for one, other in itertools.combinations(answers, 2)
+        ):
+            return numbers
+    raise RuntimeError(f"No numbers for {pencil.name} tell all of its mistakes apart.")
 
 
 def _solve(method: Callable[..., Any], numbers: Numbers) -> Parts:

@@ -74,6 +74,7 @@ def run(probe: Probe, function: Callable[..., Any], inputs: Inputs) -> Outcome:
         value = probe(function, **lent)
         named = value if isinstance(value, dict) and value else {RESULT: value}
         parts = {str(name): as_numbers(part) for name, part in named.items()}
+        changed = [name for name in inputs if not _same_data(inputs[name], lent[name])]
     except Unusable as problem:
         return Outcome(problem=problem)
     except NotImplementedError:
@@ -81,8 +82,7 @@ def run(probe: Probe, function: Callable[..., Any], inputs: Inputs) -> Outcome:
         return Outcome(problem=Unusable(UNWRITTEN, hint))
     except (Exception, SystemExit) as error:
         return Outcome(problem=_explain(error, function))
-    changed = (name for name in inputs if not _same_data(inputs[name], lent[name]))
-    return Outcome(parts, changed_input=next(changed, ""))
+    return Outcome(parts, changed_input=changed[0] if changed else "")
 
 
 @contextlib.contextmanager

@@ -25,6 +25,13 @@ def boosting_problem(rng: np.random.Generator, size: int) -> dict[str, Any]:
     return {"X": rows(rng, size), "y": targets(rng, size), "fit_learner": fit_learner}
 
 
+def validation_curve(rng: np.random.Generator, size: int) -> np.ndarray:
+    """Whole-numbered errors, all different, that fall and then rise, with bumps on the way."""
+    trend = 30 * (np.linspace(0, 1, size) - rng.uniform(0.5, 0.9)) ** 2
+    ranks = np.argsort(np.argsort(trend + rng.normal(0, 2, size)))
+    return rng.integers(20, 40) + np.cumsum(rng.integers(1, 4, size))[ranks].astype(float)
+
+
 def noisy_wave(n_rows: int, seed: int) -> tuple[np.ndarray, np.ndarray]:
     """y = 3 sin(x) + x plus noise of variance 1: no model's expected squared error is below 1."""
     rng = np.random.RandomState(seed)  # unlike default_rng, its stream is frozen

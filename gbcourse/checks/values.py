@@ -33,10 +33,15 @@ def as_numbers(value: Any) -> np.ndarray:
     # NumPy would quietly turn None into NaN and "3" into 3.0.
     if array.dtype.kind not in "biuf":
         for item in array.ravel().tolist():
+            if item is ...:
+                raise Unusable("incomplete", "Some of the dots are still to be filled in.")
             if not isinstance(item, numbers.Real):
                 found = "None" if item is None else f"a value of type {type(item).__name__}"
                 raise Unusable("not a number", f"There is {found} where a number belongs.")
-    return array.astype(float)
+    try:
+        return array.astype(float)
+    except OverflowError:
+        raise Unusable("not a number", "That number is too large to work with.") from None
 
 
 def close(got: np.ndarray, expected: np.ndarray, *, atol: float, rtol: float = 0.0) -> bool:

@@ -1,0 +1,230 @@
+"""Checks for homework 05."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from gbcourse.checks import Dice, Function, Mistake, Pencil, samples
+from gbcourse.checks.drawing import DATA, EXPECTED, YOURS, Result, sequences
+from gbcourse.checks.learners import Fit, boost
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+TITLE = "Residuals are gradients"
+
+
+def deal_rows(dice: Dice) -> dict[str, Any] | None:
+    y, F = dice.distinct(5, 25, 4), dice.integer(10, 20) + dice.integers(-2, 2, 4)
+    if np.any(y == F) or np.sum(y > F) != 2:
+        return None
+    return {"y": y, "F": F, "k": dice.integer(2, 5)}
+
+
+def four_gradients(y: np.ndarray, F: np.ndarray, k: int) -> dict[str, Any]:
+    r = y - F
+    return {"A": r, "B": 2 * r / len(r), "C": np.sign(r), "D": np.where(r > 0, k * r, r)}
+
+
+FOUR_GRADIENTS = Pencil(
+    name="four_gradients",
+    deal=deal_rows,
+    reference=four_gradients,
+    mistakes=[
+        Mistake(
+            "flipped sign",
+            "That is the gradient, which points uphill. We asked for its negative.",
+            lambda y, F, k: {part: -r for part, r in four_gradients(y, F, k).items()},
+        ),
+        Mistake(
+            "factor 2 lost",
+            "Loss B has no one-half to cancel what comes down from the square.",
+            lambda y, F, k: four_gradients(y, F, k) | {"B": (y - F) / len(y)},
+        ),
+        Mistake(
+            "1/n lost",
+            "Loss B is a mean. Moving one prediction changes only one of its four terms.",
+            lambda y, F, k: four_gradients(y, F, k) | {"B": 2 * (y - F)},
+        ),
+        Mistake(
+            "residual for gradient",
+            "Sketch |y - F| against F. Is it any steeper far from y than near it?",
+            lambda y, F, k: four_gradients(y, F, k) | {"C": y - F},
+        ),
+        Mistake(
+            "wrong side weighted",
+            "Loss D punishes predictions that are too low. Which rows are those?",
+            lambda y, F, k: four_gradients(y, F, k) | {"D": np.where(y < F, k, 1) * (y - F)},
+        ),
+    ],
+)
+
+
+def smooth_inputs(rng: np.random.Generator, size: int) -> dict[str, Any]:
+    y, F = samples.targets(rng, size), samples.targets(rng, size)
+    return {"y": y, "F": F, "delta": float(rng.integers(2, 6))}
+
+
+def smooth_residuals(y: np.ndarray, F: np.ndarray, delta: float) -> np.ndarray:
+    return (y - F) / np.sqrt(1 + ((y - F) / delta) ** 2)
+
+
+def draw_pull(axes: "Axes", inputs: dict[str, Any], expected: Result, got: Result) -> None:
+    miss = np.linspace(-4, 4, 200) * inputs["delta"]
+    axes.plot(miss, expected(y=miss, F=0 * miss), **EXPECTED)
+    axes.plot(miss, got(y=miss, F=0 * miss), **YOURS)
+    axes.set(xlabel="y - F", ylabel="pseudo-residual")
+
+
+SMOOTH_RESIDUALS = Function(
+    name="smooth_residuals",
+    reference=smooth_residuals,
+    inputs=smooth_inputs,
+    drawing=draw_pull,
+    tolerance=1e-5,  # finite differences are a fair way to get there
+    mistakes=[
+        Mistake(
+            "flipped sign",
+            "That points uphill. There are two minus signs to track: the one in y - F, and the "
+            "one in 'negative gradient'.",
+            lambda y, F, delta: -smooth_residuals(y, F, delta),
+        ),
+        Mistake(
+            "residual for gradient",
+            "The plain residual is the answer for half the squared error only.",
+            lambda y, F, delta: y - F,
+        ),
+        Mistake(
+            "factor 2 left in",
+            "You are out by a factor of 2. Differentiating a square root brings a one-half.",
+            lambda y, F, delta: 2 * smooth_residuals(y, F, delta),
+        ),
+        Mistake(
+            "chain rule cut short",
+            "You are out by a factor of delta. What is the derivative of (y - F) / delta?",
+            lambda y, F, delta: delta * smooth_residuals(y, F, delta),
+        ),
+    ],
+)
+
+
+def step_inputs(rng: np.random.Generator, size: int) -> dict[str, Any]:
+    y, F = samples.targets(rng, size), samples.targets(rng, size)
+    h = rng.integers(-3, 4, size).astype(float) * (size != 12)
+    return {"y": y, "F": F, "h": h}
+
+
+def best_step(y: np.ndarray, F: np.ndarray, h: np.ndarray) -> float:
+    return (y - F) @ h / (h @ h) if h.any() else 0.0
+
+
+def draw_line_search(axes: "Axes", inputs: dict[str, Any], expected: Result, got: Result) -> None:
+    y, F, h = inputs.values()
+    best, yours = expected().item(), got().item()
+    steps = best + np.linspace(-1.3, 1.3, 200) * abs(yours - best)
+    axes.plot(steps, [np.sum((y - F - s * h) ** 2) / 2 for s in steps], label="loss", **DATA)
+    axes.axvline(best, **EXPECTED)
+    axes.axvline(yours, **YOURS)
+    axes.set(xlabel="step γ", ylabel="loss of F + γh")
+
+
+BEST_STEP = Function(
+    name="best_step",
+    reference=best_step,
+    inputs=step_inputs,
+    drawing=draw_line_search,
+    tolerance=1e-5,  # so is a numerical search
+    mistakes=[
+        Mistake(
+            "step always 1",
+            "The step is 1 for a tree with mean leaves fitted to these residuals. This h is any "
+            "direction at all.",
+            lambda y, F, h: 1.0,
+        ),
+        Mistake(
+            "flipped sign",
+            "You step as far as you should, in the wrong direction.",
+            lambda y, F, h: -best_step(y, F, h),
+        ),
+        Mistake(
+            "fitted to y",
+            "That step brings γh closest to y. It is F + γh that should be close to y.",
+            lambda y, F, h: best_step(y, 0 * F, h),
+        ),
+        Mistake(
+            "zero learner not handled",
+            "Right, except when h is zero everywhere and you divide by zero.",
+            lambda y, F, h: (y - F) @ h / (h @ h),
+        ),
+    ],
+)
+
+Gradient = Callable[[np.ndarray, np.ndarray], np.ndarray]
+
+
+def squared_error_gradient(y: np.ndarray, F: np.ndarray) -> np.ndarray:
+    return F - y
+
+
+def smooth_loss_gradient(y: np.ndarray, F: np.ndarray) -> np.ndarray:
+    return -smooth_residuals(y, F, 3)
+
+
+def descent_inputs(rng: np.random.Generator, size: int) -> dict[str, Any]:
+    return samples.boosting_problem(rng, size) | {
+        "gradient": squared_error_gradient if size == 4 else smooth_loss_gradient,
+        "start": float(rng.integers(10, 20)),
+        "rate": rng.choice([0.2, 0.5]),
+        "n_rounds": size // 2,
+    }
+
+
+def descend(
+    X: np.ndarray,
+    y: np.ndarray,
+    fit_learner: Fit,
+    gradient: Gradient,
+    start: float,
+    rate: float,
+    n_rounds: int,
+    direction: int = -1,
+    stale: bool = False,
+) -> np.ndarray:
+    """`direction=1` and `stale` switch on the two planted bugs."""
+
+    def target(y: np.ndarray, F: np.ndarray) -> np.ndarray:
+        return direction * gradient(y, np.full(len(y), start) if stale else F)
+
+    return boost(X, y, fit_learner, [rate] * n_rounds, start=start, target=target)(X)
+
+
+DESCEND = Function(
+    name="descend",
+    reference=descend,
+    inputs=descent_inputs,
+    planted=partial(descend, direction=1, stale=True),
+    drawing=sequences("training row", "prediction", first=0),
+    points=3,
+    mistakes=[
+        Mistake(
+            "flipped sign",
+            "One bug down, but you climb the loss. Count the minus signs between the gradient "
+            "and the update: there should be exactly one.",
+            partial(descend, direction=1),
+        ),
+        Mistake(
+            "gradient never updated",
+            "One bug down: the first round is right. At which F is the second round's slope taken?",
+            partial(descend, stale=True),
+        ),
+        Mistake(
+            "residual for gradient",
+            "That works for squared error, and ignores the loss that the caller chose.",
+            lambda X, y, fit, gradient, *rest: descend(X, y, fit, squared_error_gradient, *rest),
+        ),
+    ],
+)
+
+EXERCISES = [FOUR_GRADIENTS, SMOOTH_RESIDUALS, BEST_STEP, DESCEND]

@@ -1,0 +1,268 @@
+"""Checks for homework 06."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from gbcourse.checks import Dice, Function, Mistake, Pencil, samples
+from gbcourse.checks.drawing import model_curves
+from gbcourse.checks.learners import (
+    Ensemble,
+    Fit,
+    Model,
+    boost,
+    find_split,
+    fit_tree,
+    on_the_cut_goes_right,
+)
+from gbcourse.checks.pencil import slip
+from gbcourse.checks.running import model_predictions, returned_value
+from gbcourse.checks.values import Unusable, as_numbers
+
+TITLE = "A booster of your own"
+
+
+def deal_people(dice: Dice) -> dict[str, Any] | None:
+    gardens = np.array([0, 0, 1, 1, 1])
+    age = np.concatenate([dice.distinct(12, 30, 2), dice.distinct(40, 75, 3)])
+    if age[:2].sum() % 2 or age[2:].sum() % 3 or age[2:].mean() == np.median(age[2:]):
+        return None
+    cycles = np.array(dice.choice([[1, 0, 1, 0, 0], [0, 1, 0, 1, 0], [1, 0, 0, 1, 1]]))
+    return {"gardens": gardens, "cycles": cycles, "age": age}
+
+
+def leaf_values(answer: np.ndarray, targets: np.ndarray, leaf: Any = np.mean) -> np.ndarray:
+    return np.array([leaf(targets[answer == 0]), leaf(targets[answer == 1])])
+
+
+def ages_by_hand(
+    gardens: np.ndarray, cycles: np.ndarray, age: np.ndarray, leaf: Any = np.mean
+) -> dict[str, Any]:
+    first = leaf_values(gardens, age, leaf)
+    r = age - first[gardens]
+    second = leaf_values(cycles, r, leaf)
+    return {
+        "stump 1": first,
+        "MSE": np.mean(r**2),
+        "stump 2": second,
+        "gardener who cycles": first[1] + second[1],
+    }
+
+
+AGES_BY_HAND = Pencil(
+    name="ages_by_hand",
+    deal=deal_people,
+    reference=ages_by_hand,
+    mistakes=[
+        Mistake(
+            "leaf MSEs added",
+            "You added the two leaves' MSEs. The overall MSE must lie between them.",
+            slip(
+                ages_by_hand,
+                "MSE",
+                lambda gardens, cycles, age: leaf_values(gardens, age, np.var).sum(),
+            ),
+        ),
+        Mistake(
+            "leaf MSEs not weighted",
+            "You gave the two leaves equal weight, but one holds more people than the other.",
+            slip(
+                ages_by_hand,
+                "MSE",
+                lambda gardens, cycles, age: leaf_values(gardens, age, np.var).mean(),
+            ),
+        ),
+        Mistake(
+            "median for mean",
+            "Under squared error a leaf does not predict its middle value.",
+            partial(ages_by_hand, leaf=np.median),
+        ),
+        Mistake(
+            "fitted to y",
+            "Your second stump predicts ages. It should predict what the first one got wrong.",
+            slip(ages_by_hand, "stump 2", lambda gardens, cycles, age: leaf_values(cycles, age)),
+        ),
+        Mistake(
+            "flipped sign",
+            "People who are older than predicted need a positive correction.",
+            slip(ages_by_hand, "stump 2", lambda **numbers: -ages_by_hand(**numbers)["stump 2"]),
+        ),
+    ],
+)
+
+
+def tree_inputs(rng: np.random.Generator, size: int) -> dict[str, Any]:
+    return {
+        "X": samples.rows(rng, size + 2),
+        "y": samples.targets(rng, size + 2),
+        "depth": {5: 1, 6: 3, 12: 0, 40: 4}.get(size, 2),
+        "find_split": find_split,
+        "X_new": samples.rows(rng, size + 2),
+    }
+
+
+def grow_tree(X: np.ndarray, y: np.ndarray, depth: int, find_split: Any) -> Model:
+    return fit_tree(X, y, depth)
+
+
+GROW_TREE = Function(
+    name="grow_tree",
+    reference=grow_tree,
+    inputs=tree_inputs,
+    probe=model_predictions,
+    drawing=model_curves,
+    points=3,
+    mistakes=[
+        Mistake(
+            "one level too deep",
+            "Your tree asks one question too many. At depth 0 it should ask none.",
+            lambda X, y, depth, find_split: fit_tree(X, y, depth + 1),
+        ),
+        Mistake(
+            "one level too shallow",
+            "Your tree asks one question too few. At depth 1 it should be a stump.",
+            lambda X, y, depth, find_split: fit_tree(X, y, max(depth - 1, 0)),
+        ),
+        Mistake(
+            "depth never reduced",
+            "Your tree grows until nothing can be split. How much depth is left for a child?",
+            lambda X, y, depth, find_split: fit_tree(X, y, depth and len(y)),
+        ),
+        Mistake(
+            "row on the cut goes right",
+            "Only rows that lie exactly on a cut are wrong. Which side should they take?",
+            lambda X, y, depth, find_split: on_the_cut_goes_right(fit_tree(X, y, depth)),
+        ),
+    ],
+)
+
+
+def cross_validate(
+    X: np.ndarray,
+    y: np.ndarray,
+    fit_learner: Fit,
+    fold: np.ndarray,
+    swapped: bool = False,
+    weighted: bool = True,
+) -> float:
+    """`swapped` and `weighted=False` switch on the two planted bugs."""
+    squares = []
+    for k in np.unique(fold):
+        test = (fold == k) != swapped
+        squares.append((y[test] - fit_learner(X[~test], y[~test])(X[test])) ** 2)
+    return np.mean(np.concatenate(squares) if weighted else [s.mean() for s in squares])
+
+
+CROSS_VALIDATE = Function(
+    name="cross_validate",
+    reference=cross_validate,
+    inputs=lambda rng, size: (
+        samples.boosting_problem(rng, size) | {"fold": rng.permutation(size) % 3}
+    ),
+    planted=partial(cross_validate, swapped=True, weighted=False),
+    mistakes=[
+        Mistake(
+            "trained on the held-out fold",
+            "One bug down. With ten folds, how much of the data should each model learn from?",
+            partial(cross_validate, swapped=True),
+        ),
+        Mistake(
+            "folds not weighted",
+            "One bug down. Does a row in a small fold count the same as a row in a large one?",
+            partial(cross_validate, weighted=False),
+        ),
+    ],
+)
+
+
+@dataclass
+class MyBooster:
+    fit_learner: Fit
+    n_estimators: int
+    learning_rate: float
+
+    def fit(self, X: np.ndarray, y: np.ndarray) -> "MyBooster":
+        self.model = boost(X, y, self.fit_learner, [self.learning_rate] * self.n_estimators)
+        return self
+
+    def predict(self, X: np.ndarray) -> np.ndarray:
+        return self.model(X)
+
+
+def flawed(train: Callable[[np.ndarray, np.ndarray, Fit, list[float]], Ensemble]) -> type:
+    class Flawed(MyBooster):
+        def fit(self, X: np.ndarray, y: np.ndarray) -> MyBooster:
+            self.model = train(X, y, self.fit_learner, [self.learning_rate] * self.n_estimators)
+            return self
+
+    return Flawed
+
+
+def booster_inputs(rng: np.random.Generator, size: int) -> dict[str, Any]:
+    settings = {"n_estimators": size // 2, "learning_rate": rng.choice([0.1, 0.2, 0.5])}
+    return samples.boosting_problem(rng, size) | settings | {"X_new": samples.rows(rng, size)}
+
+
+def fitted_predictions(
+    booster: Callable[..., Any], /, X: np.ndarray, y: np.ndarray, X_new: np.ndarray, **settings: Any
+) -> dict[str, Any]:
+    """A probe that uses the class as a grid search would: fit, predict, and fit again."""
+    model = booster(*settings.values())
+    if model.fit(X, y) is not model:
+        raise Unusable("fit does not return self", "End `fit` with `return self`.")
+    predictions = as_numbers(returned_value(model.predict, X=X_new))
+    model.fit(X, y)
+    again = as_numbers(model.predict(X_new))
+    if not np.array_equal(again, predictions, equal_nan=True):
+        hint = "A second `fit` on the same data gave another model. Each fit must start afresh."
+        raise Unusable("second fit builds on the first", hint)
+    return {"predictions for X_new": predictions}
+
+
+MY_BOOSTER = Function(
+    name="MyBooster",
+    reference=MyBooster,
+    inputs=booster_inputs,
+    probe=fitted_predictions,
+    drawing=model_curves,
+    points=3,
+    mistakes=[
+        Mistake(
+            "rate missing in prediction",
+            "`fit` takes small steps, but `predict` adds the stored learners in full.",
+            flawed(lambda *given: replace(boost(*given), rates=np.ones(len(given[3])))),
+        ),
+        Mistake(
+            "rate missing in training",
+            "`predict` scales the learners, but `fit` takes residuals as if it did not.",
+            flawed(
+                lambda X, y, fit, rates: replace(boost(X, y, fit, [1] * len(rates)), rates=rates)
+            ),
+        ),
+        Mistake(
+            "starts from zero",
+            "scikit-learn starts from the best constant. Below rate 1, the start matters.",
+            flawed(partial(boost, start=0)),
+        ),
+        Mistake(
+            "start left out",
+            "The shape is right and the level is not. Does `predict` know where `fit` began?",
+            flawed(lambda *given: replace(boost(*given), start=0)),
+        ),
+        Mistake(
+            "fitted to y",
+            "Each learner is fitted to y itself. It should learn what is still missing.",
+            flawed(partial(boost, target=lambda y, F: y)),
+        ),
+        Mistake(
+            "flipped sign",
+            "Each round moves away from the data. Which way round is a residual?",
+            flawed(partial(boost, target=lambda y, F: F - y)),
+        ),
+    ],
+)
+
+EXERCISES = [AGES_BY_HAND, GROW_TREE, CROSS_VALIDATE, MY_BOOSTER]
