@@ -1,0 +1,273 @@
+"""Checks for homework 09."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from gbcourse.checks import Dice, Function, Mistake, Pencil, samples
+from gbcourse.checks.drawing import sequences
+from gbcourse.checks.learners import Fit
+from gbcourse.checks.running import returned_parts
+
+TITLE = "Ensembles and other learners"
+
+
+def deal_forest(dice: Dice) -> dict[str, Any]:
+    return {
+        "noise": dice.integer(2, 9),
+        "bias": dice.choice([-4, -3, -2, 2, 3, 4]),
+        "variance": 10 * dice.integer(2, 9),
+        "rho": dice.integer(1, 6) / 10,
+        "B": dice.choice([4, 5, 8, 10]),
+    }
+
+
+def forest_error(
+    noise: float,
+    bias: float,
+    variance: float,
+    rho: float,
+    B: int,
+    share: Callable[[float, float], float] = lambda rho, B: rho + (1 - rho) / B,
+) -> dict[str, Any]:
+    """`share(rho, B)` is how much of one tree's variance is left in the average of B."""
+    sizes = {"one tree": 1, "B trees": B, "endless trees": np.inf}
+    return {part: noise + bias**2 + variance * share(rho, n) for part, n in sizes.items()}
+
+
+FOREST_ERROR = Pencil(
+    name="forest_error",
+    deal=deal_forest,
+    reference=forest_error,
+    mistakes=[
+        Mistake(
+            "trees taken as independent",
+            "You divide the variance by B, which holds when rho is 0. These trees share their "
+            "training rows, and so some of their errors.",
+            partial(forest_error, share=lambda rho, B: 1 / B),
+        ),
+        Mistake(
+            "bias not squared",
+            "The error is a squared one. A model that is always 3 too high pays more than 3.",
+            lambda noise, bias, **rest: forest_error(noise + bias, 0, **rest),
+        ),
+        Mistake(
+            "noise left out",
+            "Even the true function has an error on a new y. What is it?",
+            lambda noise, **rest: forest_error(0, **rest),
+        ),
+        Mistake(
+            "noise squared",
+            "`noise` is a variance, so it has been squared already.",
+            lambda noise, **rest: forest_error(noise**2, **rest),
+        ),
+        Mistake(
+            "pairs miscounted",
+            "Count again. Of the B × B pairs, B are a tree with itself: how many are left?",
+            partial(forest_error, share=lambda rho, B: 1 if B == 1 else rho + 1 / B),
+        ),
+        Mistake(
+            "bias averaged away",
+            "If every tree is off by the same amount on average, by how much is their mean off?",
+            lambda noise, bias, variance, rho, B: {
+                part: error - bias**2 + bias**2 / n
+                for (part, error), n in zip(
+                    forest_error(noise, bias, variance, rho, B).items(), (1, B, np.inf), strict=True
+                )
+            },
+        ),
+    ],
+)
+
+
+def bag_inputs(rng: np.random.Generator, size: int) -> dict[str, Any] | None:
+    bags = np.sort(rng.integers(0, size, (3 if size <= 8 else 5, size)))
+    always_drawn = [all(row in bag for bag in bags) for row in range(size)]
+    # The first cases are free of NaN, and one later case is sure to have it.
+    if (size == 4 and any(always_drawn)) or (size == 8 and not any(always_drawn)):
+        return None
+    return samples.boosting_problem(rng, size) | {"bags": bags}
+
+
+def out_of_bag(
+    X: np.ndarray,
+    y: np.ndarray,
+    fit_learner: Fit,
+    bags: np.ndarray | list[np.ndarray],
+    asked: Callable[[np.ndarray], np.ndarray] = np.logical_not,
+    divisor: Callable[[np.ndarray], Any] = lambda counted: counted.sum(axis=0),
+) -> np.ndarray:
+    predictions = np.array([fit_learner(X[bag], y[bag])(X) for bag in bags])
+    counted = asked(np.array([np.isin(np.arange(len(y)), bag) for bag in bags]))
+    with np.errstate(invalid="ignore"):  # 0 / 0 is the NaN that is asked for
+        return (predictions * counted).sum(axis=0) / divisor(counted)
+
+
+OUT_OF_BAG = Function(
+    name="out_of_bag",
+    reference=out_of_bag,
+    inputs=bag_inputs,
+    drawing=sequences("row", "out-of-bag prediction", first=0),
+    mistakes=[
+        Mistake(
+            "every model asked",
+            "That is the bagged prediction, from all the models. Some of them have seen the row.",
+            partial(out_of_bag, asked=np.ones_like),
+        ),
+        Mistake(
+            "in-bag models asked",
+            "You ask the very models that were trained on the row.",
+            partial(out_of_bag, asked=lambda in_bag: in_bag),
+        ),
+        Mistake(
+            "divided by all the bags",
+            "Your sums are right, but rows differ in how many models left them out.",
+            partial(out_of_bag, divisor=len),
+        ),
+        Mistake(
+            "repeats dropped",
+            "A row that was drawn twice should count twice when that bag's model is fitted.",
+            lambda X, y, fit, bags: out_of_bag(X, y, fit, [np.unique(bag) for bag in bags]),
+        ),
+        Mistake(
+            "zero for no prediction",
+            "A row that is in every bag has no honest prediction, and 0 would pass for one.",
+            lambda *given: np.nan_to_num(out_of_bag(*given)),
+        ),
+    ],
+)
+
+
+def boosted_slopes(
+    X: np.ndarray,
+    y: np.ndarray,
+    n_rounds: int,
+    rate: float,
+    merit: Callable[[np.ndarray, np.ndarray], np.ndarray] = lambda slope, spread: slope**2 * spread,
+    centre: bool = True,
+    overwrite: bool = False,
+) -> tuple[float, np.ndarray]:
+    """A line with this slope takes slope² × spread off the squared error: that is its merit."""
+    means = X.mean(axis=0) * centre
+    centred = X - means
+    spread = np.sum(centred**2, axis=0)
+    r, intercept, slopes = y - y.mean(), y.mean(), np.zeros(X.shape[1])
+    for _ in range(n_rounds):
+        slope = r @ centred / spread
+        j = np.argmax(merit(slope, spread))
+        r = r - rate * slope[j] * centred[:, j]
+        intercept -= rate * slope[j] * means[j]
+        slopes[j] = rate * slope[j] + (0 if overwrite else slopes[j])
+    return intercept, slopes
+
+
+def slope_inputs(rng: np.random.Generator, size: int) -> dict[str, Any] | None:
+    scales = [1.0, 10.0] if size <= 8 else [1.0, 10.0, 0.1, 1.0]
+    X, y = rng.integers(0, 6, (size, len(scales))) * scales, samples.targets(rng, size)
+    if not np.ptp(X, axis=0).all():
+        return None
+    inputs: dict[str, Any] = {"X": X, "y": y, "n_rounds": size // 2, "rate": rng.choice([0.2, 0.5])}
+    # If two features ever tie, a slight tilt towards one or the other changes the slopes.
+    early, late = (boosted_slopes(**inputs, merit=partial(tilted, by))[1] for by in (-1e-6, 1e-6))
+    return inputs if np.array_equal(early, late) else None
+
+
+def tilted(by: float, slope: np.ndarray, spread: np.ndarray) -> np.ndarray:
+    return slope**2 * spread * (1 + by * np.arange(len(slope)))
+
+
+BOOSTED_SLOPES = Function(
+    name="boosted_slopes",
+    reference=boosted_slopes,
+    inputs=slope_inputs,
+    probe=returned_parts("intercept", "slopes"),
+    points=3,
+    mistakes=[
+        Mistake(
+            "steepest line chosen",
+            "You take the feature with the steepest line. A slope depends on the feature's "
+            "units: compare the errors that the lines leave.",
+            partial(boosted_slopes, merit=lambda slope, spread: abs(slope)),
+        ),
+        Mistake(
+            "worst line chosen",
+            "You take the line that leaves the most error.",
+            partial(boosted_slopes, merit=lambda slope, spread: -(slope**2) * spread),
+        ),
+        Mistake(
+            "lines through the origin",
+            "Your lines are forced through the origin. Each needs an intercept of its own.",
+            partial(boosted_slopes, centre=False),
+        ),
+        Mistake(
+            "intercepts not added",
+            "The slopes are right. Each round's line has an intercept too: where does it go?",
+            lambda X, y, *rest: (y.mean(), boosted_slopes(X, y, *rest)[1]),
+        ),
+        Mistake(
+            "slope overwritten",
+            "When a feature is chosen again, you lose what it had gathered before.",
+            partial(boosted_slopes, overwrite=True),
+        ),
+        Mistake(
+            "rate forgotten",
+            "Every line is added in full. Where should `rate` come in?",
+            lambda X, y, n_rounds, rate: boosted_slopes(X, y, n_rounds, 1),
+        ),
+    ],
+)
+
+
+def answer_inputs(rng: np.random.Generator, size: int) -> dict[str, Any] | None:
+    y = rng.choice([-1.0, 1.0], size)
+    wrong = rng.random((2 if size <= 8 else 4, size)) < 0.25
+    if not (wrong.any(axis=1) & (wrong.mean(axis=1) < 0.5)).all():
+        return None
+    inputs = {"y": y, "answers": np.where(wrong, -y, y)}
+    return inputs if (adaboost_votes(y, inputs["answers"])[0] > 0.01).all() else None
+
+
+def adaboost_votes(
+    y: np.ndarray, answers: np.ndarray, weighted: bool = True, factor: float = 0.5
+) -> tuple[np.ndarray, np.ndarray]:
+    """`weighted=False` and `factor=1` switch on the two planted bugs."""
+    weights, votes = np.full(len(y), 1 / len(y)), []
+    for h in answers:
+        error = np.average(h != y, weights=weights if weighted else None)
+        votes.append(factor * np.log((1 - error) / error))
+        weights = weights * np.exp(-votes[-1] * y * h)
+        weights /= weights.sum()
+    return np.array(votes), weights
+
+
+ADABOOST_VOTES = Function(
+    name="adaboost_votes",
+    reference=adaboost_votes,
+    inputs=answer_inputs,
+    probe=returned_parts("votes", "weights"),
+    planted=partial(adaboost_votes, weighted=False, factor=1),
+    mistakes=[
+        Mistake(
+            "error not weighted",
+            "One bug down: the first vote is right. By the second round, do all the rows still "
+            "count the same?",
+            partial(adaboost_votes, weighted=False),
+        ),
+        Mistake(
+            "vote twice too large",
+            "One bug down. Write the weighted loss as a function of the vote, with one term for "
+            "the right rows and one for the wrong, and set its derivative to zero.",
+            partial(adaboost_votes, factor=1),
+        ),
+        Mistake(
+            "weights right, votes doubled",
+            "The weights are right. Some books double every vote, which picks the same classes, "
+            "but here a vote must be the step with the least exponential loss.",
+            lambda y, answers: (2 * adaboost_votes(y, answers)[0], adaboost_votes(y, answers)[1]),
+        ),
+    ],
+)
+
+EXERCISES = [FOREST_ERROR, OUT_OF_BAG, BOOSTED_SLOPES, ADABOOST_VOTES]

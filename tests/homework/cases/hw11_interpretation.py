@@ -1,0 +1,81 @@
+NUMBERS = "359666fe"
+
+RIGHT = {
+    "fair_shares": """
+counts, rent = check.numbers("fair_shares").values()
+table = [kind for kind, count in enumerate(counts) for _ in range(count)]
+worth = [sum(rent[kind | known] for kind in table) / 10 for known in range(4)]
+lift = (worth[1] - worth[0] + worth[3] - worth[2]) / 2
+fair_shares = {"baseline": worth[0], "lift": lift, "view": rent[3] - worth[0] - lift}
+""",
+    "interaction_share": """
+def interaction_share(model, X, a, b):
+    n = len(X)
+    def curve(*held):
+        pairs = np.tile(X, (n, 1))
+        for j in held:
+            pairs[:, j] = np.repeat(X[:, j], n)
+        return model(pairs).reshape(n, n).mean(axis=1)
+    return np.var(curve(a, b) - curve(a) - curve(b)) / np.var(curve(a, b))
+""",
+    "sampled_shapley": """
+def sampled_shapley(model, X, row, orders):
+    def worth(known):
+        return np.mean(model([[row[j] if j in known else x[j] for j in range(len(x))] for x in X]))
+    def credit(j, order):
+        earlier = order[: order.index(j)]
+        return worth(earlier + [j]) - worth(earlier)
+    return [np.mean([credit(j, list(order)) for order in orders]) for j in range(len(row))]
+""",
+    "group_importance": """
+def group_importance(model, X, y, groups, shuffle):
+    def mse(group):
+        columns = [x[shuffle] if j in group else x for j, x in enumerate(X.T)]
+        return np.square(model(np.column_stack(columns)) - y).mean()
+    return np.array([mse(group) for group in groups]) - mse([])
+""",
+}
+
+WRONG = {
+    "fair_shares": {
+        "kinds not weighted": ("nothing, both =", "flats = np.ones(4)\nnothing, both ="),
+        "only matching rows averaged": (
+            "fair_shares = {",
+            "lift, view = (np.average(rent[k], weights=flats[k]) for k in ([1, 3], [2, 3]))\n"
+            "fair_shares = {",
+        ),
+        "each feature joins first": (
+            ', both - view]),\n    "view": np.mean([view - nothing, both - lift',
+            ']),\n    "view": np.mean([view - nothing',
+        ),
+        "each feature joins last": ("lift - nothing, ", ""),
+        "one order only": (
+            ', both - view]),\n    "view": np.mean([view - nothing, ',
+            ']),\n    "view": np.mean([',
+        ),
+    },
+    "interaction_share": {
+        "not centred": (" - np.mean(values)", ""),
+        "average row for average prediction": ("X.copy()", "X.mean(axis=0)[None]"),
+        "prediction for joint dependence": ("dependence([a, b])", "model(X) - model(X).mean()"),
+        "root taken": (
+            "np.sum(left_over**2) / np.sum(joint**2)",
+            "left_over.std() / joint.std()",
+        ),
+    },
+    "sampled_shapley": {
+        "credited by position": ("shares[j]", "shares[list(order).index(j)]"),
+        "measured from the baseline": ("before = after", ""),
+        "each feature alone": ("before = after", "table = X.copy()"),
+        "average row for average prediction": ("X.copy()", "X.mean(axis=0)[None]"),
+        "sum for mean": (" / len(orders)", ""),
+    },
+    "group_importance": {
+        "shuffles pile up": (
+            "for group in groups:\n        table = X.copy()",
+            "table = X.copy()\n    for group in groups:",
+        ),
+        "targets shuffled too": ("y - model(table)", "y[shuffle] - model(table)"),
+        "last column only": ("in group:", "in group:\n            table = X.copy()"),
+    },
+}

@@ -1,0 +1,149 @@
+"""The solutions to homework 07 to 13 give the answers of independent libraries."""
+
+import itertools
+
+import numpy as np
+import pytest
+import xgboost
+from homework_kit import ASSIGNMENTS, answer, solution
+from numpy.testing import assert_allclose
+from sklearn import ensemble, metrics
+from sklearn.inspection import partial_dependence
+from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
+
+from gbcourse import losses
+from gbcourse.checks.leaves import four_leaves, two_leaves
+
+SETTINGS = {"max_depth": 2, "n_estimators": 15, "learning_rate": 0.3, "random_state": 0}
+
+
+def solved(exercise):
+    (name,) = (n for n, a in ASSIGNMENTS.items() if exercise in [e.name for e in a.exercises])
+    return answer(name, solution(name, exercise))[exercise]
+
+
+@pytest.fixture
+def table():
+    """Features that float32 holds exactly, a target, and new rows."""
+    rng = np.random.RandomState(0)
+    X, X_new = rng.randint(-64, 65, (2, 300, 3)) / 32
+    return X, X[:, 0] * X[:, 1] + X[:, 0] + rng.normal(size=300), X_new
+
+
+def test_leaves_are_numbered_from_zero_with_none_empty(table):
+    X, y, _ = table
+    assert set(two_leaves(X, y)(X)) == {0, 1}
+    assert set(four_leaves(X, y)(X)) == {0, 1, 2, 3}
+    assert set(four_leaves(X[:2], y[:2])(X)) == {0, 1}
+    assert set(four_leaves(0 * X, y)(X)) == {0}
+
+
+def test_the_booster_for_any_loss_matches_scikit_learn_under_squared_error(table):
+    X, y, X_new = table
+    mine = solved("boost_any_loss")(X, y, losses.SquaredError(), four_leaves, 15, 0.3)
+    theirs = ensemble.GradientBoostingRegressor(**SETTINGS).fit(X, y)
+    assert_allclose(mine(X_new), theirs.predict(X_new), atol=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("name", "loss"), [("log_loss", losses.LogLoss()), ("exponential", losses.Exponential())]
+)
+def test_the_students_classifier_matches_scikit_learn(table, name, loss):
+    X, y, X_new = table
+    labels = np.where(y > 0.5, "high", "low")
+    mine = solved("MyClassifier")(loss, four_leaves, 15, 0.3).fit(X, labels)
+    theirs = ensemble.GradientBoostingClassifier(loss=name, **SETTINGS).fit(X, labels)
+    assert_allclose(mine.decision_function(X_new), theirs.decision_function(X_new), atol=1e-8)
+    assert list(mine.predict(X_new)) == list(theirs.predict(X_new))
+
+
+def test_softmax_rounds_match_scikit_learn(table):
+    X, y, _ = table
+    classes, F, one_round = np.digitize(y, [-1, 1]), np.zeros((300, 3)), solved("softmax_round")
+    for _ in range(15):
+        F = one_round(X, np.eye(3)[classes], F, four_leaves, 0.3)
+    theirs = ensemble.GradientBoostingClassifier(init="zero", **SETTINGS).fit(X, classes)
+    assert_allclose(F, theirs.decision_function(X), atol=1e-8)
+
+
+def test_out_of_bag_predictions_match_scikit_learn(table):
+    X, y, _ = table
+
+    def fit(X, y):
+        return DecisionTreeRegressor(max_depth=1).fit(X, y).predict
+
+    stump = DecisionTreeRegressor(max_depth=1)
+    theirs = ensemble.BaggingRegressor(stump, 30, oob_score=True, random_state=0).fit(X, y)
+    mine = solved("out_of_bag")(X, y, fit, theirs.estimators_samples_)
+    assert_allclose(mine, theirs.oob_prediction_)
+
+
+def test_boosted_slopes_converge_to_least_squares(table):
+    X, y, _ = table
+    intercept, slopes = solved("boosted_slopes")(X, y, 60, 1.0)
+    assert_allclose([intercept, *slopes], np.linalg.lstsq(np.c_[np.ones(300), X], y)[0], atol=1e-6)
+
+
+def test_adaboost_votes_are_half_of_scikit_learns(table):
+    X, y, _ = table
+    signs = np.sign(y)
+    stump = DecisionTreeClassifier(max_depth=1)
+    theirs = ensemble.AdaBoostClassifier(stump, n_estimators=8, random_state=0).fit(X, signs)
+    votes, _ = solved("adaboost_votes")(signs, [h.predict(X) for h in theirs.estimators_])
+    assert_allclose(votes, theirs.estimator_weights_ / 2)
+
+
+def test_the_interaction_share_follows_from_scikit_learns_partial_dependence(table):
+    X, y, rows = *table[:2], table[2][:8]
+    model = ensemble.GradientBoostingRegressor(**SETTINGS).fit(X, y)
+    values = {j: rows[:, j] for j in (0, 1)}
+    a, b, joint = (
+        partial_dependence(model, rows, features, custom_values=values, method="brute").average[0]
+        for features in ([0], [1], [0, 1])
+    )
+    expected = np.var(np.diag(joint) - a - b) / np.var(np.diag(joint))
+    assert solved("interaction_share")(model.predict, rows, 0, 1) == pytest.approx(expected)
+
+
+def test_every_order_together_shares_a_product_equally():
+    orders = list(itertools.permutations(range(4)))
+    shares = solved("sampled_shapley")(
+        lambda X: 6 * X[:, :3].prod(axis=1) + X[:, 0], np.zeros((1, 4)), np.ones(4), orders
+    )
+    assert_allclose(shares, [3, 2, 2, 0])
+
+
+def test_tied_ndcg_matches_scikit_learn():
+    rng, tied_ndcg = np.random.default_rng(0), solved("tied_ndcg")
+    for k in range(1, 20):
+        grades, scores = rng.integers(0, 4, (2, 20))
+        expected = metrics.ndcg_score([2**grades - 1], [scores], k=k)
+        assert tied_ndcg(grades, scores, k) == pytest.approx(expected)
+
+
+def test_the_two_penalties_give_xgboosts_leaves_and_gain():
+    exercise = ASSIGNMENTS["13_inside_xgboost_and_lightgbm"].exercise("two_penalties")
+    for student in range(10):
+        G, H, l2, l1 = exercise.numbers(student).values()
+        rows = xgboost.DMatrix(np.array([[0.0], [1.0]]))
+        settings = {"lambda": l2, "alpha": l1, "eta": 1, "base_score": 0, "nthread": 1}
+        tree = xgboost.train(settings, rows, 1, obj=lambda *_, G=G, H=H: (1.0 * G, 1.0 * H))
+        expected = exercise.reference(G, H, l2, l1)
+        assert_allclose(tree.predict(rows), expected["leaves"], atol=1e-5)
+        assert tree.get_score(importance_type="gain")["f0"] == pytest.approx(expected["gain"], 1e-5)
+
+
+@pytest.mark.parametrize("max_leaves", [2, 5, 9, 30])
+def test_growing_leaf_by_leaf_matches_scikit_learn(table, max_leaves):
+    X, y, _ = table
+    bins = np.unique(np.round(4 * X[:, 0]), return_inverse=True)[1]
+    theirs = ensemble.HistGradientBoostingRegressor(
+        max_iter=1,
+        learning_rate=1,
+        max_leaf_nodes=max_leaves,
+        l2_regularization=3,
+        min_samples_leaf=1,
+    ).fit(bins[:, None], y)
+    G, H = np.bincount(bins, y.mean() - y), np.bincount(bins)
+    mine = y.mean() + solved("leaf_by_leaf")(G, H, 3, max_leaves)[bins]
+    assert_allclose(mine, theirs.predict(bins[:, None]), atol=1e-5)
