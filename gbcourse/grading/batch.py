@@ -49,7 +49,7 @@ def grade_class(source: Path, out: Path, allowed: Limits, jobs: int, seed: int |
         _report(submissions, store, out)
     for submission in submissions:
         if errors := _grader_errors(submission.outcome):
-            raise GradingError(f"Some files were not graded. {errors[0].detail}")
+            raise GradingError(f"Some files were not fully graded. {errors[0].detail}")
 
 
 def read_class(source: Path) -> list[Submission]:

@@ -21,11 +21,12 @@ class Status(StrEnum):
     OUT_OF_MEMORY = "out of memory"
     TOO_MUCH_OUTPUT = "too much output"
     TOO_MUCH_DISK = "too much disk"
+    # The fault is not the student's. Exercises that could be marked have their points.
+    GRADER_ERROR = "grader error"
     # Nothing could be graded.
     UNREADABLE = "unreadable"
     TOO_LARGE = "too large"
     NOT_HOMEWORK = "not a homework"
-    GRADER_ERROR = "grader error"
     PENDING = "not graded yet"
 
 

@@ -109,7 +109,9 @@ class _Run:
 
     def _record(self, step: Step, reply: dict[str, Any]) -> None:
         if reply["status"] != "ok":
-            self._fail(step, _error_status(reply), f"raised {_error(reply)}")
+            # A check catches the errors of the student's function, so one that escapes is its own.
+            status = Status.GRADER_ERROR if step.exercise else _error_status(reply)
+            self._fail(step, status, f"raised {_error(reply)}")
         elif step.exercise:
             (payload,) = (p for p in reply["payload"] if p["source"] == "verdict")
             self.verdicts[step.exercise] = Verdict(**json.loads(payload["json"]))

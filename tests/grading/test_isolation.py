@@ -7,7 +7,7 @@ from pathlib import Path
 
 import psutil
 import pytest
-from handed_in import RIGHT, answered, as_bytes, grade, hand_in, lost
+from handed_in import RIGHT, answered, as_bytes, grade, hand_in, lost, read_grades
 
 from gbcourse.cli import main
 from gbcourse.grading import limits, sandbox
@@ -102,6 +102,14 @@ def test_a_kernel_that_cannot_start_is_not_blamed_on_the_student(tmp_path, monke
         assert main(["grade", str(tmp_path), "--out", str(tmp_path / "out")]) == 1
     assert "grader error" in capsys.readouterr().out
     assert grade(tmp_path, tmp_path / "out")["ada.ipynb"]["status"] == "graded"
+
+
+def test_a_check_that_breaks_is_not_blamed_on_the_student(tmp_path):
+    fault = "from gbcourse.checks import Pencil\nPencil.numbers = lambda *_: 1 / 0"
+    hand_in(tmp_path, {"ada.ipynb": answered("ada", fault)})
+    assert main(["grade", str(tmp_path), "--out", str(tmp_path / "out")]) == 1
+    row = read_grades(tmp_path / "out")["ada.ipynb"]
+    assert (row["status"], lost(row)) == ("grader error", {"small_step"})
 
 
 @pytest.fixture(scope="module")
