@@ -1,7 +1,5 @@
 """The solutions to homework 07 to 13 give the answers of independent libraries."""
 
-import itertools
-
 import numpy as np
 import pytest
 import xgboost
@@ -12,6 +10,7 @@ from sklearn.inspection import partial_dependence
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 from gbcourse import losses
+from gbcourse.checks.learners import fit_tree
 from gbcourse.checks.leaves import four_leaves, two_leaves
 
 SETTINGS = {"max_depth": 2, "n_estimators": 15, "learning_rate": 0.3, "random_state": 0}
@@ -84,13 +83,13 @@ def test_boosted_slopes_converge_to_least_squares(table):
     assert_allclose([intercept, *slopes], np.linalg.lstsq(np.c_[np.ones(300), X], y)[0], atol=1e-6)
 
 
-def test_adaboost_votes_are_half_of_scikit_learns(table):
+def test_adaboost_votes_for_three_classes_match_scikit_learn(table):
     X, y, _ = table
-    signs = np.sign(y)
+    classes = np.digitize(y, [-1, 1])
     stump = DecisionTreeClassifier(max_depth=1)
-    theirs = ensemble.AdaBoostClassifier(stump, n_estimators=8, random_state=0).fit(X, signs)
-    votes, _ = solved("adaboost_votes")(signs, [h.predict(X) for h in theirs.estimators_])
-    assert_allclose(votes, theirs.estimator_weights_ / 2)
+    theirs = ensemble.AdaBoostClassifier(stump, n_estimators=8, random_state=0).fit(X, classes)
+    votes, _ = solved("adaboost_votes")(classes, [h.predict(X) for h in theirs.estimators_], 3)
+    assert_allclose(votes, theirs.estimator_weights_)
 
 
 def test_the_interaction_share_follows_from_scikit_learns_partial_dependence(table):
@@ -105,12 +104,15 @@ def test_the_interaction_share_follows_from_scikit_learns_partial_dependence(tab
     assert solved("interaction_share")(model.predict, rows, 0, 1) == pytest.approx(expected)
 
 
-def test_every_order_together_shares_a_product_equally():
-    orders = list(itertools.permutations(range(4)))
-    shares = solved("sampled_shapley")(
-        lambda X: 6 * X[:, :3].prod(axis=1) + X[:, 0], np.zeros((1, 4)), np.ones(4), orders
+def test_path_shares_match_xgboosts_approximate_contributions(table):
+    X, y, _ = table
+    rows = xgboost.DMatrix(X, y)
+    settings = {"tree_method": "exact", "max_depth": 3, "lambda": 0, "eta": 1, "nthread": 1}
+    theirs = xgboost.train(settings, rows, 1).predict(
+        rows, pred_contribs=True, approx_contribs=True
     )
-    assert_allclose(shares, [3, 2, 2, 0])
+    tree, path_shares = fit_tree(X, y, 3), solved("path_shares")
+    assert_allclose([path_shares(tree, X, row) for row in X], theirs[:, :3], atol=1e-5)
 
 
 def test_tied_ndcg_matches_scikit_learn():

@@ -25,7 +25,7 @@ def deal_days(dice: Dice) -> dict[str, Any] | None:
     residuals = dice.distinct(-9, 14, 7)
     residuals[dice.integer(0, 6)] = dice.integer(60, 140)
     F = 10 * dice.integers(8, 16, 7)
-    # Neither alpha times 7 is whole, so one value alone has the least pinball loss.
+    # Neither alpha times 7 is whole, so one value alone has the least quantile loss.
     alpha, delta = dice.choice([0.2, 0.8]), dice.choice([15, 18, 21, 24])
     if np.sum(abs(residuals - huber_leaf(residuals, delta)) >= delta) != 1:
         return None
@@ -46,7 +46,7 @@ def one_leaf(y: np.ndarray, F: np.ndarray, alpha: float, delta: int) -> dict[str
     return {
         "squared": np.mean(y - F),
         "absolute": np.median(y - F),
-        "pinball": quantile_leaf(y - F, alpha),
+        "quantile": quantile_leaf(y - F, alpha),
         "huber": huber_leaf(y - F, delta),
     }
 
@@ -67,7 +67,7 @@ ONE_LEAF = Pencil(
             "The freak day sold far more than predicted. Should it pull the leaf up or down?",
             lambda y, F, alpha, delta: (
                 {part: -value for part, value in one_leaf(y, F, alpha, delta).items()}
-                | {"pinball": quantile_leaf(F - y, alpha)}
+                | {"quantile": quantile_leaf(F - y, alpha)}
             ),
         ),
         Mistake(
@@ -84,13 +84,13 @@ ONE_LEAF = Pencil(
             "quantile from the wrong end",
             "With a large alpha it is guessing too low that costs most. Should the leaf then be "
             "high or low?",
-            slip(one_leaf, "pinball", lambda y, F, alpha, **_: quantile_leaf(y - F, 1 - alpha)),
+            slip(one_leaf, "quantile", lambda y, F, alpha, **_: quantile_leaf(y - F, 1 - alpha)),
         ),
         Mistake(
             "interpolated quantile",
             "That is what `np.quantile` says, but the loss is lower at one of the residuals next "
             "to it. Between two residuals the loss is a straight line.",
-            slip(one_leaf, "pinball", lambda y, F, alpha, **_: np.quantile(y - F, alpha)),
+            slip(one_leaf, "quantile", lambda y, F, alpha, **_: np.quantile(y - F, alpha)),
         ),
         Mistake(
             "freak day dropped",

@@ -89,6 +89,11 @@ LATER_ROUND = Pencil(
             lambda y, p, rate: later_round(y, p, 1),
         ),
         Mistake(
+            "rate inside the leaf",
+            "Give the leaf's own value. The rate comes in when it is added to the score.",
+            slip(later_round, "leaf", lambda y, p, rate: rate * newton_leaf(y, p)),
+        ),
+        Mistake(
             "probability of the other class",
             "That is the probability of class 0. A higher score should mean a higher probability.",
             slip(
@@ -114,22 +119,29 @@ class MyClassifier:
     list_classes: Callable[[np.ndarray], np.ndarray] = np.unique
     start: float | None = None
     threshold: float = 0.0
+    positive: str | None = None
+    scaled_in_training: bool = True
     scaled_in_prediction: bool = True
+    keeps_start: bool = True
 
     def fit(self, X: np.ndarray, labels: np.ndarray) -> "MyClassifier":
         self.classes = self.list_classes(labels)
-        y = (labels == self.classes[1]).astype(float)
-        self.model = boost_leaves(
+        y = (labels == (self.positive or self.classes[1])).astype(float)
+        rates, full = [self.learning_rate] * self.n_estimators, [1.0] * self.n_estimators
+        model = boost_leaves(
             X,
             y,
             self.fit_leaves,
-            [self.learning_rate] * self.n_estimators,
+            rates if self.scaled_in_training else full,
             self.loss.best_constant(y) if self.start is None else self.start,
             lambda y, F: -self.loss.gradient(y, F),
             partial(self.leaf, self.loss),
         )
-        if not self.scaled_in_prediction:
-            self.model = replace(self.model, rates=np.ones(self.n_estimators))
+        self.model = replace(
+            model,
+            start=model.start if self.keeps_start else 0.0,
+            rates=rates if self.scaled_in_prediction else full,
+        )
         return self
 
     def decision_function(self, X: np.ndarray) -> np.ndarray:
@@ -151,7 +163,7 @@ def classifier_inputs(rng: np.random.Generator, size: int) -> dict[str, Any] | N
         "loss": Exponential() if size in (6, 20) else LogLoss(),
         "fit_leaves": two_leaves if size <= 12 else four_leaves,
         "n_estimators": 2 + (size > 8),
-        "learning_rate": rng.choice([0.2, 0.5]),
+        "learning_rate": rng.choice([0.5, 0.8]),
     }
     scores = MyClassifier(**settings).fit(X, labels).decision_function(X_new)
     if np.isclose(scores[:, None], [0, 0.5], atol=1e-6).any():  # rounding would pick the class
@@ -239,6 +251,23 @@ MY_CLASSIFIER = Function(
             "rate missing in prediction",
             "`fit` takes small steps, but `decision_function` adds the stored leaves in full.",
             partial(MyClassifier, scaled_in_prediction=False),
+        ),
+        Mistake(
+            "rate missing in training",
+            "`decision_function` scales the leaves, but `fit` adds them to F in full, so later "
+            "trees correct another model than the one you keep.",
+            partial(MyClassifier, scaled_in_training=False),
+        ),
+        Mistake(
+            "start left out",
+            "The shape is right and the level is not. Does `decision_function` remember where "
+            "`fit` began?",
+            partial(MyClassifier, keeps_start=False),
+        ),
+        Mistake(
+            "label written into the code",
+            "Right while class 1 is called yes. Find out from `labels` what it is called.",
+            partial(MyClassifier, positive="yes"),
         ),
         Mistake(
             "classes not sorted",

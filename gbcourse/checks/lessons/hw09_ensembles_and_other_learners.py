@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from gbcourse.checks import Dice, Function, Mistake, Pencil, samples
-from gbcourse.checks.drawing import sequences
+from gbcourse.checks.bars import bars
 from gbcourse.checks.learners import Fit
 from gbcourse.checks.running import returned_parts
 
@@ -109,7 +109,7 @@ OUT_OF_BAG = Function(
     name="out_of_bag",
     reference=out_of_bag,
     inputs=bag_inputs,
-    drawing=sequences("row", "out-of-bag prediction", first=0),
+    drawing=bars("row", "out-of-bag prediction"),
     mistakes=[
         Mistake(
             "every model asked",
@@ -221,23 +221,25 @@ BOOSTED_SLOPES = Function(
 
 
 def answer_inputs(rng: np.random.Generator, size: int) -> dict[str, Any] | None:
-    y = rng.choice([-1.0, 1.0], size)
+    n_classes = 3 if size <= 8 else int(rng.integers(2, 7))
+    y = rng.permutation(size) % n_classes
     wrong = rng.random((2 if size <= 8 else 4, size)) < 0.25
     if not (wrong.any(axis=1) & (wrong.mean(axis=1) < 0.5)).all():
         return None
-    inputs = {"y": y, "answers": np.where(wrong, -y, y)}
-    return inputs if (adaboost_votes(y, inputs["answers"])[0] > 0.01).all() else None
+    answers = (y + wrong * rng.integers(1, n_classes, wrong.shape)) % n_classes
+    if adaboost_votes(y, answers, n_classes)[0].min() < 0.01:  # AdaBoost would stop there
+        return None
+    return {"y": y, "answers": answers, "K": n_classes}
 
 
 def adaboost_votes(
-    y: np.ndarray, answers: np.ndarray, weighted: bool = True, factor: float = 0.5
+    y: np.ndarray, answers: np.ndarray, K: int, weighted: bool = True, factor: float = 1.0
 ) -> tuple[np.ndarray, np.ndarray]:
-    """`weighted=False` and `factor=1` switch on the two planted bugs."""
     weights, votes = np.full(len(y), 1 / len(y)), []
     for h in answers:
         error = np.average(h != y, weights=weights if weighted else None)
-        votes.append(factor * np.log((1 - error) / error))
-        weights = weights * np.exp(-votes[-1] * y * h)
+        votes.append(factor * np.log((K - 1) * (1 - error) / error))
+        weights = weights * np.exp(votes[-1] * (h != y))
         weights /= weights.sum()
     return np.array(votes), weights
 
@@ -247,7 +249,7 @@ ADABOOST_VOTES = Function(
     reference=adaboost_votes,
     inputs=answer_inputs,
     probe=returned_parts("votes", "weights"),
-    planted=partial(adaboost_votes, weighted=False, factor=1),
+    planted=lambda y, answers, K: adaboost_votes(y, answers, 2, weighted=False),
     mistakes=[
         Mistake(
             "error not weighted",
@@ -256,16 +258,22 @@ ADABOOST_VOTES = Function(
             partial(adaboost_votes, weighted=False),
         ),
         Mistake(
-            "vote twice too large",
-            "One bug down. Write the weighted loss as a function of the vote, with one term for "
-            "the right rows and one for the wrong, and set its derivative to zero.",
-            partial(adaboost_votes, factor=1),
+            "vote for two classes",
+            "One bug down. Your wrong rows end up with half of the weight, whatever K is. By what "
+            "further factor must they grow?",
+            lambda y, answers, K: adaboost_votes(y, answers, 2),
         ),
         Mistake(
-            "weights right, votes doubled",
-            "The weights are right. Some books double every vote, which picks the same classes, "
-            "but here a vote must be the step with the least exponential loss.",
-            lambda y, answers: (2 * adaboost_votes(y, answers)[0], adaboost_votes(y, answers)[1]),
+            "K for K - 1",
+            "Nearly. With two classes your wrong rows should end up with half of the weight, and "
+            "they get two thirds.",
+            lambda y, answers, K: adaboost_votes(y, answers, K + 1),
+        ),
+        Mistake(
+            "half from the lesson",
+            "The lesson's half went with an update that also made the right rows lighter. Here "
+            "only the wrong rows change.",
+            lambda y, answers, K: adaboost_votes(y, answers, 2, factor=0.5),
         ),
     ],
 )

@@ -78,10 +78,9 @@ MISSING_CORNER = Pencil(
 def subsample_inputs(rng: np.random.Generator, size: int) -> dict[str, Any]:
     n_drawn = size * 3 // 4 if size <= 8 else size // 2
     subsamples = np.sort([rng.permutation(size)[:n_drawn] for _ in range(3 + (size > 8))])
-    return samples.boosting_problem(rng, size) | {
-        "subsamples": subsamples,
-        "rate": rng.choice([0.2, 0.5]),
-    }
+    problem = samples.boosting_problem(rng, size)
+    problem["y"] += 5 * problem["X"][:, 0]  # something to learn, so that gains can be positive
+    return problem | {"subsamples": subsamples, "rate": rng.choice([0.2, 0.5])}
 
 
 def left_out_gains(

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from gbcourse.checks import Dice, Function, Mistake, Pencil
-from gbcourse.checks.drawing import sequences
-from gbcourse.checks.learners import Model
+from gbcourse.checks import Dice, Function, Mistake, Pencil, samples
+from gbcourse.checks.bars import bars
+from gbcourse.checks.learners import Model, Split, fit_tree
 
 TITLE = "Interpretation"
 
@@ -98,7 +98,7 @@ def model_and_table(rng: np.random.Generator, size: int) -> dict[str, Any]:
     return {"model": Formula([(int(rng.integers(2, 6)), js) for js in terms]), "X": X.astype(float)}
 
 
-def set_to(X: np.ndarray, row: np.ndarray, features: Sequence[int] | np.ndarray) -> np.ndarray:
+def set_to(X: np.ndarray, row: np.ndarray, features: Sequence[int]) -> np.ndarray:
     """A copy of X in which every row has `row`'s values for these features."""
     return np.where(np.isin(np.arange(X.shape[1]), features), row, X)
 
@@ -170,67 +170,78 @@ INTERACTION_SHARE = Function(
 )
 
 
-def order_inputs(rng: np.random.Generator, size: int) -> dict[str, Any]:
-    inputs = model_and_table(rng, size)
-    n_features = inputs["X"].shape[1]
-    orders = [rng.permutation(n_features) for _ in range(2 if size <= 8 else 5)]
-    return inputs | {
-        "row": rng.integers(1, 5, n_features).astype(float),
-        "orders": np.array(orders),
-    }
+def path_inputs(rng: np.random.Generator, size: int) -> dict[str, Any] | None:
+    X = rng.integers(0, 5, (size + 1, 2 if size <= 8 else 3)).astype(float)
+    tree = fit_tree(X, 6 * samples.targets(rng, len(X)), 2 if size <= 6 else 3)
+    if not isinstance(tree, Split):
+        return None
+    row = rng.integers(0, 5, X.shape[1]).astype(float)
+    if size == 6:
+        row[tree.feature] = tree.cut
+    return {"tree": tree, "X": X, "row": row}
 
 
-def sampled_shapley(
-    model: Model,
+def mean_of_children(node: Model, X: np.ndarray) -> float:
+    if not isinstance(node, Split):
+        return node(X)[0]
+    return (mean_of_children(node.left, X) + mean_of_children(node.right, X)) / 2
+
+
+def path_shares(
+    tree: Model,
     X: np.ndarray,
     row: np.ndarray,
-    orders: np.ndarray,
-    by_feature: bool = True,
-    credit: Callable[[np.ndarray], np.ndarray] = np.diff,
+    worth: Callable[[Model, np.ndarray], float] = lambda node, rows: node(rows).mean(),
+    narrow: bool = True,
+    credit: Callable[[list[float]], np.ndarray] = np.diff,
+    overwrite: bool = False,
 ) -> np.ndarray:
-    shares = []
-    for order in orders:
-        worth = np.array([model(set_to(X, row, order[:n])).mean() for n in range(len(order) + 1)])
-        shares.append(credit(worth)[np.argsort(order)] if by_feature else credit(worth))
-    return np.mean(shares, axis=0)
+    asked, worths = [], [worth(tree, X)]
+    while isinstance(tree, Split):
+        goes_left = row[tree.feature] <= tree.cut
+        if narrow:
+            X = X[(X[:, tree.feature] <= tree.cut) == goes_left]
+        asked.append(tree.feature)
+        tree = tree.left if goes_left else tree.right
+        worths.append(worth(tree, X))
+    shares = np.zeros(len(row))
+    for feature, change in zip(asked, credit(worths), strict=True):
+        shares[feature] = change + (0 if overwrite else shares[feature])
+    return shares
 
 
-SAMPLED_SHAPLEY = Function(
-    name="sampled_shapley",
-    reference=sampled_shapley,
-    inputs=order_inputs,
-    drawing=sequences("feature", "share", first=0),
+PATH_SHARES = Function(
+    name="path_shares",
+    reference=path_shares,
+    inputs=path_inputs,
+    drawing=bars("feature", "share"),
     mistakes=[
         Mistake(
-            "credited by position",
-            "The total is right, but the first change always goes to feature 0. It belongs to "
-            "the feature that came first in that order.",
-            partial(sampled_shapley, by_feature=False),
+            "rows not narrowed",
+            "You average each node's predictions over the whole table. Only the rows that reach "
+            "the node count.",
+            partial(path_shares, narrow=False),
         ),
         Mistake(
-            "measured from the baseline",
-            "Each feature is also credited with all that came before it. Measure its change from "
-            "the step before.",
-            partial(sampled_shapley, credit=lambda worth: worth[1:] - worth[0]),
+            "children not weighted",
+            "You put each node halfway between its children. They seldom have equally many rows.",
+            partial(path_shares, worth=mean_of_children),
         ),
         Mistake(
-            "each feature alone",
-            "You reveal each feature by itself, so the order makes no difference. A feature "
-            "stays known once it has been revealed.",
-            lambda model, X, row, orders: [
-                np.mean(model(set_to(X, row, [j])) - model(X)) for j in range(len(row))
-            ],
+            "measured from the root",
+            "Each question is also credited with all that came before it. Measure its change "
+            "from the node above.",
+            partial(path_shares, credit=lambda worths: np.subtract(worths[1:], worths[0])),
         ),
         Mistake(
-            "average row for average prediction",
-            "You fill in the unknown features with their means. Let every row of X fill them "
-            "in, and average the predictions.",
-            lambda model, X, row, orders: sampled_shapley(model, average_row(X), row, orders),
+            "share overwritten",
+            "When the path asks about a feature twice, you keep only the second change.",
+            partial(path_shares, overwrite=True),
         ),
         Mistake(
-            "sum for mean",
-            "Each order shares out the whole prediction, and you have added the orders up.",
-            lambda model, X, row, orders: len(orders) * sampled_shapley(model, X, row, orders),
+            "on the cut goes right",
+            "Right, until the row has a value that equals a cut. `x <= cut` goes left.",
+            lambda tree, X, row: path_shares(tree, X, np.nextafter(row, np.inf)),
         ),
     ],
 )
@@ -293,4 +304,4 @@ GROUP_IMPORTANCE = Function(
     ],
 )
 
-EXERCISES = [FAIR_SHARES, INTERACTION_SHARE, SAMPLED_SHAPLEY, GROUP_IMPORTANCE]
+EXERCISES = [FAIR_SHARES, INTERACTION_SHARE, PATH_SHARES, GROUP_IMPORTANCE]

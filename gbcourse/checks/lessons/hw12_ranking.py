@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from gbcourse.checks import Dice, Function, Mistake, Pencil
-from gbcourse.checks.drawing import sequences
+from gbcourse.checks.bars import bars
 from gbcourse.checks.pencil import slip
 
 TITLE = "Ranking"
@@ -36,7 +36,7 @@ def ndcg(ranked: np.ndarray) -> float:
 
 
 def reciprocal_rank(ranked: np.ndarray) -> float:
-    """One over the position of the first document with a grade above 0, or 0 if there is none."""
+    """One over the position of the first result with a grade above 0, or 0 if there is none."""
     relevant = np.flatnonzero(ranked)
     return 1 / (relevant[0] + 1) if len(relevant) else 0.0
 
@@ -49,7 +49,7 @@ def deal_results(dice: Dice) -> dict[str, Any] | None:
 
 
 def swap_choices(gains: np.ndarray, log: Curve = np.log2) -> list[float]:
-    """DCG@3 after each possible swap of two documents."""
+    """DCG@3 after each possible swap of two results."""
     pairs = itertools.combinations(range(len(gains)), 2)
     return [dcg(swapped(gains, i, j), 3, log) for i, j in pairs]
 
@@ -83,7 +83,7 @@ TOP_THREE = Pencil(
     mistakes=[
         Mistake(
             "not sorted by score",
-            "You took the documents as they are listed. The scores decide who is shown first.",
+            "You took the results as they are listed. The scores decide who is shown first.",
             lambda grades, scores: top_three(grades, -np.arange(len(grades))),
         ),
         Mistake(
@@ -92,8 +92,8 @@ TOP_THREE = Pencil(
             lambda grades, scores: top_three(grades, -scores),
         ),
         Mistake(
-            "grade for gain",
-            "You add up the grades themselves. A grade of 3 has a gain of 7.",
+            "grade for worth",
+            "You add up the grades themselves. A grade of 3 is worth 7.",
             partial(top_three, gain=np.asarray),
         ),
         Mistake(
@@ -137,7 +137,7 @@ def tied_ndcg(
     k: int,
     expected_gain: Callable[..., np.ndarray] = lambda g, scores: share_among_ties(gain(g), scores),
 ) -> float:
-    """Each tied document is equally likely at each of the group's positions."""
+    """Each tied result is equally likely at each of the group's positions."""
     order = np.argsort(-scores, kind="stable")
     return dcg(expected_gain(grades, scores)[order], k) / best_dcg(gain(grades), k)
 
@@ -153,30 +153,30 @@ TIED_NDCG = Function(
     mistakes=[
         Mistake(
             "ties left in listed order",
-            "Among equal scores, the document listed first always wins. Every order of them "
+            "Among equal scores, the result listed first always wins. Every order of them "
             "should count equally.",
             lambda grades, scores, k: untied(grades, scores, k, -np.arange(len(grades))),
         ),
         Mistake(
             "ties left in reverse order",
-            "Among equal scores, the document listed last always wins. Reversing a sort does not "
+            "Among equal scores, the result listed last always wins. Reversing a sort does not "
             "make it fair: average over the orders.",
             lambda grades, scores, k: untied(grades, scores, k, np.arange(len(grades))),
         ),
         Mistake(
             "ties broken by grade",
-            "You put the better document first in a tie, which the model could not have done. "
+            "You put the better result first in a tie, which the model could not have done. "
             "A constant score would get a perfect 1.",
             lambda grades, scores, k: untied(grades, scores, k, grades),
         ),
         Mistake(
             "grades averaged",
-            "You average the grades of tied documents. The gain of the mean grade is not the "
-            "mean gain.",
+            "You average the grades of tied results. The worth of the mean grade is not the "
+            "mean worth.",
             partial(tied_ndcg, expected_gain=lambda g, scores: gain(share_among_ties(g, scores))),
         ),
         Mistake(
-            "ideal from averaged gains",
+            "ideal from averaged worths",
             "The top of your fraction is right. The ideal order knows the true grades, so "
             "nothing is averaged there.",
             lambda grades, scores, k: tied_ndcg(
@@ -193,8 +193,8 @@ TIED_NDCG = Function(
 
 
 def query_inputs(rng: np.random.Generator, size: int) -> dict[str, Any] | None:
-    n_documents = min(size - 1, 8)
-    grades = rng.integers(0, 2 if size == 4 else 4, n_documents)
+    n_results = min(size - 1, 8)
+    grades = rng.integers(0, 2 if size == 4 else 4, n_results)
     if size == 40:
         grades[:] = 1  # a query with nothing to teach
     elif np.ptp(grades) == 0:
@@ -202,7 +202,7 @@ def query_inputs(rng: np.random.Generator, size: int) -> dict[str, Any] | None:
     return {
         "metric": reciprocal_rank if size in (4, 8) else ndcg,
         "grades": grades,
-        "scores": (rng.permutation(20)[:n_documents] - 10) / 5,
+        "scores": (rng.permutation(20)[:n_results] - 10) / 5,
     }
 
 
@@ -216,20 +216,20 @@ def any_lambdas(
     place: Curve = np.argsort,
 ) -> np.ndarray:
     order = np.argsort(-scores)
-    ranked, position, pushes = grades[order], place(order), np.zeros(len(grades))
+    ranked, position, pulls = grades[order], place(order), np.zeros(len(grades))
     for i, j in np.argwhere(grades[:, None] > grades):
         change = metric(swapped(ranked, position[i], position[j])) - metric(ranked)
-        push = doubt(scores[i] - scores[j]) * stake(change)
-        pushes[i] += push
-        pushes[j] += reaction * push
-    return pushes
+        pull = doubt(scores[i] - scores[j]) * stake(change)
+        pulls[i] += pull
+        pulls[j] += reaction * pull
+    return pulls
 
 
 ANY_LAMBDAS = Function(
     name="any_lambdas",
     reference=any_lambdas,
     inputs=query_inputs,
-    drawing=sequences("document", "push", first=0),
+    drawing=bars("result", "pull"),
     points=3,
     mistakes=[
         Mistake(
@@ -239,35 +239,35 @@ ANY_LAMBDAS = Function(
         ),
         Mistake(
             "signed change",
-            "A pair that is already in the right order is pushed the wrong way. Only the size "
+            "A pair that is already in the right order is pulled the wrong way. Only the size "
             "of the change matters.",
             partial(any_lambdas, stake=lambda change: change),
         ),
         Mistake(
-            "confident pairs pushed hardest",
-            "The further the better document is ahead, the harder you push it. It should be the "
+            "confident pairs pulled hardest",
+            "The further the better result is ahead, the harder you pull it. It should be the "
             "other way round.",
             partial(any_lambdas, doubt=lambda lead: 1 / (1 + np.exp(-lead))),
         ),
         Mistake(
-            "worse document not pushed",
-            "The better document goes up, and nothing comes down. A query's pushes sum to zero.",
+            "worse result not pulled",
+            "The better result goes up, and nothing comes down. A query's pulls sum to zero.",
             partial(any_lambdas, reaction=0),
         ),
         Mistake(
             "order taken for position",
-            "`np.argsort` says which document is at each position. You need the position of "
-            "each document, which is another list.",
+            "`np.argsort` says which result is at each position. You need the position of "
+            "each result, which is another list.",
             partial(any_lambdas, place=np.asarray),
         ),
         Mistake(
             "row number taken for position",
-            "You swap positions i and j of the ranking. Documents i and j may stand elsewhere.",
+            "You swap positions i and j of the ranking. Results i and j may stand elsewhere.",
             partial(any_lambdas, place=np.sort),
         ),
         Mistake(
-            "results left in ranked order",
-            "The pushes are right, and in the order of the ranking. Give each back to its row.",
+            "pulls left in ranked order",
+            "The pulls are right, and in the order of the ranking. Give each back to its row.",
             lambda metric, grades, scores: any_lambdas(metric, grades, scores)[np.argsort(-scores)],
         ),
     ],
@@ -316,7 +316,7 @@ MEAN_OVER_QUERIES = Function(
         ),
         Mistake(
             "queries weighted by size",
-            "One bug down. How many times does your loop visit a query with three documents?",
+            "One bug down. How many times does your loop visit a query with three results?",
             partial(mean_over_queries, by_rows=True),
         ),
         Mistake(

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from gbcourse.checks import Dice, Function, Mistake, Pencil
-from gbcourse.checks.drawing import EXPECTED, YOURS, Result, sequences
+from gbcourse.checks.bars import bars
+from gbcourse.checks.drawing import EXPECTED, YOURS, Result
 from gbcourse.checks.pencil import slip
 
 if TYPE_CHECKING:
@@ -62,8 +63,8 @@ TWO_PENALTIES = Pencil(
         ),
         Mistake(
             "leaf pushed past zero",
-            "For one leaf you assumed a sign for w and found the other. Compare the objective "
-            "there with its value at w = 0.",
+            "For one leaf you assumed a sign for γ and found the other. Compare the objective "
+            "there with its value at γ = 0.",
             partial(two_penalties, shrink=lambda G, l1: G - np.sign(G) * l1),
         ),
         Mistake(
@@ -72,8 +73,14 @@ TWO_PENALTIES = Pencil(
             partial(two_penalties, shrink=lambda G, l1: -shrink(G, l1)),
         ),
         Mistake(
+            "penalty always added",
+            "You add l1 to G for both leaves. The slope of |γ| is 1 on one side of zero, and −1 on "
+            "the other.",
+            partial(two_penalties, shrink=np.add),
+        ),
+        Mistake(
             "L2 penalty ignored",
-            "The old penalty is still there: look at what multiplies w².",
+            "The old penalty is still there: look at what multiplies γ².",
             lambda G, H, l2, l1: two_penalties(G, H, 0, l1),
         ),
         Mistake(
@@ -87,8 +94,19 @@ TWO_PENALTIES = Pencil(
             slip(two_penalties, "gain", lambda G, H, l2, l1: np.sum(shrink(G, l1) ** 2 / (H + l2))),
         ),
         Mistake(
+            "parent not penalised",
+            "Your two leaves pay the new penalty, and the one leaf that they replace does not.",
+            slip(
+                two_penalties,
+                "gain",
+                lambda G, H, l2, l1: (
+                    np.sum(shrink(G, l1) ** 2 / (H + l2)) - G.sum() ** 2 / (H.sum() + l2)
+                ),
+            ),
+        ),
+        Mistake(
             "gain without the L1 penalty",
-            "The leaves are right, but your gain is the lesson's. Put each best w into the new "
+            "The leaves are right, but your gain is the lesson's. Put each best γ into the new "
             "objective.",
             slip(two_penalties, "gain", lambda G, H, l2, l1: two_penalties(G, H, l2, 0)["gain"]),
         ),
@@ -113,9 +131,10 @@ def category_gain(
     H: np.ndarray,
     l2: float,
     key: Callable[[np.ndarray, np.ndarray], np.ndarray] = np.divide,
+    tried: slice = slice(None),
 ) -> float:
     order = np.argsort(key(G, H), kind="stable")
-    return cut_gains(G[order], H[order], l2).max()
+    return cut_gains(G[order], H[order], l2)[tried].max()
 
 
 def one_against_the_rest(G: np.ndarray, H: np.ndarray, l2: float) -> float:
@@ -123,7 +142,8 @@ def one_against_the_rest(G: np.ndarray, H: np.ndarray, l2: float) -> float:
 
 
 def category_inputs(rng: np.random.Generator, size: int) -> dict[str, Any] | None:
-    inputs = bin_sums(rng, min(size, 10))  # few enough for an answer that tries every subset
+    # Ten are few enough to try every subset. Among a handful, the best cut is often at an end.
+    inputs = bin_sums(rng, 10 if size > 8 else int(rng.integers(4, max(size - 1, 5))))
     G, H, l2 = inputs.values()
     G += rng.uniform(-0.5, 0.5, len(G)) * (size > 8)
     # Sorting is only sure to find the best split if that has a positive gain. And under a wrong
@@ -162,6 +182,23 @@ CATEGORY_GAIN = Function(
             "parent not subtracted",
             "You have the right split. Its gain is what it adds to leaving the node whole.",
             lambda G, H, l2: category_gain(G, H, l2) + G.sum() ** 2 / (H.sum() + l2),
+        ),
+        Mistake(
+            "lowest category never alone",
+            "You miss the cut at one end, which splits off the category with the lowest G / H. "
+            "Between n categories there are n - 1 cuts.",
+            partial(category_gain, tried=slice(1, None)),
+        ),
+        Mistake(
+            "highest category never alone",
+            "You miss the cut at one end, which splits off the category with the highest G / H. "
+            "Between n categories there are n - 1 cuts.",
+            partial(category_gain, tried=slice(-1)),
+        ),
+        Mistake(
+            "gain halved",
+            "You have the right split. Some books put a half in the gain, and we do not.",
+            lambda G, H, l2: category_gain(G, H, l2) / 2,
         ),
         Mistake(
             "penalty ignored",
@@ -298,7 +335,7 @@ GRADIENT_HISTOGRAM = Function(
     reference=gradient_histogram,
     inputs=column_inputs,
     planted=partial(gradient_histogram, own_bin=False, accumulate=False),
-    drawing=sequences("bin (the last is for missing values)", "sum of g", first=0),
+    drawing=bars("bin (the last is for missing values)", "sum of g"),
     mistakes=[
         Mistake(
             "missing values in the top bin",

@@ -8,7 +8,7 @@ losses = [SquaredError(), AbsoluteError(), Quantile(alpha), Huber(delta)]
 grid = np.arange(-1000, 4000) / 100
 one_leaf = {
     name: grid[loss.value(y, F + grid[:, None]).sum(axis=1).argmin()]
-    for name, loss in zip(["squared", "absolute", "pinball", "huber"], losses)
+    for name, loss in zip(["squared", "absolute", "quantile", "huber"], losses)
 }
 """,
     "absolute_step": """

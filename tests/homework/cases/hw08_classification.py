@@ -63,6 +63,7 @@ WRONG = {
         "added to the probability": ("np.log(p[0] / (1 - p[0]))", "p[0]"),
         "logarithm to base 10": ("np.log(", "np.log10("),
         "rate forgotten": ("rate * leaf", "leaf"),
+        "rate inside the leaf": ('"leaf": leaf', '"leaf": rate * leaf'),
         "probability of the other class": ("np.exp(-F)", "np.exp(F)"),
     },
     "MyClassifier": {
@@ -78,6 +79,9 @@ WRONG = {
         ),
         "starts from zero": ("self.loss.best_constant(y)", "0.0"),
         "rate missing in prediction": ("self.learning_rate * total", "total"),
+        "rate missing in training": ("self.learning_rate * values", "values"),
+        "start left out": ("return self.start + ", "return "),
+        "label written into the code": ("== self.classes[1]", '== "yes"'),
         "classes not sorted": ("np.unique(labels)", "[labels[0], labels[labels != labels[0]][0]]"),
         "score compared with one half": ("> 0", "> 0.5"),
         "predicts codes, not labels": ("self.classes[1], self.classes[0]", "1, 0"),

@@ -27,12 +27,14 @@ def boosted_slopes(X, y, n_rounds, rate):
 """,
     "adaboost_votes": """
 from scipy.optimize import brentq
-def adaboost_votes(y, answers):
-    F, votes = 0 * y, []
-    for h in answers:
-        votes.append(brentq(lambda step: (y * h) @ np.exp(-y * (F + step * h)), -9, 9))
-        F = F + votes[-1] * h
-    return votes, np.exp(-y * F) / np.exp(-y * F).sum()
+def adaboost_votes(y, answers, K):
+    F, votes = np.zeros(len(y)), []
+    for wrong in answers != y:
+        def excess(vote):
+            return np.average(wrong, weights=np.exp(F + vote * wrong)) - (1 - 1 / K)
+        votes.append(brentq(excess, -20, 20))
+        F = F + votes[-1] * wrong
+    return votes, np.exp(F) / np.exp(F).sum()
 """,
 }
 
@@ -72,8 +74,9 @@ def boosted_slopes(X, y, n_rounds, rate):
         "rate forgotten": ("for _ in", "rate = 1\n    for _ in"),
     },
     "adaboost_votes": {
-        "error not weighted": ("weights[h != y].sum()", "np.mean(h != y)"),
-        "vote twice too large": (" / 2", ""),
-        "weights right, votes doubled": ("append(vote)", "append(2 * vote)"),
+        "error not weighted": ("weights[wrong].sum()", "np.mean(wrong)"),
+        "vote for two classes": ("(K - 1) * ", ""),
+        "K for K - 1": ("(K - 1)", "K"),
+        "half from the lesson": ("np.log((K - 1) * ", "0.5 * np.log("),
     },
 }

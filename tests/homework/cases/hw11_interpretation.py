@@ -18,14 +18,15 @@ def interaction_share(model, X, a, b):
         return model(pairs).reshape(n, n).mean(axis=1)
     return np.var(curve(a, b) - curve(a) - curve(b)) / np.var(curve(a, b))
 """,
-    "sampled_shapley": """
-def sampled_shapley(model, X, row, orders):
-    def worth(known):
-        return np.mean(model([[row[j] if j in known else x[j] for j in range(len(x))] for x in X]))
-    def credit(j, order):
-        earlier = order[: order.index(j)]
-        return worth(earlier + [j]) - worth(earlier)
-    return [np.mean([credit(j, list(order)) for order in orders]) for j in range(len(row))]
+    "path_shares": """
+def path_shares(tree, X, row):
+    if not isinstance(tree, Split):
+        return [0] * len(row)
+    side = row[tree.feature] > tree.cut
+    alike = np.array([x for x in X if (x[tree.feature] > tree.cut) == side])
+    shares = path_shares(tree.right if side else tree.left, alike, row)
+    shares[tree.feature] += np.mean(tree(alike)) - np.mean(tree(X))
+    return shares
 """,
     "group_importance": """
 def group_importance(model, X, y, groups, shuffle):
@@ -63,12 +64,25 @@ WRONG = {
             "left_over.std() / joint.std()",
         ),
     },
-    "sampled_shapley": {
-        "credited by position": ("shares[j]", "shares[list(order).index(j)]"),
-        "measured from the baseline": ("before = after", ""),
-        "each feature alone": ("before = after", "table = X.copy()"),
-        "average row for average prediction": ("X.copy()", "X.mean(axis=0)[None]"),
-        "sum for mean": (" / len(orders)", ""),
+    "path_shares": {
+        "rows not narrowed": (
+            "left = X[:, j] <= node.cut",
+            "left = np.full(len(X), row[j] <= node.cut)",
+        ),
+        "children not weighted": """
+def path_shares(node, X, row):
+    def worth(node):
+        return (worth(node.left) + worth(node.right)) / 2 if isinstance(node, Split) else node.value
+    shares = np.zeros(len(row))
+    while isinstance(node, Split):
+        child = node.left if row[node.feature] <= node.cut else node.right
+        shares[node.feature] += worth(child) - worth(node)
+        node = child
+    return shares
+""",
+        "measured from the root": ("before = after", ""),
+        "share overwritten": ("+=", "="),
+        "on the cut goes right": ("row[j] <=", "row[j] <"),
     },
     "group_importance": {
         "shuffles pile up": (

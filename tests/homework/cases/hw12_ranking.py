@@ -49,7 +49,7 @@ WRONG = {
     "top_three": {
         "not sorted by score": ("gains = gains[np.argsort(-scores)]", ""),
         "lowest score first": ("-scores", "scores"),
-        "grade for gain": ("2.0**grades - 1", "grades"),
+        "grade for worth": ("2.0**grades - 1", "grades"),
         "natural logarithm": ("np.log2", "np.log"),
         "ideal from the top three": (
             "np.sort(gains)[::-1] @ discounts",
@@ -74,17 +74,17 @@ WRONG = {
             "gains[scores == score].mean()",
             "2 ** grades[scores == score].mean() - 1",
         ),
-        "ideal from averaged gains": ("np.sort(gains)", "np.sort(shared)"),
+        "ideal from averaged worths": ("np.sort(gains)", "np.sort(shared)"),
         "cut-off ignored": ("discounts =", "k = len(grades)\n    discounts ="),
     },
     "any_lambdas": {
-        "metric ignored": ("push = stake", "push = 1"),
+        "metric ignored": ("pull = stake", "pull = 1"),
         "signed change": ("abs(", "("),
-        "confident pairs pushed hardest": ("scores[i] - scores[j]", "scores[j] - scores[i]"),
-        "worse document not pushed": ("pushes[j] -= push", ""),
+        "confident pairs pulled hardest": ("scores[i] - scores[j]", "scores[j] - scores[i]"),
+        "worse result not pulled": ("pulls[j] -= pull", ""),
         "order taken for position": ("np.argsort(order)", "order"),
         "row number taken for position": ("np.argsort(order)", "range(len(order))"),
-        "results left in ranked order": ("return pushes", "return pushes[order]"),
+        "pulls left in ranked order": ("return pulls", "return pulls[order]"),
     },
     "mean_over_queries": {
         "grades of other queries": ("grades[rows]", "grades"),

@@ -43,6 +43,8 @@ WRONG = {
         "L1 penalty ignored": ("np.abs(G) - l1", "np.abs(G)"),
         "leaf pushed past zero": ("np.maximum(np.abs(G) - l1, 0)", "(np.abs(G) - l1)"),
         "flipped sign": ("-shrunk", "shrunk"),
+        "penalty always added": ("np.sign(G) * np.maximum(np.abs(G) - l1, 0)", "G + l1"),
+        "parent not penalised": ("- whole", "- G[2] ** 2 / (H[2] + l2)"),
         "L2 penalty ignored": ("shrunk =", "l2 = 0\nshrunk ="),
         "gain halved": ("left + right - whole", "(left + right - whole) / 2"),
         "parent not subtracted": (" - whole", ""),
@@ -53,6 +55,9 @@ WRONG = {
         "one against the rest": ("np.cumsum(G[order])[:-1], np.cumsum(H[order])[:-1]", "G, H"),
         "sorted by G": ("G / H", "G"),
         "parent not subtracted": (" - G.sum() ** 2 / (H.sum() + l2)", ""),
+        "lowest category never alone": ("children.max()", "children[1:].max()"),
+        "highest category never alone": ("children.max()", "children[:-1].max()"),
+        "gain halved": ("return ", "children, G = children / 2, G / 2**0.5\n    return "),
         "penalty ignored": ("order =", "l2 = 0\n    order ="),
     },
     "leaf_by_leaf": {
