@@ -26,10 +26,7 @@ class Ensemble:
 
     def scores(self, X: Floats) -> Floats:
         """F for each row of X, after the last round."""
-        if self._walks(X):
-            block = max(8, CELLS_AT_ONCE // len(self.rounds))
-        else:
-            block = ROWS_AT_ONCE
+        block = max(8, CELLS_AT_ONCE // len(self.rounds)) if self._walks(X) else ROWS_AT_ONCE
         parts = []
         for first in range(0, len(X), block):
             rows = X[first : first + block]

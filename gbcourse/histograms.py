@@ -3,6 +3,8 @@
 A feature with no more distinct values than bins gets one bin a value, and its cuts are exact.
 """
 
+from typing import Any
+
 import numpy as np
 
 from gbcourse.arrays import Floats, Indices, Mask, Weights
@@ -21,7 +23,11 @@ def bin_starts(in_order: Floats, max_bins: int) -> Indices:
     quantiles = in_order[low + np.arange(max_bins) * (high - low) // max_bins]
     # A value that fills several quantiles keeps a bin to itself, at the cost of the repeats.
     common = quantiles[1:][quantiles[1:] == quantiles[:-1]]
-    edges = [[0, high], in_order.searchsorted(quantiles), in_order.searchsorted(common, "right")]
+    edges: list[Any] = [
+        [0, high],
+        in_order.searchsorted(quantiles),
+        in_order.searchsorted(common, "right"),
+    ]
     starts = np.unique(np.concatenate(edges))
     return starts[starts < len(in_order)]
 

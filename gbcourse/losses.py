@@ -19,7 +19,7 @@ class Loss:
     ``hessian(y, F)``, the second derivative, can be used with ``newton=True``.
     """
 
-    #: How a leaf gets its value: the `best_step` for its rows, one Newton step, or the mean
+    #: Whether a leaf gets the `best_step` for its rows, one Newton step, or the mean
     #: negative gradient that the tree put there.
     leaf_rule: Literal["best", "newton", "mean"] = "best"
     #: A factor on Newton steps.

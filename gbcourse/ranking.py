@@ -33,7 +33,7 @@ class Queries:
 
     def dcg(self, gain_at_place: Floats, k: float) -> Floats:
         """Each query's discounted gain over its first k places."""
-        return np.bincount(self.of_place, gain_at_place * self.discount * (self.rank < k))
+        return np.add.reduceat(gain_at_place * self.discount * (self.rank < k), self.starts)
 
     def ndcg(self, scores: Floats, k: int) -> float:
         """Mean NDCG@k of the rankable queries. Rows with equal scores share their gains."""

@@ -1,4 +1,4 @@
-"""What the regressor, the classifier and the ranker share: running the loop and keeping its result."""
+"""What the regressor, the classifier and the ranker share: running the loop, keeping its result."""
 
 from collections.abc import Iterator
 from math import isfinite
@@ -41,7 +41,9 @@ class Booster(BaseEstimator):
 
     def _keep_parameters(self, given: dict[str, Any]) -> None:
         """Store the arguments of `__init__` under their own names, as scikit-learn expects."""
-        vars(self).update({name: value for name, value in given.items() if name != "self"})
+        for name, value in given.items():
+            if name != "self":
+                setattr(self, name, value)
 
     def _begin_fit(self) -> bool:
         """Check the settings and fix the seed. Returns whether this fit continues the last."""

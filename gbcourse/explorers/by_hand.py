@@ -44,6 +44,7 @@ def cut(X: ArrayLike, y: ArrayLike, *, ylabel: str = "y") -> Explorer:
         ylim=(0, 1.1 * target.var()),
     )
     backdrop = plots.grid(plots.fit(X, y, ylabel=ylabel), no_cut, share=False)
+    backdrop.axes[1].lines[0].set(color=style.DATA, linewidth=1)
     cuts = ((values[:-1] + values[1:]) / 2).tolist()
     controls = {"cut": slider("cut", cuts, cuts[len(cuts) // 2])}
     return Explorer(
@@ -113,8 +114,9 @@ def patience(
         )
 
     # Zoom in on the valley, where the decision is made.
-    depth = max(np.quantile(scores, 0.9) - scores.min(), 0.05 * abs(scores.min())) or 1.0
-    limits = (scores.min() - 0.2 * depth, scores.min() + 2 * depth)
+    stumbles = scores[1:][np.diff(scores) >= 0]
+    depth = (stumbles if len(stumbles) else scores).max() - scores.min() or 1.0
+    limits = (scores.min() - 0.1 * depth, scores.min() + 1.3 * depth)
     curve = plots.curves(None, {"": scores}, xlabel="round", ylabel="validation loss", ylim=limits)
     backdrop = plots.grid(curve)
     backdrop.axes[0].lines[0].set(color="#BBBBBB", linewidth=1.2)

@@ -2,16 +2,20 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from io import BytesIO
-from typing import Any
+from numbers import Real
+from typing import Any, cast
 
 import ipywidgets as widgets
 import numpy as np
 from matplotlib import rc_context
 from matplotlib.artist import Artist
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from PIL import Image
 
 from gbcourse.plots import style
 from gbcourse.plots.picture import Picture, bundle
+
+NONE = object()  # to a widget, None means "nothing selected", so this stands in for it
 
 
 class Explorer:
@@ -52,7 +56,7 @@ class Explorer:
         self.drawn: list[list[Artist]] = [[] for _ in backdrop.axes]
 
         figure = backdrop.figure
-        self._canvas: Any = figure.canvas
+        self._canvas = cast(FigureCanvasAgg, figure.canvas)
         self._caption = figure.suptitle(" ", x=0.01, ha="left", fontsize=10.5)
         self._canvas.draw()
         figure.set_layout_engine("none")
@@ -82,7 +86,7 @@ class Explorer:
         fixed = [set(ax.get_children()) for ax in axes]
         try:
             with rc_context(style.SETTINGS):
-                values = {name: control.value for name, control in self.controls.items()}
+                values = {name: value_of(control) for name, control in self.controls.items()}
                 self.caption = self._draw(*axes, **values)
             self._canvas.restore_region(self._background)
             for ax, old in zip(axes, fixed, strict=True):
@@ -111,17 +115,25 @@ class Explorer:
         return {**self.widget._repr_mimebundle_(), **data}, metadata
 
 
+def value_of(control: widgets.ValueWidget) -> Any:
+    """What a control is set to."""
+    return None if control.value is NONE else control.value
+
+
 def slider(name: str, options: Iterable[Any], start: Any = None) -> widgets.SelectionSlider:
-    """A slider over a list of values (or a dict of label to value), at `start` if that is one."""
+    """A slider over a list, or a dict of label to value, set as near `start` as it goes."""
     if isinstance(options, Mapping):
         choices = list(options.items())
     else:
         choices = [(f"{v:.6g}" if isinstance(v, float) else str(v), v) for v in options]
     if len(choices) < 2:
         raise ValueError(f"The slider for {name} needs at least two values. Got {options!r}.")
-    index = next((i for i, (_, value) in enumerate(choices) if value == start), 0)
+    values = [value for _, value in choices]
+    if all(isinstance(value, Real) for value in [start, *values]):
+        start = min(values, key=lambda value: abs(value - start))
+    index = values.index(start) if start in values else 0
     return widgets.SelectionSlider(
-        options=choices,
+        options=[(label, NONE if value is None else value) for label, value in choices],
         index=index,
         description=name,
         style={"description_width": "140px"},

@@ -9,15 +9,14 @@ import numpy as np
 from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 from sklearn.base import clone, is_classifier
+from sklearn.dummy import DummyClassifier, DummyRegressor
 
 from gbcourse import plots
 from gbcourse.arrays import Floats
-from gbcourse.explorers.explorer import Explorer, slider
+from gbcourse.explorers.explorer import Explorer, slider, value_of
 from gbcourse.explorers.views import choose_view
 from gbcourse.plots import style
 from gbcourse.plots.charts import use_log_scale
-
-COLOURS = {"training": style.series(0), "validation": style.series(1)}
 
 
 @dataclass
@@ -88,7 +87,7 @@ def model(
 
     @lru_cache(maxsize=8)
     def fit(_positions: tuple[int, ...]) -> Fitted:
-        chosen = {name: controls[name].value for name in refitting}
+        chosen = {name: value_of(controls[name]) for name in refitting}
         fitted = clone(estimator).set_params(**chosen, **fixed).fit(X, y)
 
         def stages(rows: Any) -> Iterable[Floats]:
@@ -110,24 +109,26 @@ def model(
         shown = len(fitted.predictions)
         shown = min(shown, values["n_estimators"]) if fixed else shown
         view.draw(left, fitted.predictions[shown - 1])
-        for sample, errors in fitted.errors.items() if right else ():
-            assert right is not None
-            right.plot(range(1, len(errors) + 1), errors, lw=1.5, **COLOURS[sample])
-            right.plot(shown, errors[shown - 1], "o", color=COLOURS[sample]["color"])
+        if right:
+            for index, errors in enumerate(fitted.errors.values()):
+                right.plot(range(1, len(errors) + 1), errors, lw=1.5, **style.series(index))
+                right.plot(shown, errors[shown - 1], "o", color=style.SERIES[index])
         scores = [f"{sample} {errors[shown - 1]:.4g}" for sample, errors in fitted.errors.items()]
         return f"{name[0].upper()}{name[1:]}: {', '.join(scores)}"
 
     backdrop = view.backdrop
     if staged:
-        backdrop = plots.grid(backdrop, _empty_curves(current(), name), share=False)
+        no_model = (DummyClassifier if classifies else DummyRegressor)().fit(X, y)
+        worst = measure(np.asarray(y), getattr(no_model, method)(X))
+        backdrop = plots.grid(backdrop, _empty_curves(current(), worst, name), share=False)
     return Explorer(backdrop, draw, controls, f"the predictions and {name} of the fitted model")
 
 
-def _empty_curves(opening: Fitted, name: str) -> plots.Picture:
-    """Axes for learning curves, with room above and below those of the opening fit."""
+def _empty_curves(opening: Fitted, worst: float, name: str) -> plots.Picture:
+    """Axes for learning curves, from above a constant's error to below the opening fit's."""
     errors = np.array(list(opening.errors.values()))
-    high = 1.3 * np.abs(errors).max() or 1.0
-    low = max(0.5 * errors.min(), high / 1000)
+    high = 1.3 * max(errors.max(), worst) or 1.0
+    low = np.clip(0.4 * errors.min(), high / 1000, high / 5)
     blank = {sample: np.full(errors.shape[1], np.nan) for sample in opening.errors}
     picture = plots.curves(None, blank, xlabel="round", ylabel=name, ylim=(low, high))
 

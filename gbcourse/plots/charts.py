@@ -106,6 +106,7 @@ def bars(values: Any, *, xlabel: str, title: str = "") -> Picture:
         ax.set_ylim(len(table) - 0.4, -0.6)
         ax.use_sticky_edges = bool(table.min().min() >= 0)
         ax.margins(x=0.2)
+        ax.locator_params("x", nbins=5)
 
     picture = panel(
         draw, f"bars of {xlabel} for {', '.join(map(str, table.index))}", title, xlabel, ""
@@ -114,15 +115,22 @@ def bars(values: Any, *, xlabel: str, title: str = "") -> Picture:
 
 
 def scatter(
-    x: ArrayLike, y: ArrayLike, *, xlabel: str, ylabel: str, title: str = "", diagonal: bool = False
+    x: ArrayLike,
+    y: ArrayLike,
+    *,
+    xlabel: str,
+    ylabel: str,
+    title: str = "",
+    diagonal: tuple[float, float] | None = None,
 ) -> Picture:
-    """Points; with `diagonal`, also the line on which x equals y."""
+    """Points; `diagonal=(low, high)` adds the line x = y over that range."""
     across, up = np.array(x, dtype=float), np.array(y, dtype=float)
 
     def draw(ax: Axes) -> None:
-        ax.scatter(across, up, s=10, color=style.ENSEMBLE, alpha=0.5, linewidths=0)
+        size, alpha = (30, 1) if len(up) < 30 else (10, 0.5)
+        ax.scatter(across, up, s=size, color=style.ENSEMBLE, alpha=alpha, linewidths=0)
         if diagonal:
-            ax.axline((across[0], across[0]), slope=1, color=style.INK, linewidth=0.8)
+            ax.plot(diagonal, diagonal, color=style.INK, linewidth=0.8)
 
     return panel(draw, f"{ylabel} against {xlabel} as points", title, xlabel, ylabel)
 
@@ -132,11 +140,11 @@ def heatmap(table: pd.DataFrame, *, title: str) -> Picture:
     values = table.to_numpy(dtype=float, copy=True)
 
     def draw(ax: Axes) -> None:
-        image = ax.imshow(values, cmap="Blues", aspect="auto")
+        ax.imshow(values, cmap="Blues", aspect="auto")
         ax.set_xticks(range(table.shape[1]), [style.plain(name) for name in table.columns])
         ax.set_yticks(range(table.shape[0]), [style.plain(name) for name in table.index])
         for (row, column), value in np.ndenumerate(values):
-            colour = "white" if image.norm(value) > 0.6 else style.INK
+            colour = "white" if value > values.min() + 0.6 * np.ptp(values) else style.INK
             ax.text(column, row, style.number(value), ha="center", va="center", color=colour)
 
     across, down = str(table.columns.name or ""), str(table.index.name or "")

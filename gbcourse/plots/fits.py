@@ -24,6 +24,7 @@ def fit(
     show_residuals: bool = False,
     learner: bool = False,
     band: tuple[Any, Any] | None = None,
+    truth: Any = None,
     others: Sequence[Any] = (),
     span: tuple[float, float] | None = None,
 ) -> Picture:
@@ -43,6 +44,8 @@ def fit(
         Use the colours of a learner on residuals, not of an ensemble on data.
     band : (model, model), optional
         Shade between two models' predictions.
+    truth : model, optional
+        The true curve of simulated data, drawn dashed.
     others : list of models
         Draw these faintly behind, such as refits on other samples.
     span : (float, float), optional
@@ -53,6 +56,7 @@ def fit(
     models = model if isinstance(model, Mapping) else {} if model is None else {"": model}
     lines = {label: predict(each, like(X, across)) for label, each in models.items()}
     faint = [predict(each, like(X, across)) for each in others]
+    true_curve = None if truth is None else predict(truth, like(X, across))
     edges = [predict(each, like(X, across)) for each in band or ()]
     fitted = predict(next(iter(models.values())), like(X, table)) if show_residuals else None
 
@@ -64,16 +68,21 @@ def fit(
         colour = style.RESIDUAL if learner else style.DATA
         ax.scatter(x, target, s=30 if len(x) < 30 else 11, color=colour, alpha=0.8, linewidths=0)
         if edges:
-            ax.fill_between(across[:, 0], *edges, color=style.ENSEMBLE, alpha=0.2, linewidth=0)
+            low, high = edges
+            ax.fill_between(across[:, 0], low, high, color=style.ENSEMBLE, alpha=0.2, linewidth=0)
         for line in faint:
             ax.plot(across, line, color=style.ENSEMBLE, linewidth=0.7, alpha=0.3)
         for index, (label, line) in enumerate(lines.items()):
             look: Any = {"color": style.LEARNER} if learner else style.series(index)
             ax.plot(across, line, label=style.plain(label), **look)
+        if true_curve is not None:
+            ax.plot(across, true_curve, color=style.INK, linewidth=1.2, linestyle="--")
 
     what = f"{ylabel} against {xlabel} as points"
     if lines:
         what += f", with {' and '.join(filter(None, lines)) or 'the predictions'} drawn over them"
+    if faint and not len(x):
+        what = f"{len(faint)} fitted curves of {ylabel} against {xlabel}"
     return panel(draw, what, title, xlabel, ylabel)
 
 
@@ -121,9 +130,11 @@ def regions(X: ArrayLike, y: ArrayLike, model: Any, *, title: str = "") -> Pictu
     surface = model.predict_proba(mesh) if is_classifier else predict(model, mesh)
 
     def draw(ax: Axes) -> None:
+        ax.locator_params(nbins=5)
         if is_classifier:
             shade_classes(ax, surface, extent)
             scatter_classes(ax, table, np.asarray(y))
+            ax.legend(fontsize=8, handlelength=0.8, handletextpad=0.3, borderaxespad=0.2)
             return
         target = np.asarray(y, dtype=float)
 
@@ -133,7 +144,7 @@ def regions(X: ArrayLike, y: ArrayLike, model: Any, *, title: str = "") -> Pictu
 
         shade_classes(ax, shares(surface), extent)
         colours = _tints(shares(target), depth=1)
-        ax.scatter(*table.T, c=colours, s=14, edgecolors=style.INK, linewidths=0.3)
+        ax.scatter(table[:, 0], table[:, 1], c=colours, s=14, edgecolors=style.INK, linewidths=0.3)
 
     what = f"points by {names[0]} and {names[1]}, over a map shaded by the model's prediction"
     return panel(draw, what, title, *names)
@@ -159,7 +170,8 @@ def scatter_classes(ax: Axes, table: Floats, labels: np.ndarray) -> None:
     """Draw each class with its own colour and marker."""
     for k, label in enumerate(np.unique(labels)):
         ax.scatter(
-            *table[labels == label].T,
+            table[labels == label, 0],
+            table[labels == label, 1],
             s=16,
             color=style.series(k)["color"],
             marker=style.MARKERS[k % len(style.MARKERS)],

@@ -41,7 +41,8 @@ def descent(
 
     def draw(ax: Axes) -> None:
         ax.contour(first, second, total, 12, colors="#C4C4C4", linewidths=0.8)
-        ax.plot(*target, "*", color=style.INK, markersize=13, label="the targets y", zorder=3)
+        ax.plot(*target, "*", color=style.INK, markersize=13, zorder=3)
+        ax.annotate("y", (target[0], target[1]), xytext=(8, 6), textcoords="offset points")
         for index, (label, trail) in enumerate(trails.items()):
             name = style.plain(label)
             ax.plot(*trail.T, marker="o", markersize=4, lw=1.3, label=name, **style.series(index))

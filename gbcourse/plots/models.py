@@ -15,7 +15,7 @@ def table_of(X: ArrayLike, n_features: int) -> tuple[Floats, list[str]]:
     table = table[:, np.newaxis] if table.ndim == 1 else table
     if table.ndim != 2 or table.shape[1] != n_features:
         raise ValueError(f"This picture needs X of shape (rows, {n_features}). Got {table.shape}.")
-    default = ["x"] if n_features == 1 else [f"feature {i}" for i in range(n_features)]
+    default = ["x"] if n_features == 1 else [f"feature {i + 1}" for i in range(n_features)]
     return table, [str(name) for name in getattr(X, "columns", default)]
 
 
@@ -32,7 +32,8 @@ def predict(model: Any, X: Any) -> Floats:
 
 def line_across(x: Floats, span: tuple[float, float] | None = None) -> Floats:
     """A column of closely spaced values over the range of x."""
-    return np.linspace(*(span or (np.nanmin(x), np.nanmax(x))), 800)[:, np.newaxis]
+    low, high = span or (np.nanmin(x), np.nanmax(x))
+    return np.linspace(low, high, 800)[:, np.newaxis]
 
 
 def mesh_over(table: Floats, steps: int) -> tuple[Floats, tuple[float, float, float, float]]:

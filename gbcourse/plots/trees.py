@@ -39,6 +39,7 @@ def tree(model: Any, names: Sequence[str] | None = None, *, title: str = "") -> 
     labels = list(getattr(model, "feature_names_in_", unnamed) if names is None else names)
     weight = fitted.summed_upwards(fitted.weight)
     mean = fitted.summed_upwards(fitted.weight * fitted.value) / weight
+    mean[np.abs(mean) < 1e-12 * np.abs(mean).max()] = 0  # residuals' mean, less the rounding
     places = _lay_out(fitted)
     depth = -min(height for _, height in places.values())
 
@@ -56,10 +57,12 @@ def tree(model: Any, names: Sequence[str] | None = None, *, title: str = "") -> 
             text, colour = f"{rows}\nmean {style.number(mean[node])}", "#FBE7B9"
             if child := int(fitted.left[node]):
                 text, colour = f"{style.plain(question(node))}\n{text}", "#EFEFEF"
-                for answer, end in ("yes", places[child]), ("no", places[child + 1]):
+                for answer, end in ("true", places[child]), ("false", places[child + 1]):
                     ax.plot(*zip(place, end, strict=True), color=style.DATA, linewidth=1)
-                    middle = np.average([place, end], axis=0, weights=[0.47, 0.53])
-                    ax.text(*middle, answer, bbox={"fc": "white", "ec": "none", "pad": 1}, **look)
+                    across, up = np.average([place, end], axis=0, weights=[0.47, 0.53])
+                    ax.text(
+                        across, up, answer, bbox={"fc": "white", "ec": "none", "pad": 1}, **look
+                    )
             ax.text(
                 *place, text, bbox={"boxstyle": "round", "fc": colour, "ec": style.DATA}, **look
             )

@@ -193,6 +193,14 @@ def test_255_bins_do_as_well_as_scikit_learns_histogram_booster(table):
     assert errors[0] <= 1.02 * errors[1]
 
 
+def test_with_a_bin_for_each_value_gaps_go_where_scikit_learn_sends_them():
+    X, y = gappy_table()
+    shared = {"max_depth": 3, "min_samples_leaf": 20, "l2_regularization": 2.0, "max_bins": 255}
+    theirs = ensemble.HistGradientBoostingRegressor(**shared).fit(X, y)
+    ours = BoostedRegressor(**shared, newton=True).fit(X, y)
+    assert_allclose(ours.predict(X), theirs.predict(X), atol=1e-6)  # its gradients are float32
+
+
 @pytest.mark.parametrize("results", [12, 60])
 def test_the_ranker_does_as_well_as_lightgbm(results):
     lightgbm = library("lightgbm")

@@ -1,0 +1,36 @@
+"""The bundled tables are the published ones, and the simulations are what they say."""
+
+import numpy as np
+import pytest
+from numpy.testing import assert_array_equal
+
+from gbcourse import datasets
+
+
+def test_the_bundled_tables_have_their_published_sizes_and_totals():
+    ames, bikes, penguins = datasets.load_ames(), datasets.load_bikes(), datasets.load_penguins()
+    assert (ames.shape, round(ames["price"].mean())) == ((2930, 15), 180_796)
+    assert (len(bikes), bikes["rentals"].sum()) == (8645, 1_243_103)
+    assert not {"casual", "registered"} & set(bikes)
+    assert penguins["species"].value_counts().to_dict() == {
+        "Adelie": 152,
+        "Gentoo": 124,
+        "Chinstrap": 68,
+    }
+
+
+def test_the_parabola_has_the_noise_asked_for_and_float32_features():
+    X, y = datasets.make_parabola(20_000, noise=2)
+    assert np.std(y - X[:, 0] ** 2) == pytest.approx(2, rel=0.02)
+    assert_array_equal(X, X.astype(np.float32))
+
+
+def test_freak_days_come_at_the_rate_asked_for():
+    plain, freaky = (datasets.make_ice_cream(20_000, share)[1] for share in (0, 0.1))
+    assert np.mean(freaky > plain) == pytest.approx(0.1, abs=0.01)
+
+
+def test_topic_breadth_is_constant_within_a_query():
+    table, grades, qid = datasets.make_search_results()
+    assert table.groupby(qid)["topic_breadth"].nunique().max() == 1
+    assert set(grades) == {0, 1, 2, 3, 4}
