@@ -21,7 +21,7 @@ def weighted(values: Floats, weight: Weights) -> Floats:
 def average(values: Floats, weight: Weights) -> float:
     """The weighted mean of a vector; `np.average` takes several times as long on short ones."""
     total_weight = len(values) if weight is None else weight.sum()
-    return float(weighted(values, weight).sum() / total_weight)
+    return float(np.add.reduce(weighted(values, weight)) / total_weight)
 
 
 def pick(weight: Weights, rows: Indices | Mask | slice) -> Weights:

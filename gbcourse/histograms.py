@@ -10,6 +10,7 @@ import numpy as np
 from gbcourse.arrays import Floats, Indices, Mask, Weights
 
 CELLS_AT_ONCE = 32_768  # a block of the table that fits in the processor's cache
+NOT_YET: Floats = np.empty(0)
 
 
 def bin_starts(in_order: Floats, max_bins: int) -> Indices:
@@ -58,15 +59,16 @@ class BinnedColumns:
         """A node with all the rows, or with those marked in `keep`."""
         return HistogramNode(self, self.all_rows if keep is None else np.flatnonzero(keep))
 
-    def histogram(self, rows: Indices, values: np.ndarray) -> np.ndarray:
-        """Add up one value a row in each bin of each feature: a (features, bins) table."""
+    def running_totals(self, rows: Indices, values: np.ndarray) -> np.ndarray:
+        """Add up one value a row in each bin, and then along the bins: (features, bins)."""
         n_features = len(self.bins)
         totals = np.zeros(n_features * self.n_bins, values.dtype)
         block = max(1, CELLS_AT_ONCE // n_features)
         for start in range(0, len(rows), block):
-            cells = self.cells.take(rows[start : start + block], axis=0).astype(np.intp)
-            np.add.at(totals, cells.ravel(), values[start : start + block].repeat(n_features))
-        return totals.reshape(n_features, -1)
+            part = slice(start, start + block)
+            cells = self.cells[part] if rows is self.all_rows else self.cells.take(rows[part], 0)
+            np.add.at(totals, cells.ravel().astype(np.intp), values[part].repeat(n_features))
+        return np.add.accumulate(totals.reshape(n_features, -1), 1)
 
 
 class HistogramNode:
@@ -76,7 +78,7 @@ class HistogramNode:
         self.columns = columns
         self.members = rows
         self.size = len(rows)
-        self.tables: list[np.ndarray] = []
+        self.left_of_cut = NOT_YET
         self.relatives: tuple[HistogramNode, HistogramNode] | None = None  # parent, smaller twin
 
     @property
@@ -86,26 +88,33 @@ class HistogramNode:
     def rows(self) -> Indices:
         return self.members
 
-    def histograms(self, g: Floats, h: Weights) -> list[np.ndarray]:
-        """Per bin: G + i·count (a complex number carries two sums in one pass), then H if any."""
+    def totals(self, g: Floats, h: Weights) -> Floats:
+        """Left of each cut: G, the number of rows and, if the rows have weights, H."""
         if self.relatives:  # the larger child is its parent less its twin: no pass over its rows
             parent, twin = self.relatives
-            pairs = zip(parent.tables, twin.histograms(g, h), strict=True)
-            self.tables, self.relatives = [whole - part for whole, part in pairs], None
-        elif not self.tables:
-            per_row = [g[self.members] + 1j] + ([] if h is None else [h[self.members]])
-            self.tables = [self.columns.histogram(self.members, values) for values in per_row]
-        return self.tables
+            self.left_of_cut, self.relatives = parent.left_of_cut - twin.totals(g, h), None
+        elif self.left_of_cut is NOT_YET:
+            rows = self.members
+            pairs = np.empty(self.size, complex)  # a complex number carries two sums in one pass
+            pairs.real, pairs.imag = g if rows is self.columns.all_rows else g[rows], 1
+            sums = self.columns.running_totals(rows, pairs)
+            weights = [] if h is None else [self.columns.running_totals(rows, h[rows])]
+            self.left_of_cut = np.array([sums.real, sums.imag, *weights])
+        return self.left_of_cut
 
-    def slots(self, g: Floats, h: Weights) -> tuple[Floats, Weights]:
-        tables = self.histograms(g, h)
-        return tables[0].real, tables[0].imag if h is None else tables[1]
+    def running_sums(self, g: Floats, h: Weights) -> tuple[Floats, Weights, float, float]:
+        totals = self.totals(g, h)
+        G_left, H_left = totals[0], totals[-1]
+        G, H = G_left.item(-1), H_left.item(-1)
+        if H <= 0:  # subtraction has rounded away rows of negligible weight: count them afresh
+            self.left_of_cut = NOT_YET
+            return self.running_sums(g, h)
+        return G_left - G / H * H_left, H_left, G, H
 
     def forbid_cuts(self, gain: Floats, min_samples_leaf: int) -> None:
-        counts = self.tables[0].imag[:, :-1].astype(np.intp)
-        n_left = np.add.accumulate(counts, axis=1)
-        smaller_side = np.minimum(n_left, self.size - n_left)
-        np.putmask(gain, (smaller_side < min_samples_leaf) | (counts == 0), -np.inf)
+        n_left = self.left_of_cut[1]
+        too_small = (n_left < min_samples_leaf) | (n_left > self.size - min_samples_leaf)
+        np.putmask(gain, too_small, -np.inf)
 
     def split(
         self, feature: int, position: int, last: bool
@@ -117,7 +126,8 @@ class HistogramNode:
         smaller, larger = (left, right) if left.size <= right.size else (right, left)
         larger.relatives = (self, smaller)
 
-        empty_bins = self.tables[0].imag[feature, position + 1 :].nonzero()[0].item(0)
-        below = columns.highest[feature].item(position)
-        above = columns.lowest[feature].item(position + 1 + empty_bins)
+        # Bins may be empty in this node: find those of the rows on each side of the cut.
+        n_left = self.left_of_cut[1, feature]
+        below = columns.highest[feature].item(n_left.searchsorted(left.size))
+        above = columns.lowest[feature].item(n_left.searchsorted(left.size + 1))
         return below, above, left, right

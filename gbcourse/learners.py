@@ -8,10 +8,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import clone
 
-from gbcourse.arrays import Floats, Indices, Mask, Weights, pick, weighted
+from gbcourse.arrays import Floats, Mask, Weights, pick, weighted
 from gbcourse.boosting import Sample
+from gbcourse.leaves import Leaves
 from gbcourse.losses import Loss
-from gbcourse.tree import Tree, leaf_sums, leaf_values
 from gbcourse.tree_fitter import TreeFitter
 
 
@@ -62,24 +62,21 @@ class TreeLearner:
         for k, g in enumerate(gradients):
             # A Newton tree divides by h, which underflows to 0 where the model is certain.
             h = weighted(np.maximum(hessians[k], 1e-16), weight) if self.newton else weight
-            tree, leaf = self.fitter.grow(g, h, keep, partial(self.chance.generator, m, k + 1))
+            tree, leaves = self.fitter.grow(g, h, keep, partial(self.chance.generator, m, k + 1))
             if not self.newton and loss.leaf_rule == "newton":
-                G = leaf_sums(leaf, g, len(tree.left))
-                H = leaf_sums(leaf, weighted(hessians[k], weight), len(tree.left))
-                tree.value = leaf_values(G, H)
+                G, H = leaves.sums(g), leaves.sums(weighted(hessians[k], weight))
+                tree.value[leaves.nodes] = -G / np.where(H > 1e-150, H, np.inf)  # flat: no step
             elif not self.newton and loss.leaf_rule == "best":
-                self._search_each_leaf(tree, leaf, loss, F)
+                tree.value[leaves.nodes] = self._best_steps(leaves, loss, F)
             trees.append(tree)
-            steps.append(tree.value.take(leaf) if keep is None else tree.predict(X))
+            steps.append(leaves.spread(tree.value) if keep is None else tree.predict(X))
         return trees, side_by_side(steps)
 
-    def _search_each_leaf(self, tree: Tree, leaf: Indices, loss: Loss, F: Floats) -> None:
-        order = leaf.astype(np.min_scalar_type(len(tree.left))).argsort(kind="stable")
-        y, F, weight = self.train.y[order], F[order], pick(self.train.weight, order)
-        ends = np.bincount(leaf).cumsum().tolist()  # the rows now stand leaf by leaf
-        for node in (tree.left == 0).nonzero()[0].tolist():
-            rows = slice(ends[node - 1] if node else 0, ends[node])
-            tree.value[node] = loss.best_step(y[rows], F[rows], pick(weight, rows))
+    def _best_steps(self, leaves: Leaves, loss: Loss, F: Floats) -> list[float]:
+        rows = leaves.rows
+        y, F, weight = self.train.y[rows], F[rows], pick(self.train.weight, rows)
+        parts = map(slice, leaves.starts.tolist(), (leaves.starts + leaves.sizes).tolist())
+        return [loss.best_step(y[part], F[part], pick(weight, part)) for part in parts]
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from gbcourse.arrays import Floats, Indices
+from gbcourse.arrays import Floats
+from gbcourse.leaves import Leaves
 from gbcourse.tree import Tree
 
 
@@ -26,16 +27,15 @@ class Gaps:
         stand_in = np.where(self.sends_left, -np.inf, np.inf)
         return np.where(self.is_missing[:, self.source], stand_in, X[:, self.source])
 
-    def restore(self, tree: Tree, leaf_of_row: Indices) -> Tree:
+    def restore(self, tree: Tree, leaves: Leaves) -> Tree:
         """Rewrite a tree grown on `filled(X)` as a tree on X."""
-        feature, n_nodes = self.source[tree.feature], len(tree.left)
-        splits = tree.left.nonzero()[0]
-        sides = {}
-        for column in np.unique(feature[splits]):
-            gaps_in_leaf = np.bincount(leaf_of_row[self.is_missing[:, column]], minlength=n_nodes)
-            if gaps_in_leaf.any():
-                met = tree.summed_upwards(gaps_in_leaf.astype(float))[splits] > 0
-                for node in splits[met & (feature[splits] == column)]:
-                    sides[int(node)] = bool(self.sends_left[tree.feature[node]])
+        feature, sides = self.source[tree.feature], {}
+        gaps_in_leaf = np.zeros((len(tree.left), self.is_missing.shape[1]))
+        in_order = self.is_missing.take(leaves.rows, axis=0)
+        gaps_in_leaf[leaves.nodes] = np.logical_or.reduceat(in_order, leaves.starts)
+        met_gaps = tree.summed_upwards(gaps_in_leaf)  # (nodes, features)
+        for node in tree.left.nonzero()[0].tolist():
+            if met_gaps[node, feature[node]]:
+                sides[node] = bool(self.sends_left[tree.feature[node]])
         n_features = self.is_missing.shape[1]
         return replace(tree, feature=feature, n_features=n_features, learned_sides=sides)

@@ -10,7 +10,7 @@ class SortedColumns:
 
     def __init__(self, X: Floats) -> None:
         self.values = np.ascontiguousarray(X.T)  # (features, rows)
-        self.order = self.values.argsort(axis=1)
+        self.order = np.ascontiguousarray(self.values.argsort(axis=1))
         self.offsets = np.arange(0, X.size, len(X))[:, np.newaxis]  # where each feature starts
         in_order = self.in_order(self.order)
         rises = np.count_nonzero(in_order[:, 1:] != in_order[:, :-1], axis=1)
@@ -19,7 +19,7 @@ class SortedColumns:
 
     def in_order(self, order: Indices) -> Floats:
         """Each feature's values at that feature's row numbers."""
-        return self.values.take(order if len(order) == 1 else order + self.offsets)
+        return self.values.ravel()[order if len(order) == 1 else order + self.offsets]
 
     def root(self, keep: Mask | None) -> "SortedNode":
         """A node with all the rows, or with those marked in `keep`."""
@@ -28,6 +28,8 @@ class SortedColumns:
 
 class SortedNode:
     """A node whose slots are single rows. See `splits.Node` for what each method does."""
+
+    __slots__ = ("columns", "order", "size")
 
     def __init__(self, columns: SortedColumns, order: Indices) -> None:
         self.columns = columns
@@ -41,15 +43,24 @@ class SortedNode:
     def rows(self) -> Indices:
         return self.order[0]
 
-    def slots(self, g: Floats, h: Weights) -> tuple[Floats, Weights]:
-        return g[self.order], None if h is None else h[self.order]
+    def running_sums(self, g: Floats, h: Weights) -> tuple[Floats, Weights, float, float]:
+        g = g[self.order]
+        G = float(np.add.reduce(g[0]))
+        if h is None:
+            g -= G / self.size
+            return np.add.accumulate(g, 1, None, g), None, G, self.size
+        h = h[self.order]
+        H_left = np.add.accumulate(h, 1)
+        H = H_left.item(-1)
+        g -= G / H * h
+        return np.add.accumulate(g, 1, None, g), H_left, G, H
 
     def forbid_cuts(self, gain: Floats, min_samples_leaf: int) -> None:
         if self.columns.has_ties:
-            x = self.columns.in_order(self.order)
-            gain[x[:, :-1] == x[:, 1:]] = -np.inf
+            x = self.columns.in_order(self.order).ravel()
+            np.putmask(gain.ravel()[:-1], x[:-1] == x[1:], -np.inf)
         if min_samples_leaf > 1:
-            gain[:, : min_samples_leaf - 1] = gain[:, 1 - min_samples_leaf :] = -np.inf
+            gain[:, : min_samples_leaf - 1] = gain[:, -min_samples_leaf:] = -np.inf
 
     def split(
         self, feature: int, position: int, last: bool

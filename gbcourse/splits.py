@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 from math import inf
 from typing import Protocol
 
@@ -39,8 +40,12 @@ class Node(Protocol):
     def rows(self) -> Indices:
         """The node's row numbers."""
 
-    def slots(self, g: Floats, h: Weights) -> tuple[Floats, Weights]:
-        """g and h of every slot, as (features, slots) tables."""
+    def running_sums(self, g: Floats, h: Weights) -> tuple[Floats, Weights, float, float]:
+        """The surplus and H_L of each cut, as (features, slots) tables; then the node's G and H.
+
+        The surplus is G_L - H_L·G/H: how far the left side's G exceeds its fair share. H_L is
+        None if it simply counts 1, 2, 3, ...
+        """
 
     def forbid_cuts(self, gain: Floats, min_samples_leaf: int) -> None:
         """Set to -inf the gain of cuts that part equal values or leave a side too small."""
@@ -49,39 +54,43 @@ class Node(Protocol):
         """The values on each side of a cut, and the children; if `last`, both will be leaves."""
 
 
-def cut_gains(g: Floats, h: Weights, l2: float) -> Floats:
+def cut_gains(surplus: Floats, H_left: Weights, G: float, H: float, l2: float) -> Floats:
     """The gain of every cut: G_L²/(H_L + λ) + G_R²/(H_R + λ) - G²/(H + λ).
 
-    As written, that subtracts large, nearly equal numbers. With λ = 0 it rearranges to
-    (G_L - H_L·G/H)² · H / (H_L·H_R): the left side's surplus over its fair share of G, squared.
-    A penalty adds λ to H_L and H_R in that form, and takes a constant off.
+    As written, that subtracts large, nearly equal numbers. With λ = 0 it rearranges to the safer
+    surplus² · H / (H_L·H_R). A penalty adds λ to each side's H in that form, and has a fixed cost.
     """
-    G = float(np.add.reduce(g[0]))
-    if h is None:
-        H = float(g.shape[1])
-        H_left = np.arange(1.0, H)
-    else:
-        H = float(np.add.reduce(h[0]))
-        H_left = np.add.accumulate(h[:, :-1], axis=1)
-        H_left = np.minimum(np.maximum(H_left, 1e-15 * H), (1 - 1e-15) * H)  # no side weighs 0
-
-    H_both = H + 2 * l2
-    mean = G / H_both
-    surplus = g[:, :-1] - (mean if h is None else mean * h[:, :-1])
-    np.add.accumulate(surplus, axis=1, out=surplus)
     if l2:
+        H_left = np.arange(1.0, H + 1) if H_left is None else H_left
+        surplus += G / H * H_left - G / (H + 2 * l2) * (H_left + l2)
         H_left = H_left + l2
-        surplus -= mean * l2
-    gain = np.square(surplus, out=surplus)
-    gain *= H_both / (H_left * (H_both - H_left))
+    gain = np.square(surplus, surplus)  # in place: this is the hottest function of a fit
+    if H_left is not None:
+        gain *= _imbalance(H_left, H + 2 * l2)
+    else:
+        gain *= _remembered_imbalance(H) if H <= 1024 else _imbalance(np.arange(1.0, H + 1), H)
     if l2:
-        gain -= G * mean * l2 / (H + l2)
+        gain -= G / (H + l2) * G / (H + 2 * l2) * l2
+    gain[:, -1] = -inf  # nothing would be left for the right side
     return gain
+
+
+def _imbalance(H_left: Floats, H: float) -> Floats:
+    """H / (H_L·H_R), kept finite where a side is empty."""
+    product = H - H_left
+    product *= H_left
+    return np.divide(H, np.maximum(product, 1e-15 * H * H, out=product), out=product)
+
+
+@cache
+def _remembered_imbalance(n_rows: float) -> Floats:
+    return _imbalance(np.arange(1.0, n_rows + 1), n_rows)[np.newaxis]
 
 
 def best_cut(node: Node, g: Floats, h: Weights, limits: Limits) -> tuple[int, int, float] | None:
     """The feature, position and gain of the node's best cut, or None if it should be a leaf."""
-    gain = cut_gains(*node.slots(g, h), limits.l2)
+    surplus, H_left, G, H = node.running_sums(g, h)
+    gain = cut_gains(surplus, H_left, G, H, limits.l2)
     node.forbid_cuts(gain, limits.min_samples_leaf)
     if limits.hide_features:
         limits.hide_features(gain)
@@ -96,7 +105,7 @@ def best_cut(node: Node, g: Floats, h: Weights, limits: Limits) -> tuple[int, in
         margin = max(margin, rounding)
     # Among equals, argmax finds the first feature and then its lowest cut.
     feature, position = divmod(int((gain >= best - margin).argmax()), gain.shape[1])
-    return feature, position, max(best, 0.0)
+    return feature, position, best
 
 
 def _spread(rows: Indices, g: Floats, h: Weights) -> float:

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from gbcourse.arrays import Floats, Indices, Mask, Weights
+from gbcourse.leaves import Leaves
 from gbcourse.routing import find_leaves
 from gbcourse.splits import Limits, Node, best_cut, threshold_between
 
@@ -76,47 +77,36 @@ class Tree:
 LEAF = (0, np.inf, 0.0, 0, 0.0)  # feature, threshold, clearance, left, gain
 
 
-def grow_tree(root: Node, g: Floats, h: Weights, limits: Limits) -> tuple[Tree, Indices]:
-    """Grow a tree greedily; return it and each row's leaf.
+def grow_tree(root: Node, g: Floats, h: Weights, limits: Limits) -> tuple[Tree, Leaves]:
+    """Grow a tree greedily; return it, and the rows that ended in each leaf.
 
     For a plain tree fitted to targets r with weights w, pass g = -w·r and h = w (None for all
     ones). A leaf predicts -G / (H + λ), with G and H the sums of g and h over its rows: that is
-    the mean of r. Rows that are not in `root` get a leaf number past the tree's last node.
+    the mean of r.
     """
-    scale = float(np.maximum.reduce(np.abs(g))) or 1.0
+    scale = max(g.item(g.argmax()), -g.item(g.argmin())) or 1.0
     scaled_g = g / scale  # so that squares neither overflow nor vanish
 
-    nodes, leaves = [LEAF], []
-    pending = [(0, 0, root)]
+    nodes, rows_in_leaf = [LEAF], {}
+    pending = [(0, limits.max_depth, root)]
     while pending:
-        index, depth, node = pending.pop()
-        may_split = depth < limits.max_depth and node.size >= limits.min_samples_split
+        index, depth_left, node = pending.pop()
+        may_split = depth_left and node.size >= limits.min_samples_split
         cut = best_cut(node, scaled_g, h, limits) if may_split else None
         if cut is None:
-            leaves.append((index, node.rows()))
+            rows_in_leaf[index] = node.rows()
             continue
         feature, position, gain = cut
-        below, above, left, right = node.split(feature, position, depth + 1 == limits.max_depth)
+        below, above, left, right = node.split(feature, position, depth_left == 1)
         threshold, child = threshold_between(below, above), len(nodes)
         nodes[index] = (feature, threshold, threshold - below, child, gain * scale * scale)
         nodes += (LEAF, LEAF)
-        pending += ((child + 1, depth + 1, right), (child, depth + 1, left))
+        pending += ((child + 1, depth_left - 1, right), (child, depth_left - 1, left))
 
-    leaf_of_row = np.full(len(g), len(nodes))
-    for index, rows in leaves:
-        leaf_of_row[rows] = index
-    G, H = leaf_sums(leaf_of_row, g, len(nodes)), leaf_sums(leaf_of_row, h, len(nodes))
     features, thresholds, clearances, lefts, gains = map(np.array, zip(*nodes, strict=True))
-    values = leaf_values(G, H + limits.l2)
-    tree = Tree(features, thresholds, clearances, lefts, gains, values, H, root.n_features)
-    return tree, leaf_of_row
-
-
-def leaf_sums(leaf_of_row: Indices, values: Weights, n_nodes: int) -> Floats:
-    """Add up one number a row within each leaf; None counts the rows."""
-    return np.bincount(leaf_of_row, values, n_nodes)[:n_nodes].astype(float, copy=False)
-
-
-def leaf_values(G: Floats, H: Floats) -> Floats:
-    """-G / H, or 0 where there is nothing to divide by."""
-    return np.divide(-G, H, out=np.zeros(len(G)), where=H > 1e-150)
+    values, weights = np.zeros(len(nodes)), np.zeros(len(nodes))
+    leaves = Leaves(rows_in_leaf)
+    H = leaves.sums(h)
+    values[leaves.nodes], weights[leaves.nodes] = leaves.sums(g) / (-limits.l2 - H), H
+    tree = Tree(features, thresholds, clearances, lefts, gains, values, weights, root.n_features)
+    return tree, leaves

@@ -6,8 +6,9 @@ from functools import partial
 
 import numpy as np
 
-from gbcourse.arrays import Floats, Indices, Mask, Weights
+from gbcourse.arrays import Floats, Mask, Weights
 from gbcourse.histograms import BinnedColumns
+from gbcourse.leaves import Leaves
 from gbcourse.missing import Gaps
 from gbcourse.sorted_columns import SortedColumns
 from gbcourse.splits import Limits
@@ -26,13 +27,13 @@ class TreeFitter:
 
     def grow(
         self, g: Floats, h: Weights, keep: Mask | None, make_rng: Callable[[], np.random.Generator]
-    ) -> tuple[Tree, Indices]:
+    ) -> tuple[Tree, Leaves]:
         """Grow a tree on the rows marked in `keep`, or on all; see `grow_tree`."""
         limits = self.limits
         if self.max_features:
             limits = replace(limits, hide_features=partial(self._hide_features, make_rng()))
-        tree, leaf_of_row = grow_tree(self.columns.root(keep), g, h, limits)
-        return self.gaps.restore(tree, leaf_of_row) if self.gaps else tree, leaf_of_row
+        tree, leaves = grow_tree(self.columns.root(keep), g, h, limits)
+        return self.gaps.restore(tree, leaves) if self.gaps else tree, leaves
 
     def _hide_features(self, rng: np.random.Generator, gain: Floats) -> None:
         """Leave `max_features` features in play, drawn from those that can be cut at all."""

@@ -64,7 +64,9 @@ def test_the_rearranged_gain_is_the_textbook_gain(seed, l2, weighted):
     g, h = rng.normal(1, 1, (1, 9)), rng.uniform(0.1, 2, (1, 9)) if weighted else np.ones((1, 9))
     G_left, H_left, G, H = g.cumsum()[:-1], h.cumsum()[:-1], g.sum(), h.sum()
     textbook = G_left**2 / (H_left + l2) + (G - G_left) ** 2 / (H - H_left + l2) - G**2 / (H + l2)
-    assert_allclose(cut_gains(g, h if weighted else None, l2)[0], textbook, atol=1e-12)
+    surplus = (g - G / H * h).cumsum(axis=1)
+    gain = cut_gains(surplus, h.cumsum(axis=1) if weighted else None, G, H, l2)
+    assert_allclose(gain[0], [*textbook, -np.inf], atol=1e-12)
 
 
 def test_ties_go_to_the_first_feature_and_then_the_lowest_cut():
