@@ -7,16 +7,22 @@ dependencies:
   - python>=3.11
   # The course
   - ipykernel>=6.29
+  - ipython>=8.18
   - ipywidgets>=8.1
+  - jinja2>=3.1
   - jupyter_client>=8.6
+  - jupyter_core>=5.7
   - jupyterlab>=4.2
+  - markupsafe>=2.1
   - matplotlib-base>=3.9
   - nbclient>=0.10
+  - nbconvert>=7.16
   - nbformat>=5.10
   - numpy>=2.0
   - pandas>=2.2
   - pillow>=10
   - psutil>=5.9
+  - pygments>=2.17
   - scikit-learn>=1.7
   - scipy>=1.13
   - tqdm>=4.66
