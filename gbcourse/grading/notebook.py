@@ -15,6 +15,7 @@ from gbcourse.grading.results import Problem, Refused, Statement, Status
 from gbcourse.grading.statements import split_cells
 
 IMAGE_TYPES = ("image/png", "image/jpeg")
+EXPORTS = (".pdf", ".html", ".py", ".md", ".docx")  # as in `hw.ipynb.pdf`
 
 
 @dataclass(frozen=True)
@@ -39,7 +40,7 @@ def read_notebook(name: str, content: bytes) -> Notebook:
         code = {n: _source(cell) for n, cell in cells.items() if cell["cell_type"] == "code"}
         text = [_text_cell(cell) for cell in cells.values() if cell["cell_type"] != "code"]
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
-        if ".ipynb" not in name.lower().rpartition("/")[2] or name.lower().endswith(".pdf"):
+        if ".ipynb" not in name.lower().rpartition("/")[2] or name.lower().endswith(EXPORTS):
             raise Refused(Status.NOT_HOMEWORK, "This is not a Jupyter notebook.") from None
         raise Refused(
             Status.UNREADABLE,

@@ -26,6 +26,7 @@ from gbcourse.grading.limits import MB, Limits
 from gbcourse.grading.results import Status
 
 WATCH_INTERVAL_SECONDS = 0.1
+DYING_SECONDS = 5
 KERNEL_ARGUMENTS = [
     "--IPKernelApp.outstream_class=None",  # printing goes to a file, not into the grader's memory
     "--InteractiveShell.ast_node_interactivity=none",
@@ -83,6 +84,12 @@ class Sandbox:
         for process in self._processes:
             with contextlib.suppress(psutil.Error):
                 process.kill()
+
+    async def wait_until_ended(self) -> None:
+        """Windows cannot remove a folder while a dying process still has it open."""
+        deadline = time.monotonic() + DYING_SECONDS
+        while any(map(_is_alive, self._processes)) and time.monotonic() < deadline:
+            await asyncio.sleep(0.01)
 
     def _note_new_processes(self) -> None:
         """Remember descendants now, because they cannot be traced once their parent has gone."""
@@ -142,6 +149,7 @@ async def open_sandbox(allowed: Limits) -> AsyncIterator[Sandbox]:
                 client.kc.stop_channels()
             if manager.has_kernel:
                 await manager.shutdown_kernel(now=True)
+            await sandbox.wait_until_ended()
 
 
 def _environment(home: Path) -> dict[str, str]:
@@ -170,6 +178,13 @@ def _copy_font_list(folder: Path) -> None:
     folder.mkdir(parents=True)
     for font_list in Path(matplotlib.get_cachedir()).glob("fontlist-*.json"):
         shutil.copy(font_list, folder)
+
+
+def _is_alive(process: psutil.Process) -> bool:
+    try:
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    except psutil.Error:
+        return False
 
 
 def _memory_bytes(process: psutil.Process) -> int:

@@ -5,6 +5,8 @@ the right answer further down the same cell.
 """
 
 import ast
+import contextlib
+import itertools
 import re
 import symtable
 import warnings
@@ -15,26 +17,48 @@ from gbcourse.grading.results import Problem, Statement, Status
 
 # Magics that only wrap ordinary code, which must still run, and those written without their %.
 IGNORED_MAGIC = re.compile(
-    r"^[ \t]*%%(?:time|capture)\b.*|(?<!\S)%time[ \t]+|^(?:pip|conda) install .*", re.MULTILINE
+    r"^[ \t]*%%(?:time|capture|prun)\b.*|(?<!\S)%time[ \t]+|^(?:pip|conda) install .*", re.MULTILINE
 )
+# Where a top-level statement begins, as far as can be told in a cell that does not parse.
+MARGIN = re.compile(r"^(?:@.*\n)*(?!(?:else|elif|except|finally)\b)[A-Za-z_]", re.MULTILINE)
+UNPARSABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
 EMPTY_BODY = re.compile(r"pass|\.\.\.|raise NotImplementedError(\(.*\))?")
 
 
 def split_cells(code_cells: dict[int, str]) -> tuple[list[Statement], list[Problem]]:
-    """Return the statements of the cells that parse, and a problem for each that does not."""
-    statements, problems = [], []
+    """Return the statements to run, and a problem for each cell that does not parse.
+
+    Of such a cell, only whole definitions that no sound cell provides are kept. So a mistyped
+    line does not cost the answer above it, and an abandoned draft replaces nothing.
+    """
+    statements, rescued, problems = [], [], []
     for number, source in code_cells.items():
         try:
-            with warnings.catch_warnings(action="ignore"):  # such as "\gamma" in a plot's label
-                statements += [_statement(node, number) for node in _parse(source).body]
-        except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
+            statements += _statements(source, number)
+        except UNPARSABLE as error:
             reason = f"{type(error).__name__}: {error}"
-            problems.append(Problem(Status.CELL_ERROR, f"Cell {number} was not run. {reason}"))
-    return statements, problems
+            detail = f"Cell {number} cannot be run as it stands. {reason}"
+            problems.append(Problem(Status.CELL_ERROR, detail))
+            for piece in _pieces(source):
+                with contextlib.suppress(*UNPARSABLE):
+                    rescued += _statements(piece, number)
+    defined = all_bound(statements)
+    statements += [s for s in rescued if s.binds and not s.binds & defined]
+    return sorted(statements, key=lambda statement: statement.cell), problems
 
 
 def all_bound(statements: list[Statement]) -> set[str]:
     return {name for statement in statements for name in statement.binds}
+
+
+def _pieces(source: str) -> list[str]:
+    starts = [match.start() for match in MARGIN.finditer(source)]
+    return [source[start:end] for start, end in itertools.pairwise([*starts, len(source)])]
+
+
+def _statements(source: str, cell: int) -> list[Statement]:
+    with warnings.catch_warnings(action="ignore"):  # such as "\gamma" in a plot's label
+        return [_statement(node, cell) for node in _parse(source).body]
 
 
 def _parse(source: str) -> ast.Module:

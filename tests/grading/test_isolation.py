@@ -1,5 +1,6 @@
 """What a submission can do to its kernel, and what it cannot do to the instructor."""
 
+import asyncio
 import json
 import sys
 import time
@@ -110,6 +111,25 @@ def test_a_check_that_breaks_is_not_blamed_on_the_student(tmp_path):
     assert main(["grade", str(tmp_path), "--out", str(tmp_path / "out")]) == 1
     row = read_grades(tmp_path / "out")["ada.ipynb"]
     assert (row["status"], lost(row)) == ("grader error", {"small_step"})
+
+
+def test_the_scratch_folder_stays_until_a_slowly_dying_process_has_gone(monkeypatch):
+    found = []
+
+    def is_alive(process):
+        found.append(folder.exists())
+        return len(found) < 3
+
+    async def use_a_kernel():
+        nonlocal folder
+        async with sandbox.open_sandbox(limits.Limits()) as box:
+            folder = box._scratch
+
+    folder = None
+    monkeypatch.setattr(sandbox, "_is_alive", is_alive)
+    with asyncio.Runner(loop_factory=asyncio.SelectorEventLoop) as runner:
+        runner.run(use_a_kernel())
+    assert found[:3] == [True, True, True]
 
 
 @pytest.fixture(scope="module")

@@ -76,6 +76,7 @@ def test_a_notebook_needs_no_extension(name):
         ("empty.ipynb", b"", "unreadable"),
         ("nested.ipynb", b"[" * 100_000, "unreadable"),
         ("hw.ipynb.pdf", b"%PDF-1.7", "not a homework"),
+        ("hw.ipynb.html", b"<html>", "not a homework"),
         ("hw.py", b"print(1)", "not a homework"),
         ("untitled.ipynb", {"cells": []}, "not a homework"),
         ("long.ipynb", answered("a", "#" * limits.CODE_CHARACTERS), "too large"),
@@ -158,13 +159,14 @@ def test_magics_are_dropped_and_the_code_that_they_wrap_is_kept():
         "%matplotlib inline\n!pip install shap\na = 1",
         "%%time\nb = 2",
         "%time c = 3",
+        "%%prun\nd = 4",
         "try:\n    import shap\nexcept ImportError:\n    %pip install shap",
         "%%bash\nls",
         "pip install shap",
     ]
     submission = read(answered("ada", *cells))
     code = [statement.code for statement in submission.program]
-    assert {"a = 1", "b = 2", "c = 3"} <= set(code)
+    assert {"a = 1", "b = 2", "c = 3", "d = 4"} <= set(code)
     assert not [line for line in code if "pip" in line or "get_ipython" in line]
     assert not submission.problems
 
@@ -175,6 +177,19 @@ def test_a_syntax_error_is_reported_with_its_cell():
     assert problem.status == "cell error"
     assert f"Cell {len(notebook['cells'])} " in problem.detail
     assert "line 2" in problem.detail
+
+
+@pytest.mark.parametrize("slip", ["print(rounds_needed(1, 0.5)", "Done, I think!", "x = 'a"])
+def test_an_answer_survives_a_syntax_error_beside_it(slip):
+    submission = read(answered("ada", rounds_needed=f"{slip}\n{RIGHT['rounds_needed']}\n{slip}"))
+    assert submission.program == read(ADA).program
+    assert submission.problems[0].status == "cell error"
+
+
+def test_a_broken_cell_replaces_nothing_and_gives_only_whole_definitions():
+    draft = "def rounds_needed(a, b):\n    return 1\ndef half(x):\n    y = x\n    y /\nprint(1)"
+    whole = "@cache\ndef f():\n    return 1"
+    assert program(answered("ada", f"{draft}\n{whole}")) == [*program(ADA), whole]
 
 
 def test_practice_checks_run_only_if_the_student_builds_on_them():
