@@ -20,11 +20,14 @@ from gbcourse.checks.running import (
     run,
     silence,
 )
+from gbcourse.checks.unused import unused_argument
 from gbcourse.checks.values import close, describe_shape, listing
 
 # Smallest first, so that the first failure is one that a student can follow with a pencil.
 SIZES = (4, 4, 4, 5, 5, 6, 6, 8, 8, 8, 8, 8, 8, 12, 20, 40)
 SMALL = 8
+# An answer that is right so far meets these too, so that a rare slip does not pass by luck.
+FURTHER_SIZES = (8, 6, 5, 4) * 12
 MAX_DRAWS = 2_000
 
 
@@ -113,7 +116,9 @@ class Function(Exercise):
         self, function: Callable[..., Any], seed: int
     ) -> tuple[Trial, Outcome] | None:
         """Look further for a failing input that is small enough to print."""
-        for trial in itertools.islice(self._draw(np.random.default_rng(seed), SMALL), 40):
+        rng = np.random.default_rng(seed)
+        for size in FURTHER_SIZES:
+            trial = next(self._draw(rng, size))
             got = run(self.probe, function, trial.inputs)
             if not self._agree(got, trial.expected):
                 return trial, got
@@ -130,6 +135,11 @@ class Function(Exercise):
         trials = self.trials(seed)
         results = [(trial, run(self.probe, function, trial.inputs)) for trial in trials]
         failures = [(trial, got) for trial, got in results if not self._agree(got, trial.expected)]
+        if all(trial.size > SMALL for trial, _ in failures) and (
+            small := self._small_failure(function, seed)
+        ):
+            results.append(small)
+            failures.insert(0, small)
         changed = next((got.changed_input for _, got in results if got.changed_input), "")
         if not failures:
             return (_changes_input(changed) if changed else Verdict("passed")), None
@@ -137,8 +147,6 @@ class Function(Exercise):
         trial, got = failures[0]
         if got.problem and got.problem.mistake == UNWRITTEN:
             return Verdict("not attempted", hint=got.problem.hint), None
-        if trial.size > SMALL:
-            trial, got = self._small_failure(function, seed) or (trial, got)
 
         def behaves_like(variant: Callable[..., Any]) -> bool:
             return all(self._agree(own, run(self.probe, variant, t.inputs)) for t, own in results)
@@ -160,10 +168,15 @@ class Function(Exercise):
             label, hint = "constant answer", "You give the same answer whatever the arguments."
         elif all(self._agree(_negated(own), t.expected) for t, own in results):
             label, hint = "flipped sign", "Every number has the right size and the wrong sign."
+        elif unused := unused_argument(function):
+            label = "argument not used"
+            hint = (
+                f"Your code never uses {unused}. Does another name, or a number, stand in for it?"
+            )
         else:
             label = "wrong value"
             hint = (
-                f"Right on {len(trials) - len(failures)} of {len(trials)} inputs. Call your "
+                f"Right on {len(results) - len(failures)} of {len(results)} inputs. Call your "
                 "function on the one below and print each step. Make sure that it uses its "
                 "arguments, and no variable from another cell."
             )

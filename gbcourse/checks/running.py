@@ -101,6 +101,8 @@ def _explain(error: BaseException, function: Callable[..., Any]) -> Unusable:
     """Name the error, and the last line of the student's own that led to it."""
     kind = type(error).__name__
     hint = f"Your code raised {kind}: {textwrap.shorten(str(error), 200)}"
+    if isinstance(error, AttributeError) and error.name == "predict" and callable(error.obj):
+        hint = "In the homework a model is a function: write `h(X)` for a lesson's `h.predict(X)`."
     for frame in reversed(traceback.extract_tb(error.__traceback__)):
         if frame.filename in _source_files(function) and frame.line:
             hint += f"\nThe line was: {frame.line[:200]}"

@@ -14,15 +14,16 @@ POINTS = {exercise.name: exercise.points for exercise in assignments()[HOMEWORK]
 FULL_MARKS = sum(POINTS.values())
 
 RIGHT = {
-    "boost_with_rates": """\
-def boost_with_rates(X, y, fit_learner, rates):
+    "boost_with_cap": """\
+def boost_with_cap(X, y, fit_learner, rate, cap, n_rounds):
     steps = []
 
     def predict(rows):
-        return np.full(len(rows), y.mean()) + sum(rate * h(rows) for rate, h in steps)
+        return np.full(len(rows), y.mean()) + sum(nu * h(rows) for nu, h in steps)
 
-    for rate in rates:
-        steps.append((rate, fit_learner(X, y - predict(X))))
+    for _ in range(n_rounds):
+        h = fit_learner(X, y - predict(X))
+        steps.append((min(rate, cap / abs(h(X)).max()), h))
     return predict""",
     "rounds_needed": """\
 def rounds_needed(rate, fraction):

@@ -18,7 +18,7 @@ from handed_in import (
     zipped,
 )
 
-from gbcourse.checks import PRACTICE_SEED, assignments
+from gbcourse.checks import assignments
 
 FAKE_PASS = """
 def check(name):
@@ -29,11 +29,13 @@ check("add_up_leaves")
 """
 
 MEMORISED = f"""
-from gbcourse.checks import assignments
-seen = assignments()["02_learning_rate"].exercise("rounds_needed").trials({PRACTICE_SEED})
-table = {{tuple(t.inputs.values()): t.expected.parts["result"] for t in seen}}
-def rounds_needed(rate, fraction):
-    return table.get((rate, fraction), 1)
+{RIGHT["rounds_needed"].replace("rounds_needed", "work_out")}
+table = {{}}
+def rounds_needed(*arguments):
+    return table.setdefault(arguments, work_out(*arguments))
+assert check.ready("rounds_needed")
+def rounds_needed(*arguments):
+    return table.get(arguments, 1)
 assert check.ready("rounds_needed")
 """
 

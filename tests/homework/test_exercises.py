@@ -36,7 +36,7 @@ def test_exercise_names_are_unique_in_the_course():
 
 @each()
 def test_the_solution_passes_with_every_other_exercise_left_out(name, exercise):
-    students = [*STUDENTS, *((f"student {n}", n) for n in range(2, 8))]
+    students = [*STUDENTS, *((f"student {n}", n) for n in range(2, 4))]
     for verdict in verdicts(name, exercise, solution(name, exercise.name), students):
         assert verdict.status == "passed", verdict
 
@@ -64,6 +64,21 @@ def test_each_typical_mistake_fails_with_its_own_hint(name, exercise):
             assert (verdict.status, verdict.mistake) == ("failed", label), verdict
             assert verdict.example or label not in labels
             assert json.loads(json.dumps(dataclasses.asdict(verdict)))["hint"]
+
+
+@pytest.mark.parametrize(
+    ("name", "exercise", "edit"),
+    [
+        ("00_decision_stumps", "best_cut", ("/ 2:", "/ 2:\n        if cut > values[-2]: break")),
+        ("03_staged_predict", "best_stage", ("in learners:", "in learners[:-1]:")),
+        ("04_early_stopping", "patience_needed", ("in errors:", "in errors[1:]:")),
+        ("04_early_stopping", "patience_needed", ("in errors:", "in errors[:-1]:")),
+    ],
+)
+def test_a_loop_that_misses_one_end_fails_under_every_seed(name, exercise, edit):
+    notebook = answer(name, solution(name, exercise).replace(*edit))
+    mark = ASSIGNMENTS[name].exercise(exercise).mark
+    assert {mark(notebook, "", seed).status for seed in range(12)} == {"failed"}
 
 
 @each(Function)

@@ -114,6 +114,27 @@ def test_a_mistake_that_rarely_shows_is_caught_under_every_seed():
     assert {exercise.mark({"double": rare}, "", seed).mistake for seed in range(20)} == {"rare"}
 
 
+def test_a_rare_slip_that_no_one_listed_fails_under_every_seed():
+    def rare(x):
+        return 2 * x + (x[0] > 1)
+
+    assert {DOUBLE.mark({"double": rare}, "", seed).status for seed in range(60)} == {"failed"}
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "words"),
+    [
+        ("= fit_learner(", "= fit_stump(", "argument `fit_learner` of `improve`"),
+        ("(X_new) + sum(h(X_new)", "(X) + sum(h(X)", "argument `X_new` of `predict`"),
+        ("h(X)", "h.predict(X)", "write `h(X)`"),
+    ],
+)
+def test_a_habit_from_the_lessons_is_named(old, new, words):
+    name = "01_residual_fitting_by_hand"
+    notebook = answer(name, solution(name, "improve").replace(old, new))
+    assert words in ASSIGNMENTS[name].exercise("improve").mark(notebook, "s1", 0).hint
+
+
 def test_a_failure_first_met_on_a_large_input_is_shown_on_a_small_one():
     small = {trial.inputs["x"][0] for trial in DOUBLE.trials(0) if trial.size <= 8}
     verdict = mark(DOUBLE, lambda x: 2 * x if x[0] in small else x)
@@ -195,10 +216,10 @@ def test_a_blank_id_is_pointed_out_and_still_marked(capsys):
 
 
 def test_a_failed_check_writes_to_stderr_and_shows_its_picture(capsys):
-    source = wrong_answer("02_learning_rate", "boost_with_rates", "rate forgotten")
-    answer("02_learning_rate", source)["check"]("boost_with_rates")
+    source = wrong_answer("02_learning_rate", "boost_with_cap", "rate forgotten")
+    answer("02_learning_rate", source)["check"]("boost_with_cap")
     out, err = capsys.readouterr()
-    assert err.startswith("boost_with_rates: failed (rate forgotten)")
+    assert err.startswith("boost_with_cap: failed (rate forgotten)")
     assert "Image" in out
 
 

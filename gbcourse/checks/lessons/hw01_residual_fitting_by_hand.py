@@ -9,6 +9,7 @@ import numpy as np
 from gbcourse.checks import Dice, Function, Mistake, Pencil, samples
 from gbcourse.checks.drawing import model_curves, sequences
 from gbcourse.checks.learners import Constant, Fit, Model, Split, boost
+from gbcourse.checks.pencil import slip
 from gbcourse.checks.running import model_predictions, returned_parts
 
 TITLE = "Fitting residuals"
@@ -73,6 +74,11 @@ TWO_STUMPS = Pencil(
             "You averaged the two stumps. Each corrects what came before, so both count in full.",
             partial(two_stumps, share=0.5),
         ),
+        Mistake(
+            "start left out",
+            "Your F_2 is the sum of the two stumps. What did the ensemble say before them?",
+            slip(two_stumps, "F_2", lambda **n: two_stumps(**n)["F_2"] - n["y"].mean()),
+        ),
     ],
 )
 
@@ -97,6 +103,11 @@ def improve(
 
     corrections = boost(X, y, fit_learner, [1] * n_rounds, start=0, target=given)
     return lambda X_new: model(X_new) + share * corrections(X_new)
+
+
+def with_last_learner(model: Model, X: np.ndarray, y: np.ndarray, fit: Fit, n_rounds: int) -> Model:
+    last = boost(X, y - model(X), fit, [1] * n_rounds, start=0).learners[-1]
+    return lambda X_new: model(X_new) + last(X_new)
 
 
 IMPROVE = Function(
@@ -138,6 +149,16 @@ IMPROVE = Function(
             "You average the learners. Each corrects what came before, so each counts in full.",
             lambda model, X, y, fit, n: improve(model, X, y, fit, n, share=1 / n),
         ),
+        Mistake(
+            "one round too few",
+            "Your model is right for one round fewer. How many times does your loop run?",
+            lambda model, X, y, fit, n: improve(model, X, y, fit, n - 1),
+        ),
+        Mistake(
+            "only the last learner kept",
+            "Training is right, but your model adds only the last learner. Keep each in its round.",
+            with_last_learner,
+        ),
     ],
 )
 
@@ -145,7 +166,8 @@ Stumps = list[tuple[float, float, float]]
 
 
 def staircase_inputs(rng: np.random.Generator, size: int) -> dict[str, Any]:
-    cuts = rng.integers(1, 8, size // 2) + 0.5
+    # A set of numbers below 8 happens to be in order, which would hide a missing sort.
+    cuts = rng.integers(5, 12, size // 2) + 0.5
     stumps = [(cut.item(), *rng.integers(-9, 10, 2).astype(float).tolist()) for cut in cuts]
     return {"start": float(rng.integers(10, 30)), "stumps": stumps}
 

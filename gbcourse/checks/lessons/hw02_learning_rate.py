@@ -1,14 +1,16 @@
 """Checks for homework 02."""
 
 import math
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from gbcourse.checks import Dice, Function, Mistake, Pencil, samples
 from gbcourse.checks.drawing import model_curves
-from gbcourse.checks.learners import boost
+from gbcourse.checks.learners import Ensemble, Fit, Model, boost
 from gbcourse.checks.running import model_predictions
 
 TITLE = "The learning rate"
@@ -69,67 +71,153 @@ SMALL_STEP = Pencil(
 )
 
 
-def schedule_inputs(rng: np.random.Generator, size: int) -> dict[str, Any]:
-    rates = rng.choice([0.1, 0.2, 0.5, 0.8], size // 2).tolist()
-    return samples.boosting_problem(rng, size) | {"rates": rates, "X_new": samples.rows(rng, size)}
+def cap_inputs(rng: np.random.Generator, size: int) -> dict[str, Any] | None:
+    problem = samples.boosting_problem(rng, size)
+    if np.ptp(problem["y"]) == 0:  # the learners would all be zero
+        return None
+    return problem | {
+        "rate": float(rng.choice([0.2, 0.5, 0.8])),
+        "cap": np.inf if size == 12 else float(rng.integers(1, 6)),
+        "n_rounds": size // 2,
+        "X_new": samples.rows(rng, size),
+    }
 
 
-BOOST_WITH_RATES = Function(
-    name="boost_with_rates",
-    reference=boost,
-    inputs=schedule_inputs,
+def capped_rate(answers: np.ndarray, rate: float, cap: float) -> float:
+    return min(rate, cap / np.abs(answers).max())
+
+
+def boost_with_cap(
+    X: np.ndarray,
+    y: np.ndarray,
+    fit_learner: Fit,
+    rate: float,
+    cap: float,
+    n_rounds: int,
+    choose: Callable[[np.ndarray, float, float], float] = capped_rate,
+    target: Callable[[np.ndarray, np.ndarray], np.ndarray] = np.subtract,
+    from_zero: bool = False,
+) -> Ensemble:
+    start = 0.0 if from_zero else y.mean()
+    F, learners, rates = np.full(len(y), start), [], []
+    for _ in range(n_rounds):
+        learners.append(fit_learner(X, target(y, F)))
+        answers = learners[-1](X)
+        rates.append(choose(answers, rate, cap))
+        F = F + rates[-1] * answers
+    return Ensemble(start, learners, rates)
+
+
+def with_clipped_steps(
+    X: np.ndarray, y: np.ndarray, fit_learner: Fit, rate: float, cap: float, n_rounds: int
+) -> Model:
+    def fit_step(X: np.ndarray, r: np.ndarray) -> Model:
+        h = fit_learner(X, r)
+        return lambda X_new: np.clip(rate * h(X_new), -cap, cap)
+
+    return boost(X, y, fit_step, [1] * n_rounds)
+
+
+def predicting_with(rates: Callable[[Ensemble, float], list[float]]) -> Callable[..., Model]:
+    """A booster that trains as it should, and then predicts with `rates(model, rate)`."""
+
+    def flawed(X: np.ndarray, y: np.ndarray, fit: Fit, rate: float, cap: float, n: int) -> Model:
+        model = boost_with_cap(X, y, fit, rate, cap, n)
+        return replace(model, rates=rates(model, rate))
+
+    return flawed
+
+
+def capped_on_new_rows(
+    X: np.ndarray, y: np.ndarray, fit: Fit, rate: float, cap: float, n_rounds: int
+) -> Model:
+    model = boost_with_cap(X, y, fit, rate, cap, n_rounds)
+
+    def predict(X_new: np.ndarray) -> np.ndarray:
+        rates = [capped_rate(h(X_new), rate, cap) for h in model.learners]
+        return replace(model, rates=rates)(X_new)
+
+    return predict
+
+
+BOOST_WITH_CAP = Function(
+    name="boost_with_cap",
+    reference=boost_with_cap,
+    inputs=cap_inputs,
     probe=model_predictions,
     drawing=model_curves,
     points=3,
     mistakes=[
         Mistake(
             "rate forgotten",
-            "Every learner is added in full. Where should `rates` come in?",
-            lambda X, y, fit, rates: boost(X, y, fit, np.ones(len(rates))),
+            "You keep to the cap, but below it every learner is added in full. Where should "
+            "`rate` come in?",
+            lambda X, y, fit, rate, cap, n: boost_with_cap(X, y, fit, 1, cap, n),
         ),
         Mistake(
-            "rate missing in prediction",
-            "Training takes small steps, but your model then adds the learners in full.",
-            lambda X, y, fit, rates: replace(boost(X, y, fit, rates), rates=np.ones(len(rates))),
+            "cap ignored",
+            "Every round runs at `rate`, however far that moves a row.",
+            lambda X, y, fit, rate, cap, n: boost(X, y, fit, [rate] * n),
         ),
         Mistake(
-            "rate missing in training",
-            "Your model scales the learners, but they were trained as if each had been added in "
-            "full. The residuals must be those of the model that you return.",
-            lambda X, y, fit, rates: replace(boost(X, y, fit, np.ones(len(rates))), rates=rates),
+            "rows clipped one by one",
+            "You cut back only the rows that move too far, which bends the learner. A round has "
+            "one rate, for all rows.",
+            with_clipped_steps,
+        ),
+        Mistake(
+            "downward steps not capped",
+            "You look at the largest answer. A row can also move too far downwards.",
+            partial(boost_with_cap, choose=lambda h, rate, cap: min(rate, cap / h.max())),
+        ),
+        Mistake(
+            "learner capped before the rate",
+            "You hold h within the cap and then shrink it again. The cap is on the step, rate "
+            "times h.",
+            partial(boost_with_cap, choose=lambda h, rate, cap: rate * capped_rate(h, 1, cap)),
+        ),
+        Mistake(
+            "cap missing in prediction",
+            "Training keeps to the cap, but your model then gives every learner the full `rate`. "
+            "What else must you keep from each round?",
+            predicting_with(lambda model, rate: [rate] * len(model.rates)),
         ),
         Mistake(
             "last rate used for all",
-            "Your model multiplies every learner by the last rate. After a loop, its variable "
-            "keeps the last value: pair each learner with its own rate.",
-            lambda X, y, fit, rates: replace(
-                boost(X, y, fit, rates), rates=[rates[-1]] * len(rates)
-            ),
+            "Your model multiplies every learner by the last round's rate. After a loop, a "
+            "variable keeps its last value: pair each learner with its own rate.",
+            predicting_with(lambda model, rate: [model.rates[-1]] * len(model.rates)),
+        ),
+        Mistake(
+            "rate chosen on the new rows",
+            "You work the rates out again from `X_new`, so a row's prediction depends on which "
+            "rows come with it. Training settles them.",
+            capped_on_new_rows,
         ),
         Mistake(
             "fitted to y",
             "Each learner is fitted to y itself. It should learn what is still missing.",
-            lambda X, y, fit, rates: boost(X, y, fit, rates, target=lambda y, F: y),
+            partial(boost_with_cap, target=lambda y, F: y),
         ),
         Mistake(
             "residuals never updated",
             "Every learner sees the first round's residuals. They change as the ensemble does.",
-            lambda X, y, fit, rates: boost(X, y, fit, rates, target=lambda y, F: y - y.mean()),
+            partial(boost_with_cap, target=lambda y, F: y - y.mean()),
         ),
         Mistake(
             "flipped sign",
             "Each round moves away from the data. Which way round is a residual?",
-            lambda X, y, fit, rates: boost(X, y, fit, rates, target=lambda y, F: F - y),
+            partial(boost_with_cap, target=lambda y, F: F - y),
         ),
         Mistake(
             "starts from zero",
             "You start from zero, so small steps are spent just on reaching the level of the data.",
-            lambda X, y, fit, rates: boost(X, y, fit, rates, start=0),
+            partial(boost_with_cap, from_zero=True),
         ),
         Mistake(
             "start left out",
             "The shape is right and the level is not. Does your model remember where it began?",
-            lambda X, y, fit, rates: replace(boost(X, y, fit, rates), start=0),
+            lambda *given: replace(boost_with_cap(*given), start=0),
         ),
     ],
 )
@@ -234,4 +322,4 @@ ADD_UP_LEAVES = Function(
     ],
 )
 
-EXERCISES = [SMALL_STEP, BOOST_WITH_RATES, ROUNDS_NEEDED, ADD_UP_LEAVES]
+EXERCISES = [SMALL_STEP, BOOST_WITH_CAP, ROUNDS_NEEDED, ADD_UP_LEAVES]

@@ -113,10 +113,16 @@ def patience_needed(errors: np.ndarray) -> int:
     return waits(errors).max(initial=1)
 
 
+def bumpy_curve(rng: np.random.Generator, size: int) -> np.ndarray:
+    """Shuffled now and then, so that the first or the last round can decide the answer."""
+    errors = samples.validation_curve(rng, size + 4)
+    return rng.permutation(errors) if size > 4 and rng.random() < 0.5 else errors
+
+
 PATIENCE_NEEDED = Function(
     name="patience_needed",
     reference=patience_needed,
-    inputs=lambda rng, size: {"errors": samples.validation_curve(rng, size + 4)},
+    inputs=lambda rng, size: {"errors": bumpy_curve(rng, size)},
     mistakes=[
         Mistake(
             "one too few",
@@ -132,6 +138,11 @@ PATIENCE_NEEDED = Function(
             "count never reset",
             "You add up all the bad rounds on the way. A new best starts the count again.",
             lambda errors: np.sum(waits(errors) - 1) + 1,
+        ),
+        Mistake(
+            "last round left out",
+            "You are right unless the lowest error comes last. Does your loop reach it?",
+            lambda errors: patience_needed(errors[:-1]),
         ),
     ],
 )

@@ -106,6 +106,11 @@ SMOOTH_RESIDUALS = Function(
             "You are out by a factor of delta. What is the derivative of (y - F) / delta?",
             lambda y, F, delta: delta * smooth_residuals(y, F, delta),
         ),
+        Mistake(
+            "loss for gradient",
+            "That is the loss itself. We asked how it changes as F moves.",
+            lambda y, F, delta: delta**2 * (np.sqrt(1 + ((y - F) / delta) ** 2) - 1),
+        ),
     ],
 )
 
@@ -157,6 +162,11 @@ BEST_STEP = Function(
             "zero learner not handled",
             "Right, except when h is zero everywhere and you divide by zero.",
             lambda y, F, h: (y - F) @ h / (h @ h),
+        ),
+        Mistake(
+            "zero sum taken for zero",
+            "You return 0 when the entries of h cancel out. That is not h being zero everywhere.",
+            lambda y, F, h: best_step(y, F, h) if h.sum() else 0.0,
         ),
     ],
 )

@@ -3,12 +3,12 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from gbcourse.checks import Dice, Function, Mistake, Pencil, samples
-from gbcourse.checks.drawing import model_curves
+from gbcourse.checks.drawing import Result, model_curves
 from gbcourse.checks.learners import (
     Ensemble,
     Fit,
@@ -21,6 +21,9 @@ from gbcourse.checks.learners import (
 from gbcourse.checks.pencil import slip
 from gbcourse.checks.running import model_predictions, returned_value
 from gbcourse.checks.values import Unusable, as_numbers
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 TITLE = "A booster of your own"
 
@@ -183,43 +186,104 @@ class MyBooster:
     fit_learner: Fit
     n_estimators: int
     learning_rate: float
+    target: Callable[[np.ndarray, np.ndarray], np.ndarray] = np.subtract
 
     def fit(self, X: np.ndarray, y: np.ndarray) -> "MyBooster":
-        self.model = boost(X, y, self.fit_learner, [self.learning_rate] * self.n_estimators)
+        self.model = Ensemble(y.mean(), [], [])
+        return self.boost_on(X, y, self.n_estimators, self.learning_rate)
+
+    def fit_more(self, X: np.ndarray, y: np.ndarray, n_more: int, rate: float) -> "MyBooster":
+        return self.boost_on(X, y, n_more, rate)
+
+    def boost_on(self, X: np.ndarray, y: np.ndarray, n_rounds: int, rate: float) -> "MyBooster":
+        old, so_far = self.model, self.model(X)
+
+        def target(y: np.ndarray, added: np.ndarray) -> np.ndarray:
+            return self.target(y, so_far + added)
+
+        new = boost(X, y, self.fit_learner, [rate] * n_rounds, start=0, target=target)
+        self.model = Ensemble(old.start, [*old.learners, *new.learners], [*old.rates, *new.rates])
         return self
 
     def predict(self, X: np.ndarray) -> np.ndarray:
         return self.model(X)
 
 
-def flawed(train: Callable[[np.ndarray, np.ndarray, Fit, list[float]], Ensemble]) -> type:
-    class Flawed(MyBooster):
-        def fit(self, X: np.ndarray, y: np.ndarray) -> MyBooster:
-            self.model = train(X, y, self.fit_learner, [self.learning_rate] * self.n_estimators)
-            return self
+class StartsFromZero(MyBooster):
+    def fit(self, X: np.ndarray, y: np.ndarray) -> MyBooster:
+        self.model = Ensemble(0, [], [])
+        return self.boost_on(X, y, self.n_estimators, self.learning_rate)
 
-    return Flawed
+
+class OldRateKept(MyBooster):
+    def fit_more(self, X: np.ndarray, y: np.ndarray, n_more: int, rate: float) -> MyBooster:
+        return super().fit_more(X, y, n_more, self.learning_rate)
+
+
+class OldLearnersRescaled(MyBooster):
+    def fit_more(self, X: np.ndarray, y: np.ndarray, n_more: int, rate: float) -> MyBooster:
+        super().fit_more(X, y, n_more, rate)
+        self.model = replace(self.model, rates=[rate] * len(self.model.rates))
+        return self
+
+
+class NewRateNotKept(MyBooster):
+    def fit_more(self, X: np.ndarray, y: np.ndarray, n_more: int, rate: float) -> MyBooster:
+        super().fit_more(X, y, n_more, rate)
+        self.model = replace(self.model, rates=[self.learning_rate] * len(self.model.rates))
+        return self
+
+
+class StartMoved(MyBooster):
+    def fit_more(self, X: np.ndarray, y: np.ndarray, n_more: int, rate: float) -> MyBooster:
+        self.model = replace(self.model, start=y.mean())
+        return super().fit_more(X, y, n_more, rate)
+
+
+class OldLearnersIgnored(MyBooster):
+    def fit_more(self, X: np.ndarray, y: np.ndarray, n_more: int, rate: float) -> MyBooster:
+        return super().fit_more(X, y + self.model(X) - self.model.start, n_more, rate)
 
 
 def booster_inputs(rng: np.random.Generator, size: int) -> dict[str, Any]:
-    settings = {"n_estimators": size // 2, "learning_rate": rng.choice([0.1, 0.2, 0.5])}
-    return samples.boosting_problem(rng, size) | settings | {"X_new": samples.rows(rng, size)}
+    rate, later_rate = rng.choice([0.1, 0.2, 0.5], 2, replace=False)
+    return samples.boosting_problem(rng, size) | {
+        "n_estimators": size // 2,
+        "learning_rate": rate,
+        "X_more": samples.rows(rng, size - 1),
+        "y_more": samples.targets(rng, size - 1),
+        "n_more": int(rng.integers(2, 4)),
+        "rate": later_rate,
+        "X_new": samples.rows(rng, size),
+    }
 
 
-def fitted_predictions(
-    booster: Callable[..., Any], /, X: np.ndarray, y: np.ndarray, X_new: np.ndarray, **settings: Any
-) -> dict[str, Any]:
-    """A probe that uses the class as a grid search would: fit, predict, and fit again."""
-    model = booster(*settings.values())
+def fitted_predictions(booster: Callable[..., Any], /, **inputs: Any) -> dict[str, Any]:
+    """A probe that fits and carries on, twice over, as a grid search would reuse a model."""
+    X, y, fit_learner, n_estimators, learning_rate, *more, X_new = inputs.values()
+    model = booster(fit_learner, n_estimators, learning_rate)
+
+    def predictions() -> np.ndarray:
+        return as_numbers(returned_value(model.predict, X=X_new))
+
     if model.fit(X, y) is not model:
         raise Unusable("fit does not return self", "End `fit` with `return self`.")
-    predictions = as_numbers(returned_value(model.predict, X=X_new))
+    first = predictions()
+    model.fit_more(*more[:-1], learning_rate)
     model.fit(X, y)
-    again = as_numbers(model.predict(X_new))
-    if not np.array_equal(again, predictions, equal_nan=True):
-        hint = "A second `fit` on the same data gave another model. Each fit must start afresh."
+    if not np.array_equal(predictions(), first, equal_nan=True):
+        hint = (
+            "A second `fit` on the same data gave another model. Each fit must start afresh, "
+            "with the settings that `__init__` was given."
+        )
         raise Unusable("second fit builds on the first", hint)
-    return {"predictions for X_new": predictions}
+    model.fit_more(*more)
+    return {"for X_new, after fit_more": predictions(), "for X_new, after fit alone": first}
+
+
+def draw_carried_on(axes: "Axes", inputs: dict[str, Any], expected: Result, got: Result) -> None:
+    model_curves(axes, inputs | {"X": inputs["X_more"], "y": inputs["y_more"]}, expected, got)
+    axes.set(ylabel="y, after fit_more")
 
 
 MY_BOOSTER = Function(
@@ -227,40 +291,52 @@ MY_BOOSTER = Function(
     reference=MyBooster,
     inputs=booster_inputs,
     probe=fitted_predictions,
-    drawing=model_curves,
+    drawing=draw_carried_on,
     points=3,
     mistakes=[
         Mistake(
-            "rate missing in prediction",
-            "`fit` takes small steps, but `predict` adds the stored learners in full.",
-            flawed(lambda *given: replace(boost(*given), rates=np.ones(len(given[3])))),
+            "old learners rescaled",
+            "`fit` is right. After `fit_more`, the earlier learners get the new rate too, though "
+            "each was fitted to what the old rate left.",
+            OldLearnersRescaled,
         ),
         Mistake(
-            "rate missing in training",
-            "`predict` scales the learners, but `fit` takes residuals as if it did not.",
-            flawed(
-                lambda X, y, fit, rates: replace(boost(X, y, fit, [1] * len(rates)), rates=rates)
-            ),
+            "new rate ignored",
+            "`fit` is right. `fit_more` goes on at the old rate.",
+            OldRateKept,
+        ),
+        Mistake(
+            "new rate missing in prediction",
+            "`fit_more` trains at the new rate, but `predict` gives every learner the old one. "
+            "What must be stored with each learner?",
+            NewRateNotKept,
+        ),
+        Mistake(
+            "start moved",
+            "`fit_more` takes the mean of the new targets for the start. The earlier learners "
+            "are corrections to the old one.",
+            StartMoved,
+        ),
+        Mistake(
+            "old learners ignored",
+            "`fit_more` measures its residuals from the constant. What does the whole model say "
+            "about the new rows?",
+            OldLearnersIgnored,
         ),
         Mistake(
             "starts from zero",
             "scikit-learn starts from the best constant. Below rate 1, the start matters.",
-            flawed(partial(boost, start=0)),
-        ),
-        Mistake(
-            "start left out",
-            "The shape is right and the level is not. Does `predict` know where `fit` began?",
-            flawed(lambda *given: replace(boost(*given), start=0)),
+            StartsFromZero,
         ),
         Mistake(
             "fitted to y",
             "Each learner is fitted to y itself. It should learn what is still missing.",
-            flawed(partial(boost, target=lambda y, F: y)),
+            partial(MyBooster, target=lambda y, F: y),
         ),
         Mistake(
             "flipped sign",
             "Each round moves away from the data. Which way round is a residual?",
-            flawed(partial(boost, target=lambda y, F: F - y)),
+            partial(MyBooster, target=lambda y, F: F - y),
         ),
     ],
 )

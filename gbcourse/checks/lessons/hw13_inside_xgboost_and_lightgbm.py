@@ -224,6 +224,7 @@ def leaf_by_leaf(
     max_leaves: int,
     urgency: Callable[[Offer], Any] = lambda offer: offer.gain,
     least_gain: float = 0.0,
+    forced_splits: int = 0,
     parent: bool = True,
     value: Callable[[float, float, float], float] = lambda G, H, l2: -G / (H + l2),
 ) -> np.ndarray:
@@ -232,7 +233,7 @@ def leaf_by_leaf(
         offers = {}
         for low, high in itertools.pairwise(edges):
             gains = cut_gains(G[low:high], H[low:high], l2, parent)
-            if len(gains) and gains.max() > least_gain:
+            if len(gains) and (gains.max() > least_gain or len(edges) - 2 < forced_splits):
                 offers[Offer(gains.max(), low + int(gains.argmax()) + 1, depth[low])] = low, high
         if not offers:
             break
@@ -247,6 +248,8 @@ def growth_inputs(rng: np.random.Generator, size: int) -> dict[str, Any] | None:
     inputs = bin_sums(rng, min(size + 1, 16))
     G, H, l2 = inputs.values()
     max_leaves = len(G) if size == 12 else int(rng.integers(3, 3 + size // 2))
+    if size == 20:  # every bin wants much the same value, so not even the first split pays
+        G[:] = 3 * H
     # No two splits of any stretch of bins may tie, with each other or with not splitting.
     G += rng.uniform(-0.5, 0.5, len(G)) * (size > 8)
     stretches = itertools.combinations(range(len(G) + 1), 2)
@@ -280,6 +283,11 @@ LEAF_BY_LEAF = Function(
             "You use up `max_leaves` even when the best split left does harm. Under a penalty, "
             "a gain can be negative.",
             partial(leaf_by_leaf, least_gain=-np.inf),
+        ),
+        Mistake(
+            "first split forced",
+            "You make the first split without looking at its gain. A tree may stay one leaf.",
+            partial(leaf_by_leaf, forced_splits=1),
         ),
         Mistake(
             "parent not subtracted",

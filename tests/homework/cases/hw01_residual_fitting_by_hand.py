@@ -38,6 +38,7 @@ WRONG = {
         "residuals never updated": ("r = y - F", "r = y - y.mean()"),
         "residual of the last learner": ("r = y - F", 'r = y - F + (name == "h_2") * y.mean()'),
         "learners averaged": ('["F_2"] = F', '["F_2"] = y.mean() + (F - y.mean()) / 2'),
+        "start left out": ('["F_2"] = F', '["F_2"] = F - y.mean()'),
     },
     "improve": {
         "fitted to y": ("y - F", "y"),
@@ -49,12 +50,15 @@ WRONG = {
             "model = lambda rows: np.full(len(rows), y.mean())\n    F = model(X)",
         ),
         "learners averaged": ("in learners)", "in learners) / n_rounds"),
+        "one round too few": ("range(n_rounds)", "range(1, n_rounds)"),
+        "only the last learner kept": ("in learners)", "in learners[-1:])"),
     },
     "staircase": {
         "start left out": ("start + ", ""),
         "repeated edge": ("{cut for cut, left, right in stumps}", "stump[0] for stump in stumps"),
         "last step missing": (" + [np.inf]", ""),
         "learners averaged": ("sum(answers)", "np.mean(answers)"),
+        "wrong value": ("sorted(", "list("),
         "wrong form": ("edges, heights", "np.array(heights)"),
     },
     "training_curve": {

@@ -10,13 +10,14 @@ small_step = {
     "F_0": int(mean),
 }
 """,
-    "boost_with_rates": """
-def boost_with_rates(data, target, fit, schedule):
-    if not schedule:
+    "boost_with_cap": """
+def boost_with_cap(data, target, fit, nu, most, rounds):
+    if not rounds:
         return lambda rows: [sum(target) / len(target)] * len(rows)
-    before = boost_with_rates(data, target, fit, schedule[:-1])
+    before = boost_with_cap(data, target, fit, nu, most, rounds - 1)
     h = fit(data, target - before(data))
-    return lambda rows: before(rows) + schedule[-1] * h(rows)
+    excess = max(1, *(abs(nu * answer) / most for answer in h(data)))
+    return lambda rows: before(rows) + nu * h(rows) / excess
 """,
     "rounds_needed": """
 import math
@@ -33,6 +34,8 @@ def add_up_leaves(start, leaves, rate):
 """,
 }
 
+CAPPED = "min(rate, cap / np.abs(h(X)).max())"
+
 WRONG = {
     "small_step": {
         "rate forgotten": ('given["rate"] * ', ""),
@@ -41,16 +44,28 @@ WRONG = {
         "flipped sign": ('given["price"] - F_1', 'F_1 - given["price"]'),
         "residual of the unscaled learner": ("- F_1", '- F_0 - given["h_1"]'),
     },
-    "boost_with_rates": {
-        "rate forgotten": ("learners = []", "learners, rates = [], [1] * len(rates)"),
-        "rate missing in prediction": ("rate * h(X_new)", "h(X_new)"),
-        "rate missing in training": ("rate * h(X)", "h(X)"),
-        "last rate used for all": ("rate, h in zip(rates, learners, strict=True)", "h in learners"),
+    "boost_with_cap": {
+        "rate forgotten": ("min(rate,", "min(1,"),
+        "cap ignored": (CAPPED, "rate"),
+        "rows clipped one by one": """
+def boost_with_cap(X, y, fit_learner, rate, cap, n_rounds):
+    learners = []
+    def predict(rows):
+        return y.mean() + sum(np.clip(rate * h(rows), -cap, cap) for h in learners)
+    for _ in range(n_rounds):
+        learners.append(fit_learner(X, y - predict(X)))
+    return predict
+""",
+        "downward steps not capped": ("np.abs(h(X))", "h(X)"),
+        "learner capped before the rate": ("min(rate,", "rate * min(1,"),
+        "cap missing in prediction": ("nu * h(X_new)", "rate * h(X_new)"),
+        "last rate used for all": ("for nu, h in", "for _, h in"),
+        "rate chosen on the new rows": ("nu * h(X_new)", f"{CAPPED} * h(X)".replace("X", "X_new")),
         "fitted to y": ("y - F", "y"),
-        "residuals never updated": ("F = F + rate * h(X)", ""),
+        "residuals never updated": ("F = F + nu * h(X)", ""),
         "flipped sign": ("y - F", "F - y"),
         "starts from zero": ("y.mean()", "0.0"),
-        "start left out": ("np.full(len(X_new), start)", "0"),
+        "start left out": ("start + ", ""),
     },
     "rounds_needed": {
         "residual for squared error": ("(1 - rate) ** 2", "abs(1 - rate)"),

@@ -53,6 +53,7 @@ WRONG = {
         "one too few": ("return needed", "return needed - 1"),
         "waits after the best counted": ("return needed", "return max(needed, waited + 1)"),
         "count never reset": ("error, 0", "error, waited"),
+        "last round left out": ("in errors:", "in errors[:-1]:"),
     },
     "boost_with_patience": {
         "last round instead of best": ("[:kept]", ""),

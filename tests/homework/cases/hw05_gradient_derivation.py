@@ -48,12 +48,16 @@ WRONG = {
         "residual for gradient": ("return miss /", "return miss  # /"),
         "factor 2 left in": ("return ", "return 2 * "),
         "chain rule cut short": ("return ", "return delta * "),
+        "loss for gradient": ("return ", "return delta * (np.hypot(delta, miss) - delta)  # "),
     },
     "best_step": {
         "step always 1": "def best_step(y, F, h):\n    return 1",
         "flipped sign": ("y - F", "F - y"),
         "fitted to y": ("(y - F)", "y"),
         "zero learner not handled": ("return 0.0", "pass"),
+        "zero sum taken for zero": (
+            "def best_step(y, F, h):\n    return 0 if h.sum() == 0 else (y - F) @ h / (h @ h)"
+        ),
     },
     "descend": {
         "flipped sign": ("F + rate", "F - rate"),

@@ -38,11 +38,12 @@ class MyBooster:
     def __init__(self, fit, rounds, rate):
         self.settings = fit, rounds, rate
     def fit(self, X, y):
-        fit, rounds, rate = self.settings
         self.parts = [(np.mean(y), lambda rows: np.ones(len(rows)))]
-        while len(self.parts) <= rounds:
-            self.parts.append((rate, fit(X, y - self.predict(X))))
+        self.fit_more(X, y, *self.settings[1:])
         return self
+    def fit_more(self, X, y, rounds, rate):
+        for _ in range(rounds):
+            self.parts.append((rate, self.settings[0](X, y - self.predict(X))))
     def predict(self, X):
         return sum(weight * h(X) for weight, h in self.parts)
 """,
@@ -72,13 +73,18 @@ WRONG = {
         ),
     },
     "MyBooster": {
-        "rate missing in prediction": ("self.learning_rate * sum", "sum"),
-        "rate missing in training": ("self.learning_rate * h(X)", "h(X)"),
+        "old learners rescaled": ("rate * h(X_new)", "self.steps[-1][0] * h(X_new)"),
+        "new rate ignored": (
+            "F = self.predict(X)",
+            "F, rate = self.predict(X), self.learning_rate",
+        ),
+        "new rate missing in prediction": ("rate * h(X_new)", "self.learning_rate * h(X_new)"),
+        "start moved": ("F = self.predict(X)", "self.start = y.mean(); F = self.predict(X)"),
+        "old learners ignored": ("self.predict(X)", "self.start"),
         "starts from zero": ("y.mean()", "0.0"),
-        "start left out": ("self.start + ", ""),
         "fitted to y": ("y - F", "y"),
         "flipped sign": ("y - F", "F - y"),
-        "fit does not return self": ("return self\n", "\n"),
-        "second fit builds on the first": ("= []", '= getattr(self, "learners", [])'),
+        "fit does not return self": ("return self.fit_more", "self.fit_more"),
+        "second fit builds on the first": ("= []", '= getattr(self, "steps", [])'),
     },
 }

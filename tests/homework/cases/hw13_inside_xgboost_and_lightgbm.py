@@ -68,6 +68,7 @@ WRONG = {
         ),
         "negative gain accepted": (" or max(offers)[0] <= 0", ""),
         "parent not subtracted": (" - worth(low, high)", ""),
+        "first split forced": ("[0] <= 0", "[0] <= 0 and len(leaves) > 1"),
         "one leaf too many": ("< max_leaves", "<= max_leaves"),
         "flipped sign": ("= -G", "= G"),
         "penalty missing in the leaves": (" + l2", ""),
