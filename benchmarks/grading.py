@@ -2,11 +2,8 @@
 
 Both grade the same simulated class from a cold start, with their default settings, and must give
 the same scores. The class has no broken files, because nbgrader would stop at them.
-
-    python benchmarks/grading.py [--students 20] [--homework 02_learning_rate]
 """
 
-import argparse
 import csv
 import os
 import random
@@ -19,14 +16,15 @@ from pathlib import Path
 
 import nbformat
 from nbgrader.api import Gradebook
+from timing import print_row, start_table
 
-from gbcourse.checks import assignments
 from gbcourse.course.files import authors_folder
 
+STUDENTS = 20
 ANSWERED_SHARE = 0.75
 
 
-def simulate_class(course: Path, homework: str, students: int) -> None:
+def simulate_class(course: Path, homework: str, seed: int) -> None:
     """Lay out an nbgrader course in which each student answers most of the exercises."""
     source = course / "source" / homework / f"{homework}.ipynb"
     source.parent.mkdir(parents=True)
@@ -34,8 +32,8 @@ def simulate_class(course: Path, homework: str, students: int) -> None:
     run(course, "nbgrader", "generate_assignment", homework)
 
     solution = nbformat.read(source, as_version=4)
-    chance = random.Random(0)
-    for number in range(students):
+    chance = random.Random(seed)
+    for number in range(STUDENTS):
         student = f"s{number:04}"
         notebook = nbformat.read(authors_folder() / "homework" / source.name, as_version=4)
         for cell, solved in zip(notebook.cells, solution.cells, strict=True):
@@ -75,26 +73,16 @@ def nbgrader_scores(course: Path, homework: str) -> dict[str, float]:
         return {s.student.id: s.code_score for s in gradebook.assignment_submissions(homework)}
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--students", type=int, default=20)
-    parser.add_argument("--homework", choices=assignments(), default="02_learning_rate")
-    args = parser.parse_args()
-
-    with tempfile.TemporaryDirectory() as folder:
-        course = Path(folder)
-        simulate_class(course, args.homework, args.students)
-        ours = run(course, "gbcourse", "grade", "submitted", "--out", "graded", "--seed", "1")
-        theirs = run(course, "nbgrader", "autograde", args.homework)
-        theirs += run(course, "nbgrader", "generate_feedback", args.homework)
-        if our_scores(course) != nbgrader_scores(course, args.homework):
-            sys.exit("The two graders gave different scores.")
-
-    print(f"{args.students} submissions of {args.homework} on {os.cpu_count()} cores; equal scores")
-    for name, seconds in [("gbcourse grade", ours), ("nbgrader", theirs)]:
-        print(f"{name:15} {seconds:6.1f} s {60 * args.students / seconds:6.1f} a minute")
-    print(f"ratio           {theirs / ours:6.2f}")
-
-
-if __name__ == "__main__":
-    main()
+def grade_a_class(seed: int) -> None:
+    title = f"Grading {STUDENTS} submissions on {os.cpu_count()} cores: submissions a minute"
+    start_table(title, "Homework", "`gbcourse grade`", "nbgrader", "Times as fast")
+    for homework in ("02_learning_rate", "08_classification"):
+        with tempfile.TemporaryDirectory() as folder:
+            course = Path(folder)
+            simulate_class(course, homework, seed)
+            ours = run(course, "gbcourse", "grade", "submitted", "--out", "graded", "--seed", "1")
+            theirs = run(course, "nbgrader", "autograde", homework)
+            theirs += run(course, "nbgrader", "generate_feedback", homework)
+            if our_scores(course) != nbgrader_scores(course, homework):
+                sys.exit("The two graders gave different scores.")
+        print_row([homework[:2], 60 * STUDENTS / ours, 60 * STUDENTS / theirs, theirs / ours])

@@ -35,6 +35,6 @@ def boost(
     for m in rounds:
         loss = train.loss.for_round(train.y, F, train.weight)
         r = -loss.gradient(train.y, F)  # which way should each row move?
-        models, step = learner.fit(r, loss, F, m)  # imitate that, and find how far to go
-        F = F + rate * step  # go part of the way
+        models, move = learner.fit(r, loss, F, m)  # imitate that, and find how far to go
+        F = F + rate * move  # go part of the way
         yield models, F

@@ -3,13 +3,14 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import chain
 from typing import Any
 
 import numpy as np
 
 from gbcourse.arrays import Floats
 from gbcourse.learners import side_by_side
-from gbcourse.routing import MANY_ROWS, Forest, find_leaves
+from gbcourse.routing import Forest, asking_is_quicker, find_leaves
 from gbcourse.tree import Tree
 
 ROWS_AT_ONCE = 32_768  # a block of rows that stays in the processor's cache from tree to tree
@@ -26,27 +27,24 @@ class Ensemble:
 
     def scores(self, X: Floats) -> Floats:
         """F for each row of X, after the last round."""
-        block = max(8, CELLS_AT_ONCE // len(self.rounds)) if self._walks(X) else ROWS_AT_ONCE
         parts = []
-        for first in range(0, len(X), block):
-            rows = X[first : first + block]
+        for first in range(0, len(X), ROWS_AT_ONCE):
+            rows = X[first : first + ROWS_AT_ONCE]
             F = self.starting_scores(len(rows))
-            if self._walks(X):
-                steps = self._all_steps(rows)
-                steps[0] += (
-                    F  # add in the order of the fit, so that a warm start repeats it exactly
-                )
-                F = steps.sum(axis=0) if F.size > 1 else steps.cumsum(axis=0)[-1]
-            else:
-                for step in self._steps(rows):
-                    F += step
+            # Add in the order of the fit, so that a warm start repeats it exactly.
+            for steps in self._batches_of_steps(rows):
+                steps[0] += F
+                if len(steps) == 1:
+                    F = steps[0]
+                else:  # `sum` would regroup the terms of a single row
+                    F = steps.sum(axis=0) if F.size > 1 else steps.cumsum(axis=0)[-1]
             parts.append(F)
         return np.concatenate(parts)
 
     def staged_scores(self, X: Floats) -> Iterator[Floats]:
         """F for each row of X after round 1, after round 2, and so on."""
         F = self.starting_scores(len(X))
-        for step in self._all_steps(X) if self._walks(X) else self._steps(X):
+        for step in chain.from_iterable(self._batches_of_steps(X)):
             F = F + step
             yield F
 
@@ -54,21 +52,21 @@ class Ensemble:
         """F_0 for that many rows, stored class by class so that each column is contiguous."""
         return np.full((n_rows, *np.shape(self.start)), self.start, order="F")
 
-    def _walks(self, X: Floats) -> bool:
-        """Few rows go down all the trees at once; many rows go down one tree at a time."""
-        return len(X) < MANY_ROWS and bool(self.rounds) and isinstance(self.rounds[0][0], Tree)
-
-    def _steps(self, X: Floats) -> Iterator[Floats]:
-        X, has_gaps = np.asfortranarray(X), bool(np.isnan(X).any())
-        for models, rate in zip(self.rounds, self.rates, strict=True):
-            yield round_step(models, rate, X, has_gaps)
-
-    def _all_steps(self, X: Floats) -> Floats:
-        forest, scaled_values = self._forest
-        steps = scaled_values.take(forest.walk(X, np.isnan(X).any()))
-        if np.ndim(self.start) == 0:
-            return steps
-        return steps.reshape(len(self.rounds), -1, len(X)).transpose(0, 2, 1)
+    def _batches_of_steps(self, X: Floats) -> Iterator[Floats]:
+        """What each round adds to F, a few rounds at a time: (rounds, rows) or (..., classes)."""
+        has_gaps = bool(np.isnan(X).any())
+        has_trees = self.rounds and isinstance(self.rounds[0][0], Tree)
+        if not has_trees or asking_is_quicker(len(X), len(self.rounds[0][0].left)):
+            X = np.asfortranarray(X)
+            for models, rate in zip(self.rounds, self.rates, strict=True):
+                yield round_step(models, rate, X, has_gaps)[np.newaxis]
+            return
+        X, (forest, scaled_values) = np.ascontiguousarray(X), self._forest
+        per_round = len(self.rounds[0])
+        batch = per_round * max(1, CELLS_AT_ONCE // (per_round * len(X)))
+        for first in range(0, len(forest.trees), batch):
+            steps = scaled_values.take(forest.walk(X, has_gaps, slice(first, first + batch)))
+            yield steps if per_round == 1 else steps.reshape(-1, per_round, len(X)).swapaxes(1, 2)
 
     @cached_property
     def _forest(self) -> tuple[Forest, Floats]:

@@ -6,8 +6,10 @@ A feature with no more distinct values than bins gets one bin a value, and its c
 from typing import Any
 
 import numpy as np
+from scipy.sparse import csc_array
 
 from gbcourse.arrays import Floats, Indices, Mask, Weights
+from gbcourse.splits import Split, imbalance
 
 CELLS_AT_ONCE = 32_768  # a block of the table that fits in the processor's cache
 NOT_YET: Floats = np.empty(0)
@@ -52,74 +54,84 @@ class BinnedColumns:
         # Number the bins of all features in one sequence, so that one pass fills every histogram.
         cell_type = np.min_scalar_type(n_features * self.n_bins)
         first_cells = (np.arange(n_features) * self.n_bins).astype(cell_type)
-        self.cells = np.ascontiguousarray(self.bins.T + first_cells)  # (rows, features)
-        self.all_rows = np.arange(n_rows)
+        self.cells = np.add(self.bins.T, first_cells, order="C")  # (rows, features)
+        self.n_cells = n_features * self.n_bins
+        self.bytes_per_cut = 16 * n_rows + 64 * self.n_cells  # at most, for the two children
+        # Every tree starts by adding up all the rows. That is quickest as a product with a sparse
+        # table, which has a 1 for each bin that a row is in.
+        starts = np.arange(0, X.size + 1, n_features, dtype=np.int32 if X.size < 2**31 else int)
+        entries = (np.ones(X.size), self.cells.ravel(), starts)
+        self.membership = csc_array(entries, (self.n_cells, n_rows))
+        self.counts = self.membership @ np.ones(n_rows)
 
     def root(self, keep: Mask | None) -> "HistogramNode":
         """A node with all the rows, or with those marked in `keep`."""
-        return HistogramNode(self, self.all_rows if keep is None else np.flatnonzero(keep))
+        return HistogramNode(
+            self, np.arange(len(self.cells)) if keep is None else keep.nonzero()[0]
+        )
 
-    def running_totals(self, rows: Indices, values: np.ndarray) -> np.ndarray:
-        """Add up one value a row in each bin, and then along the bins: (features, bins)."""
-        n_features = len(self.bins)
-        totals = np.zeros(n_features * self.n_bins, values.dtype)
+    def left_of_cuts(self, rows: Indices, g: Floats, h: Weights) -> Floats:
+        """G, the number of rows and (if there is an h) H, each as a (features, bins) table."""
+        if len(rows) == len(self.cells):
+            in_bins = [self.membership @ g, self.counts]
+            in_bins += [] if h is None else [self.membership @ h]
+        else:
+            pairs = self._add_up(rows, g.take(rows) + 1j)  # a complex number carries two sums
+            in_bins = [pairs.real, pairs.imag]
+            in_bins += [] if h is None else [self._add_up(rows, h.take(rows))]
+        return np.add.accumulate(np.array(in_bins).reshape(len(in_bins), -1, self.n_bins), 2)
+
+    def _add_up(self, rows: Indices, values: np.ndarray) -> np.ndarray:
+        n_features, in_bins = len(self.bins), np.zeros(self.n_cells, values.dtype)
         block = max(1, CELLS_AT_ONCE // n_features)
         for start in range(0, len(rows), block):
             part = slice(start, start + block)
-            cells = self.cells[part] if rows is self.all_rows else self.cells.take(rows[part], 0)
-            np.add.at(totals, cells.ravel().astype(np.intp), values[part].repeat(n_features))
-        return np.add.accumulate(totals.reshape(n_features, -1), 1)
+            cells = self.cells.take(rows[part], 0).ravel().astype(np.intp)
+            np.add.at(in_bins, cells, values[part].repeat(n_features))
+        return in_bins
 
 
 class HistogramNode:
     """A node whose slots are bins. See `splits.Node` for what each method does."""
 
     def __init__(self, columns: BinnedColumns, rows: Indices) -> None:
-        self.columns = columns
-        self.members = rows
-        self.size = len(rows)
-        self.left_of_cut = NOT_YET
+        self.columns, self.rows, self.size = columns, rows, len(rows)
         self.relatives: tuple[HistogramNode, HistogramNode] | None = None  # parent, smaller twin
+        self.summed_g = self.left_of_cuts = NOT_YET
+        self.factors: Floats | None = None
 
     @property
     def n_features(self) -> int:
         return len(self.columns.bins)
 
-    def rows(self) -> Indices:
-        return self.members
-
     def totals(self, g: Floats, h: Weights) -> Floats:
-        """Left of each cut: G, the number of rows and, if the rows have weights, H."""
-        if self.relatives:  # the larger child is its parent less its twin: no pass over its rows
-            parent, twin = self.relatives
-            self.left_of_cut, self.relatives = parent.left_of_cut - twin.totals(g, h), None
-        elif self.left_of_cut is NOT_YET:
-            rows = self.members
-            pairs = np.empty(self.size, complex)  # a complex number carries two sums in one pass
-            pairs.real, pairs.imag = g if rows is self.columns.all_rows else g[rows], 1
-            sums = self.columns.running_totals(rows, pairs)
-            weights = [] if h is None else [self.columns.running_totals(rows, h[rows])]
-            self.left_of_cut = np.array([sums.real, sums.imag, *weights])
-        return self.left_of_cut
+        """This node's `BinnedColumns.left_of_cuts`, worked out once for each tree."""
+        if self.summed_g is not g:
+            self.summed_g = g
+            if self.relatives:  # the larger child is its parent less its twin: no pass over rows
+                parent, twin = self.relatives
+                self.left_of_cuts = parent.totals(g, h) - twin.totals(g, h)
+            else:
+                self.left_of_cuts = self.columns.left_of_cuts(self.rows, g, h)
+        return self.left_of_cuts
 
     def running_sums(self, g: Floats, h: Weights) -> tuple[Floats, Weights, float, float]:
         totals = self.totals(g, h)
+        if totals.item(-1) <= 0:  # subtraction has rounded away rows of negligible weight
+            totals = self.left_of_cuts = self.columns.left_of_cuts(self.rows, g, h)
         G_left, H_left = totals[0], totals[-1]
         G, H = G_left.item(-1), H_left.item(-1)
-        if H <= 0:  # subtraction has rounded away rows of negligible weight: count them afresh
-            self.left_of_cut = NOT_YET
-            return self.running_sums(g, h)
         return G_left - G / H * H_left, H_left, G, H
 
-    def forbid_cuts(self, gain: Floats, min_samples_leaf: int) -> None:
-        n_left = self.left_of_cut[1]
-        too_small = (n_left < min_samples_leaf) | (n_left > self.size - min_samples_leaf)
-        np.putmask(gain, too_small, -np.inf)
+    def cut_factors(self, min_samples_leaf: int) -> Floats:
+        if self.factors is None:
+            n_left = self.left_of_cuts[1]
+            self.factors = imbalance(n_left, self.size)
+            self.factors *= (n_left >= min_samples_leaf) & (n_left <= self.size - min_samples_leaf)
+        return self.factors
 
-    def split(
-        self, feature: int, position: int, last: bool
-    ) -> tuple[float, float, "HistogramNode", "HistogramNode"]:
-        columns, rows = self.columns, self.members
+    def split(self, feature: int, position: int, last: bool) -> Split:
+        columns, rows = self.columns, self.rows
         goes_left = columns.bins[feature].take(rows) <= position
         left = HistogramNode(columns, rows.compress(goes_left))
         right = HistogramNode(columns, rows.compress(~goes_left))
@@ -127,7 +139,7 @@ class HistogramNode:
         larger.relatives = (self, smaller)
 
         # Bins may be empty in this node: find those of the rows on each side of the cut.
-        n_left = self.left_of_cut[1, feature]
+        n_left = self.left_of_cuts[1, feature]
         below = columns.highest[feature].item(n_left.searchsorted(left.size))
         above = columns.lowest[feature].item(n_left.searchsorted(left.size + 1))
         return below, above, left, right

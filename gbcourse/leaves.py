@@ -19,7 +19,7 @@ class Leaves:
         """Add up one number a row within each leaf; None counts the rows."""
         if per_row is None:
             return self.sizes.astype(float)
-        return np.add.reduceat(per_row[self.rows], self.starts)
+        return np.add.reduceat(per_row.take(self.rows), self.starts)
 
     def spread(self, per_node: Floats) -> Floats:
         """Give each row its leaf's value. The tree must have been grown on all the rows."""

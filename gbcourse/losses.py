@@ -89,7 +89,8 @@ class SquaredError(Loss):
 
     def score(self, y: Floats, F: Floats, weight: Weights = None) -> float:
         """The mean squared error, without the half."""
-        return average(np.square(y - F), weight)
+        residual = y - F
+        return average(np.square(residual, residual), weight)
 
 
 class AbsoluteError(Loss):

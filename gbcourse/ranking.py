@@ -23,13 +23,16 @@ class Queries:
         self.rank = np.arange(len(grades)) - self.starts[self.of_place]
         self.discount = 1 / np.log2(self.rank + 2)
         self.gain = 2.0**grades - 1
-        self.ideal_gain = self.gain[self.ranked(grades)]
+        self.latest: tuple[Floats, Indices] | None = None  # scores, and their order
+        self.ideal_gain = self.gain[np.lexsort((-grades, self.of_row))]
         # Where all grades are equal, every order is as good as any other.
         self.rankable = self.ideal_gain[self.starts] > self.ideal_gain[self.starts + self.sizes - 1]
 
     def ranked(self, scores: Floats) -> Indices:
         """Row numbers query by query, highest score first."""
-        return np.lexsort((-scores, self.of_row))
+        if self.latest is None or self.latest[0] is not scores:  # a round needs the order twice
+            self.latest = scores, np.lexsort((-scores, self.of_row))
+        return self.latest[1]
 
     def dcg(self, gain_at_place: Floats, k: float) -> Floats:
         """Each query's discounted gain over its first k places."""

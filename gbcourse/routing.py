@@ -11,8 +11,12 @@ from gbcourse.arrays import Floats, Indices, Mask
 if TYPE_CHECKING:
     from gbcourse.tree import Tree
 
-MANY_ROWS = 1000  # from here on, a NumPy call per node is cheap beside the work that it does
 SMALL_TREE = 255  # nodes; up to here a leaf's number fits in one byte
+
+
+def asking_is_quicker(n_rows: int, n_nodes: int) -> bool:
+    """Whether `ask_every_question`, with its few NumPy calls a node, beats walking many trees."""
+    return n_nodes <= SMALL_TREE and n_rows >= 2000 + 100 * n_nodes
 
 
 def find_leaves(tree: "Tree", X: Floats, has_gaps: bool | np.bool_) -> Indices:
@@ -40,9 +44,9 @@ def ask_every_question(tree: "Tree", X: Floats, has_gaps: bool | np.bool_) -> In
     for node in tree.left.nonzero()[0][::-1].tolist():
         child = tree.left.item(node)
         right = goes_right(X[:, tree.feature.item(node)], tree.threshold.item(node), sides[node])
-        # np.where(right, b, a) as bit operations on bytes, which need no branch: a ^ (a ^ b) = b.
-        a, b = reached[child], reached[child + 1]
-        reached[node] = a ^ (right.view(np.uint8) * (a ^ b))
+        a, b, right = reached[child], reached[child + 1], right.view(np.uint8)
+        # np.where(right, b, a), as sums on bytes, which need no branch. Two leaves have b = a + 1.
+        reached[node] = a + right if a.ndim == b.ndim == 0 else a ^ (right * (a ^ b))
         reached[child] = reached[child + 1] = None
     return reached[0]
 
@@ -68,13 +72,14 @@ class Forest:
     def missing_goes_left(self) -> Mask:
         return np.concatenate([tree.missing_goes_left() for tree in self.trees])
 
-    def walk(self, X: Floats, has_gaps: bool | np.bool_) -> Indices:
-        """Move every row down every tree a level at a time; return (trees, rows) of leaves."""
-        node = self.roots[:, np.newaxis]
+    def walk(self, X: Floats, has_gaps: bool | np.bool_, trees: slice = slice(None)) -> Indices:
+        """Move every row down these trees a level at a time; return (trees, rows) of leaves."""
+        roots = self.roots[trees]
+        node = roots[:, np.newaxis]
         flat, row_starts = X.ravel(), np.arange(0, X.size, X.shape[1])
         for level in range(max(self.depth, 1)):
             if level == 0:  # all rows share the root's feature: read whole columns
-                x = X.T[self.feature[self.roots]]
+                x = X.T[self.feature[roots]]
             else:
                 x = flat.take(self.feature.take(node) + row_starts)
             sides = self.missing_goes_left.take(node) if has_gaps else None

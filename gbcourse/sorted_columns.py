@@ -1,8 +1,11 @@
 """Exact cuts: sort each feature once per fit, and keep that order all the way down every tree."""
 
+from functools import lru_cache
+
 import numpy as np
 
 from gbcourse.arrays import Floats, Indices, Mask, Weights
+from gbcourse.splits import Split, imbalance
 
 
 class SortedColumns:
@@ -12,14 +15,16 @@ class SortedColumns:
         self.values = np.ascontiguousarray(X.T)  # (features, rows)
         self.order = np.ascontiguousarray(self.values.argsort(axis=1))
         self.offsets = np.arange(0, X.size, len(X))[:, np.newaxis]  # where each feature starts
-        in_order = self.in_order(self.order)
-        rises = np.count_nonzero(in_order[:, 1:] != in_order[:, :-1], axis=1)
-        self.n_distinct = rises + 1
+        self.n_distinct = 1 + np.count_nonzero(self.rises(self.order)[:, :-1], axis=1)
+        self.bytes_per_cut = 16 * X.size  # at most, for the two children
         self.has_ties = bool(self.n_distinct.min() < len(X))
 
-    def in_order(self, order: Indices) -> Floats:
-        """Each feature's values at that feature's row numbers."""
-        return self.values.ravel()[order if len(order) == 1 else order + self.offsets]
+    def rises(self, order: Indices) -> Mask:
+        """For each feature and slot, whether the next slot holds a greater value."""
+        x = self.values.take(order if len(order) == 1 else order + self.offsets).ravel()
+        rises = np.zeros(order.shape, bool)
+        np.less(x[:-1], x[1:], rises.ravel()[:-1])  # a line's last slot is never cut after
+        return rises
 
     def root(self, keep: Mask | None) -> "SortedNode":
         """A node with all the rows, or with those marked in `keep`."""
@@ -29,42 +34,41 @@ class SortedColumns:
 class SortedNode:
     """A node whose slots are single rows. See `splits.Node` for what each method does."""
 
-    __slots__ = ("columns", "order", "size")
+    __slots__ = ("columns", "factors", "order", "rows", "size")
 
     def __init__(self, columns: SortedColumns, order: Indices) -> None:
         self.columns = columns
         self.order = order  # (features, rows in this node)
-        self.size = order.shape[1]
+        self.rows = order[0]
+        self.size = len(self.rows)
+        self.factors: Floats | None = None
 
     @property
     def n_features(self) -> int:
         return len(self.columns.values)
 
-    def rows(self) -> Indices:
-        return self.order[0]
-
     def running_sums(self, g: Floats, h: Weights) -> tuple[Floats, Weights, float, float]:
-        g = g[self.order]
+        g = g.take(self.order)
         G = float(np.add.reduce(g[0]))
         if h is None:
             g -= G / self.size
             return np.add.accumulate(g, 1, None, g), None, G, self.size
-        h = h[self.order]
+        h = h.take(self.order)
         H_left = np.add.accumulate(h, 1)
         H = H_left.item(-1)
-        g -= G / H * h
+        h *= G / H
+        g -= h
         return np.add.accumulate(g, 1, None, g), H_left, G, H
 
-    def forbid_cuts(self, gain: Floats, min_samples_leaf: int) -> None:
-        if self.columns.has_ties:
-            x = self.columns.in_order(self.order).ravel()
-            np.putmask(gain.ravel()[:-1], x[:-1] == x[1:], -np.inf)
-        if min_samples_leaf > 1:
-            gain[:, : min_samples_leaf - 1] = gain[:, -min_samples_leaf:] = -np.inf
+    def cut_factors(self, min_samples_leaf: int) -> Floats:
+        if self.factors is None:
+            work_out = _remembered_factors if self.size <= 1024 else _factors
+            self.factors = work_out(self.size, min_samples_leaf)
+            if self.columns.has_ties:
+                self.factors = self.factors * self.columns.rises(self.order)
+        return self.factors
 
-    def split(
-        self, feature: int, position: int, last: bool
-    ) -> tuple[float, float, "SortedNode", "SortedNode"]:
+    def split(self, feature: int, position: int, last: bool) -> Split:
         columns, order = self.columns, self.order
         below = columns.values.item(feature, order.item(feature, position))
         above = columns.values.item(feature, order.item(feature, position + 1))
@@ -72,9 +76,19 @@ class SortedNode:
             left = order[feature : feature + 1, : position + 1]
             right = order[feature : feature + 1, position + 1 :]
         else:
-            goes_left = columns.values[feature][order] <= below
+            goes_left = columns.values[feature].take(order) <= below
             left, right = _only(order, goes_left), _only(order, ~goes_left)
         return below, above, SortedNode(columns, left), SortedNode(columns, right)
+
+
+def _factors(n_rows: int, min_samples_leaf: int) -> Floats:
+    """`cut_factors` for a node whose values are all different: one line serves every feature."""
+    factors = imbalance(np.arange(1.0, n_rows + 1), n_rows)
+    factors[: min_samples_leaf - 1] = factors[-min_samples_leaf:] = 0
+    return factors[np.newaxis]
+
+
+_remembered_factors = lru_cache(maxsize=2048)(_factors)
 
 
 def _only(order: Indices, keep: Mask) -> Indices:

@@ -1,5 +1,6 @@
 """A regression tree, and the one function that grows it."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -8,7 +9,7 @@ from numpy.typing import ArrayLike
 from gbcourse.arrays import Floats, Indices, Mask, Weights
 from gbcourse.leaves import Leaves
 from gbcourse.routing import find_leaves
-from gbcourse.splits import Limits, Node, best_cut, threshold_between
+from gbcourse.splits import Limits, Node, Split, best_cut, threshold_between
 
 
 @dataclass(eq=False, repr=False)
@@ -77,12 +78,14 @@ class Tree:
 LEAF = (0, np.inf, 0.0, 0, 0.0)  # feature, threshold, clearance, left, gain
 
 
-def grow_tree(root: Node, g: Floats, h: Weights, limits: Limits) -> tuple[Tree, Leaves]:
+def grow_tree(
+    root: Node, g: Floats, h: Weights, limits: Limits, split: Callable[..., Split]
+) -> tuple[Tree, Leaves]:
     """Grow a tree greedily; return it, and the rows that ended in each leaf.
 
     For a plain tree fitted to targets r with weights w, pass g = -w·r and h = w (None for all
     ones). A leaf predicts -G / (H + λ), with G and H the sums of g and h over its rows: that is
-    the mean of r.
+    the mean of r. `split(node, ...)` does `node.split(...)`, or recalls it from an earlier tree.
     """
     scale = max(g.item(g.argmax()), -g.item(g.argmin())) or 1.0
     scaled_g = g / scale  # so that squares neither overflow nor vanish
@@ -94,10 +97,10 @@ def grow_tree(root: Node, g: Floats, h: Weights, limits: Limits) -> tuple[Tree, 
         may_split = depth_left and node.size >= limits.min_samples_split
         cut = best_cut(node, scaled_g, h, limits) if may_split else None
         if cut is None:
-            rows_in_leaf[index] = node.rows()
+            rows_in_leaf[index] = node.rows
             continue
         feature, position, gain = cut
-        below, above, left, right = node.split(feature, position, depth_left == 1)
+        below, above, left, right = split(node, feature, position, depth_left == 1)
         threshold, child = threshold_between(below, above), len(nodes)
         nodes[index] = (feature, threshold, threshold - below, child, gain * scale * scale)
         nodes += (LEAF, LEAF)

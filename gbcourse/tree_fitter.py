@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
+from functools import lru_cache, partial
 
 import numpy as np
 
@@ -11,8 +11,10 @@ from gbcourse.histograms import BinnedColumns
 from gbcourse.leaves import Leaves
 from gbcourse.missing import Gaps
 from gbcourse.sorted_columns import SortedColumns
-from gbcourse.splits import Limits
+from gbcourse.splits import Limits, Split
 from gbcourse.tree import Tree, grow_tree
+
+MEMORY_FOR_CUTS = 64 * 2**20  # bytes
 
 
 class TreeFitter:
@@ -24,22 +26,27 @@ class TreeFitter:
         self.gaps = Gaps(X) if np.isnan(X).any() else None
         self.source = self.gaps.source if self.gaps else np.arange(X.shape[1])
         self.columns = _arrange(self.gaps.filled(X) if self.gaps else X, max_bins)
+        self.root = self.columns.root(None)
+        # Boosting makes the same cuts again and again, so remember the children of recent ones.
+        remembered = min(1024, MEMORY_FOR_CUTS // self.columns.bytes_per_cut)
+        self.split: Callable[..., Split] = lru_cache(remembered)(type(self.root).split)
 
     def grow(
         self, g: Floats, h: Weights, keep: Mask | None, make_rng: Callable[[], np.random.Generator]
     ) -> tuple[Tree, Leaves]:
         """Grow a tree on the rows marked in `keep`, or on all; see `grow_tree`."""
-        limits = self.limits
+        limits, root, split = self.limits, self.root, self.split
         if self.max_features:
             limits = replace(limits, hide_features=partial(self._hide_features, make_rng()))
-        tree, leaves = grow_tree(self.columns.root(keep), g, h, limits)
+        if keep is not None:  # nodes of a fresh sample never come back
+            root, split = self.columns.root(keep), type(root).split
+        tree, leaves = grow_tree(root, g, h, limits, split)
         return self.gaps.restore(tree, leaves) if self.gaps else tree, leaves
 
-    def _hide_features(self, rng: np.random.Generator, gain: Floats) -> None:
+    def _hide_features(self, rng: np.random.Generator, can_be_cut: Mask) -> Mask:
         """Leave `max_features` features in play, drawn from those that can be cut at all."""
-        ticket = rng.random(self.source[-1] + 1)[self.source]
-        ticket[gain.max(axis=1) == -np.inf] = np.inf
-        gain[ticket > np.unique(ticket)[: self.max_features][-1]] = -np.inf
+        ticket = np.where(can_be_cut, rng.random(self.source[-1] + 1)[self.source], np.inf)
+        return ticket > np.unique(ticket)[: self.max_features][-1]
 
 
 def _arrange(X: Floats, max_bins: int | None) -> SortedColumns | BinnedColumns:

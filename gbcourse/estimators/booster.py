@@ -1,6 +1,7 @@
 """What the regressor, the classifier and the ranker share: running the loop, keeping its result."""
 
 from collections.abc import Iterator
+from hashlib import sha1
 from math import isfinite
 from typing import Any
 
@@ -79,8 +80,12 @@ class Booster(BaseEstimator):
         to_do = range(len(rounds), 0 if stopping.should_stop() else self.n_estimators)
         if validation:
             F_val, has_gaps = before.scores(validation.X), bool(np.isnan(validation.X).any())
+        # A warm start on the same rows picks up their scores where the last fit left them.
+        rows_id = sha1(np.ascontiguousarray(train.X).data).digest() if self.warm_start else None
+        same_rows = resuming and self._left_off == (rows_id, len(rounds))
+        F = first_F = self._F if same_rows else before.scores(train.X)
         with np.errstate(over="ignore", invalid="ignore", divide="ignore"):  # reported below
-            for models, F in boost(train, before.scores(train.X), learner, rate, to_do):
+            for models, F in boost(train, first_F, learner, rate, to_do):
                 rounds.append(models)
                 score, validation_score = train.loss.score(train.y, F, train.weight), None
                 if not isfinite(score):
@@ -95,6 +100,8 @@ class Booster(BaseEstimator):
                 if stopping.should_stop():
                     break
 
+        self._left_off: tuple[bytes | None, int] = (rows_id, len(rounds))
+        self._F: Floats = F if self.warm_start else np.empty(0)
         self.n_estimators_: int = stopping.rounds_to_keep()
         rates = before.rates + [rate] * (len(rounds) - len(before.rounds))
         kept = slice(self.n_estimators_)

@@ -116,6 +116,26 @@ def test_the_validation_split_is_stratified():
     assert [np.sum(held_out == label) for label in "abc"] == [20, 6, 0]
 
 
+def test_a_warm_start_on_rows_changed_in_place_boosts_their_own_residuals():
+    rows = X.copy()
+    model = BoostedRegressor(n_estimators=3, warm_start=True).fit(rows, y)
+    rows[:] = rows[::-1].copy()
+    so_far = model.predict(rows)
+    fourth = RegressionTree(max_depth=3).fit(rows, y - so_far).predict(rows)
+    model.set_params(n_estimators=4).fit(rows, y)
+    assert_allclose(model.predict(rows), so_far + 0.1 * fourth)
+
+
+def test_a_warm_start_after_early_stopping_carries_on_from_the_round_kept():
+    settings = {"learning_rate": 1.0, "n_iter_no_change": 3, "warm_start": True}
+    model = BoostedRegressor(**settings).fit(X[::2], y[::2], X_val=X[1::2], y_val=y[1::2])
+    assert model.n_estimators_ < len(model.train_score_)
+    rounds = model.n_estimators_ + 2
+    model.set_params(n_iter_no_change=None, n_estimators=rounds).fit(X[::2], y[::2])
+    at_once = BoostedRegressor(learning_rate=1.0, n_estimators=rounds).fit(X[::2], y[::2])
+    assert_array_equal(model.predict(X), at_once.predict(X))
+
+
 def test_a_warm_start_at_a_new_rate_leaves_the_old_rounds_alone():
     model = BoostedRegressor(n_estimators=3, warm_start=True).fit(X, y)
     before = model.predict(X)

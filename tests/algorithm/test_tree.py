@@ -10,7 +10,8 @@ from tables import column, regression_table
 from gbcourse import BoostedClassifier, BoostedRegressor, RegressionTree
 from gbcourse.histograms import BinnedColumns, bin_starts
 from gbcourse.routing import Forest, ask_every_question
-from gbcourse.splits import cut_gains
+from gbcourse.sorted_columns import SortedColumns
+from gbcourse.splits import Limits, cut_gains
 
 seeded = settings(derandomize=True, max_examples=120, deadline=None, database=None)
 
@@ -61,12 +62,13 @@ def test_the_grower_finds_what_brute_force_finds(
 @given(seed=st.integers(0, 10**6), l2=st.sampled_from([0, 0.5, 20]), weighted=st.booleans())
 def test_the_rearranged_gain_is_the_textbook_gain(seed, l2, weighted):
     rng = np.random.default_rng(seed)
-    g, h = rng.normal(1, 1, (1, 9)), rng.uniform(0.1, 2, (1, 9)) if weighted else np.ones((1, 9))
+    g, h = rng.normal(1, 1, 9), rng.uniform(0.1, 2, 9) if weighted else np.ones(9)
     G_left, H_left, G, H = g.cumsum()[:-1], h.cumsum()[:-1], g.sum(), h.sum()
     textbook = G_left**2 / (H_left + l2) + (G - G_left) ** 2 / (H - H_left + l2) - G**2 / (H + l2)
-    surplus = (g - G / H * h).cumsum(axis=1)
-    gain = cut_gains(surplus, h.cumsum(axis=1) if weighted else None, G, H, l2)
-    assert_allclose(gain[0], [*textbook, -np.inf], atol=1e-12)
+    X = column(*range(9))
+    for columns in (SortedColumns(X), BinnedColumns(X, 9)):
+        gain = cut_gains(columns.root(None), g, h if weighted else None, Limits(l2=l2))
+        assert_allclose(gain[0], [*textbook, 0], atol=1e-12)
 
 
 def test_ties_go_to_the_first_feature_and_then_the_lowest_cut():
@@ -101,6 +103,16 @@ def test_max_features_draws_only_among_features_that_can_be_cut():
     stumps = [RegressionTree(max_depth=1, max_features=1, random_state=s) for s in range(20)]
     trees = [stump.fit(X, y).tree_ for stump in stumps]
     assert {(int(tree.feature[0]), len(tree.left)) for tree in trees} == {(0, 3), (2, 3)}
+
+
+@pytest.mark.parametrize("max_bins", [None, 8])
+@pytest.mark.parametrize("settings", [{}, {"newton": True}, {"max_features": 1}])
+def test_remembering_cuts_changes_no_tree(monkeypatch, max_bins, settings):
+    X, y = regression_table(features=2, levels=6)
+    model = BoostedClassifier(n_estimators=30, max_bins=max_bins, random_state=0, **settings)
+    remembering = model.fit(X, y > 1).decision_function(X)
+    monkeypatch.setattr("gbcourse.tree_fitter.MEMORY_FOR_CUTS", 0)
+    assert_array_equal(model.fit(X, y > 1).decision_function(X), remembering)
 
 
 @pytest.mark.parametrize("settings", [{}, {"subsample": 0.6}, {"newton": True}])
