@@ -37,6 +37,7 @@ dependencies:
   - pytest-xdist>=3.8
   - pyyaml>=6
   - ruff>=0.8
+  - threadpoolctl>=3.1
   - xgboost>=3.0
   - pip
   - pip:

@@ -60,12 +60,12 @@ def model(
     def draw(**values: Any) -> Figure:
         fitted = clone(counterpart(estimator, values)).fit(X, y)
         figure, (left, right) = new_figure(2)
-        lines = np.linspace(X.min(axis=0), X.max(axis=0), 80 if is_classifier(fitted) else 400).T
+        lines = np.linspace(X.min(axis=0), X.max(axis=0), 64 if is_classifier(fitted) else 400).T
         if is_classifier(fitted):
             mesh = np.stack(np.meshgrid(*lines), axis=-1).reshape(-1, 2)
             extent = lines[:, [0, -1]].ravel()
             left.imshow(
-                fitted.predict_proba(mesh).reshape(80, 80, -1), extent=extent, aspect="auto"
+                fitted.predict_proba(mesh).reshape(64, 64, -1), extent=extent, aspect="auto"
             )
             left.scatter(*X.T, c=fitted.classes_.searchsorted(y))
         elif X.shape[1] == 1:

@@ -62,6 +62,9 @@ class Explorer:
         figure.set_layout_engine("none")
         for ax in backdrop.axes:
             ax.set_autoscale_on(False)
+            if legend := ax.get_legend():  # pin it, or it would dodge each new line
+                corner = legend.get_window_extent().transformed(ax.transAxes.inverted()).min
+                legend.set_loc((corner[0], corner[1]))
         self._background = self._canvas.copy_from_bbox(figure.bbox)
 
         self.image = widgets.Image(format="png", layout={"max_width": "100%"})

@@ -112,7 +112,7 @@ def model(
         if right:
             for index, errors in enumerate(fitted.errors.values()):
                 right.plot(range(1, len(errors) + 1), errors, lw=1.5, **style.series(index))
-                right.plot(shown, errors[shown - 1], "o", color=style.SERIES[index])
+                _mark(right, shown, errors[shown - 1], style.SERIES[index])
         scores = [f"{sample} {errors[shown - 1]:.4g}" for sample, errors in fitted.errors.items()]
         return f"{name[0].upper()}{name[1:]}: {', '.join(scores)}"
 
@@ -124,13 +124,27 @@ def model(
     return Explorer(backdrop, draw, controls, f"the predictions and {name} of the fitted model")
 
 
+def _mark(ax: Axes, round_shown: int, error: float, colour: str) -> None:
+    """A dot on a learning curve; if that is off the scale, an arrowhead that points to it."""
+    low, high = ax.get_ylim()
+    marker = "^" if error > high else "v" if error < low else "o"
+    height = (
+        error
+        if marker == "o"
+        else np.clip(error, low * (high / low) ** 0.03, high * (low / high) ** 0.03)
+    )
+    ax.plot(round_shown, height, marker, color=colour, markersize=6 if marker == "o" else 9)
+
+
 def _empty_curves(opening: Fitted, worst: float, name: str) -> plots.Picture:
     """Axes for learning curves, from above a constant's error to below the opening fit's."""
     errors = np.array(list(opening.errors.values()))
     high = 1.3 * max(errors.max(), worst) or 1.0
-    low = np.clip(0.4 * errors.min(), high / 1000, high / 5)
+    low = np.clip(0.25 * errors.min(), high / 1000, high / 5)
     blank = {sample: np.full(errors.shape[1], np.nan) for sample in opening.errors}
-    picture = plots.curves(None, blank, xlabel="round", ylabel=name, ylim=(low, high))
+    picture = plots.curves(
+        None, blank, xlabel="round", ylabel=f"{name} (log scale)", ylim=(low, high)
+    )
 
     def frame(ax: Axes) -> None:
         picture.panels[0](ax)

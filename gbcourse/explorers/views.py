@@ -45,7 +45,7 @@ def choose_view(
 
 def _class_map(X: Any, y: np.ndarray) -> View:
     table, names = table_of(X, 2)
-    points, extent = mesh_over(table, 80)
+    points, extent = mesh_over(table, 64)
 
     def frame(ax: Axes) -> None:
         scatter_classes(ax, table, y)

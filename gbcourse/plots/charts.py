@@ -57,6 +57,8 @@ def curves(
             ax.axvline(position, color=style.DATA, lw=1.2, ls=dashes, label=style.plain(label))
         if x is None or np.asarray(x).dtype.kind == "i":
             ax.xaxis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
+        elif np.abs(np.asarray(x)).max() >= 1000:  # long numbers need more room
+            ax.locator_params("x", nbins=6)
         if ylim:
             ax.set_ylim(ylim)
         for name in log:

@@ -66,7 +66,8 @@ def fit(
         if fitted is not None:
             ax.vlines(x, fitted, target, color=style.RESIDUAL, linewidth=1.2)
         colour = style.RESIDUAL if learner else style.DATA
-        ax.scatter(x, target, s=30 if len(x) < 30 else 11, color=colour, alpha=0.8, linewidths=0)
+        size, alpha = 30 if len(x) < 30 else 11, 0.8 if len(x) < 1000 else 0.25
+        ax.scatter(x, target, s=size, color=colour, alpha=alpha, linewidths=0)
         if edges:
             low, high = edges
             ax.fill_between(across[:, 0], low, high, color=style.ENSEMBLE, alpha=0.2, linewidth=0)

@@ -62,9 +62,10 @@ def tangents(y: ArrayLike, F: ArrayLike, loss: Any = None) -> Picture:
     targets, scores = np.asarray(y, dtype=float), np.asarray(F, dtype=float)
     heights, slopes = loss.value(targets, scores), loss.gradient(targets, scores)
     reach = 1.4 * np.abs(targets - scores).max() or 1.0
+    both = np.append(targets, scores)
+    across = np.linspace(both.min() - 0.3 * reach, both.max() + 0.3 * reach, 201)
 
     def one_row(row: int) -> Picture:
-        across = targets[row] + np.linspace(-reach, reach, 201)
         curve = loss.value(np.full_like(across, targets[row]), across)
         near = np.array([-0.25, 0.25]) * reach
 

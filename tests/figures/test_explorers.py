@@ -53,6 +53,17 @@ def test_the_model_explorer_draws_what_a_refit_at_those_settings_gives(kind):
     assert explorer.caption.endswith(f"validation {error:.4g}")
 
 
+def test_an_error_off_the_scale_is_pointed_to_and_the_legend_stays_put():
+    model = BoostedRegressor(n_estimators=30)
+    explorer = explorers.model(model, X, y, X_val, y_val, learning_rate=[0.1, 2.0, 2.2])
+    curves = explorer.backdrop.axes[1]
+    before = curves.get_legend().get_window_extent().bounds
+    marker = move(explorer, learning_rate=2.2)[1][-1]
+    assert marker.get_marker() == "^"
+    assert marker.get_ydata()[0] < curves.get_ylim()[1]
+    assert_allclose(curves.get_legend().get_window_extent().bounds, before)
+
+
 @pytest.mark.parametrize("rows", [20, 60])
 def test_with_several_features_the_model_explorer_draws_each_rows_prediction(rows):
     points, target = datasets.make_xor(rows)
@@ -69,7 +80,7 @@ def test_the_model_explorer_maps_a_classifier_and_reports_its_log_loss():
         labels, BoostedClassifier(n_estimators=5).fit(points, labels).predict_proba(points)
     )
     assert explorer.caption == f"Log loss: training {expected:.4g}"
-    assert image.get_array().shape == (80, 80, 3)
+    assert image.get_array().shape == (64, 64, 3)
 
 
 def test_what_if_holds_the_other_features_where_the_sliders_put_them():

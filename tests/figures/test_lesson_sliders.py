@@ -46,7 +46,6 @@ def ames_with_gaps():
     return houses.mask(np.random.default_rng(0).random(houses.shape) < 0.05)
 
 
-@pytest.mark.filterwarnings("ignore:Found unknown categories")
 @pytest.mark.parametrize(
     ("table", "target", "task"),
     [
@@ -63,9 +62,9 @@ def ames_with_gaps():
 def test_the_capstone_template_beats_its_baseline_on_other_tables(tmp_path, table, target, task):
     path = tmp_path / "my table.csv"
     table().to_csv(path, index=False, encoding="utf-8-sig", lineterminator="\r\n")
-    imports, *cells = code_of(LESSONS[-1])
-    template = "\n".join(cells[-3:])
-    theirs = f"PATH, TARGET, TASK = {str(path)!r}, {target!r}, {task!r}\n"
+    imports, *cells = code_of(LESSONS[-1])[-4:]  # they must work with nothing from the lesson
+    template = "\n".join(cells)
+    theirs = f"PATH, TARGET, TASK, DROP = {str(path)!r}, {target!r}, {task!r}, []\n"
     namespace = {}
     exec(f"{imports}\n{theirs}{template[template.index('table = pd.read_csv') :]}", namespace)
     assert namespace["test_errors"]["booster"] < 0.5 * namespace["test_errors"]["baseline"]
