@@ -21,9 +21,15 @@ def bin_starts(in_order: Floats, max_bins: int) -> Indices:
     # Infinities stand for missing values (see `missing.py`), which get a bin of their own.
     low = int(in_order.searchsorted(-np.inf, side="right"))
     high = int(in_order.searchsorted(np.inf))
-    if np.count_nonzero((low <= starts) & (starts < high)) <= max_bins:
+    of_numbers = (low <= starts) & (starts < high)
+    if np.count_nonzero(of_numbers) <= max_bins:
         return starts
-    quantiles = in_order[low + np.arange(max_bins) * (high - low) // max_bins]
+    # Thin out very common values, or a column that is mostly 0 would spend its bins on the 0s.
+    counts = np.diff(starts, append=len(in_order))[of_numbers]
+    while counts.max() > (two_bins := 2 * counts.sum() // max_bins + 2):
+        counts = np.minimum(counts, two_bins)
+    thinned = in_order[starts[of_numbers]].repeat(counts)
+    quantiles = thinned[np.arange(max_bins) * len(thinned) // max_bins]
     # A value that fills several quantiles keeps a bin to itself, at the cost of the repeats.
     common = quantiles[1:][quantiles[1:] == quantiles[:-1]]
     edges: list[Any] = [

@@ -1,7 +1,7 @@
 """Weak learners: fit one round's pseudo-residuals, and find the step that suits the loss."""
 
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -68,6 +68,10 @@ class TreeLearner:
                 tree.value[leaves.nodes] = -G / np.where(H > 1e-150, H, np.inf)  # flat: no step
             elif not self.newton and loss.leaf_rule == "best":
                 tree.value[leaves.nodes] = self._best_steps(leaves, loss, F)
+            if keep is not None:
+                # A leaf of rare rows takes a huge Newton step. A row that was left out may land
+                # in it and become surely wrong, which makes the next step larger still.
+                np.clip(tree.value, -loss.step_limit, loss.step_limit, out=tree.value)
             trees.append(tree)
             steps.append(leaves.spread(tree.value) if keep is None else tree.predict(X))
         return trees, side_by_side(steps)
@@ -103,13 +107,18 @@ class AnyLearner:
         keep = self.chance.rows(m, len(r))
         rows = slice(None) if keep is None else keep
         weight = pick(self.train.weight, rows)
+        own_X = self._private_X[rows]
         models = [
-            self._fit_one(X[rows], target[rows], weight, self.chance.generator(m, k + 1))
+            self._fit_one(own_X, target[rows], weight, self.chance.generator(m, k + 1))
             for k, target in enumerate(columns_of(r))
         ]
         h = side_by_side([model.predict(X) for model in models])
         step = loss.step_along(h[rows], y[rows], F[rows], weight)
         return [replace(model, step=step) for model in models], step * h
+
+    @cached_property
+    def _private_X(self) -> Floats:
+        return self.train.X.copy()  # some learners keep their X, and the user may change theirs
 
     def _fit_one(self, X: Floats, r: Floats, weight: Weights, rng: np.random.Generator) -> Scaled:
         model = clone(self.template)

@@ -24,6 +24,8 @@ class Loss:
     leaf_rule: Literal["best", "newton", "mean"] = "best"
     #: A factor on Newton steps.
     damping = 1.0
+    #: The most that a leaf may add when `subsample` has left rows out of its round.
+    step_limit = np.inf
 
     def value(self, y: Floats, F: Floats) -> Floats:
         """The loss of each row."""
@@ -203,6 +205,7 @@ class LogLoss(Loss):
     """For y of 0 or 1: minus the log of the probability given to the truth. F is the log-odds."""
 
     leaf_rule = "newton"
+    step_limit = 10.0
 
     def value(self, y: Floats, F: Floats) -> Floats:
         return np.log1p(np.exp(-np.abs(F))) + np.maximum(F, 0) - y * F  # log(1 + e^F) - y·F
@@ -225,6 +228,7 @@ class Exponential(Loss):
     """AdaBoost's loss, exp(-s·F), where s = 2y - 1 is the class as -1 or +1."""
 
     leaf_rule = "newton"
+    step_limit = 10.0
 
     def value(self, y: Floats, F: Floats) -> Floats:
         return np.exp((1 - 2 * y) * F)
@@ -246,6 +250,7 @@ class MulticlassLogLoss(Loss):
     """Log loss with a column of F for each class; y is a table with a 1 in each row's class."""
 
     leaf_rule = "newton"
+    step_limit = 10.0
 
     def __init__(self, n_classes: int) -> None:
         self.damping = (n_classes - 1) / n_classes  # the classes all step at once (Friedman, 2001)

@@ -3,6 +3,7 @@
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.special import expit
 
@@ -52,15 +53,18 @@ class Queries:
 def check_queries(y: ArrayLike, qid: ArrayLike, name: str = "qid") -> tuple[Floats, np.ndarray]:
     """Grades and query labels as arrays, or an error that says what is wrong with them."""
     grades, labels = np.asarray(y, dtype=float), np.asarray(qid)
+    grades = grades[:, 0] if grades.shape[1:] == (1,) else grades
     if grades.ndim != 1 or labels.shape != grades.shape:
         raise ValueError(
             f"{name} must name the query of each row, shape {grades.shape}. Got {labels.shape}."
         )
-    if np.any(labels != labels) or (labels.dtype == object and None in labels):
+    if pd.isna(labels).any():
         raise ValueError(f"{name} has missing values; every row must belong to a query.")
+    if labels.dtype == object and len({isinstance(label, str) for label in labels}) > 1:
+        raise ValueError(f"{name} mixes text and numbers; name all the queries in one way.")
     if not (grades.min() >= 0 and grades.max() <= 31):
         raise ValueError(
-            "y must hold grades from 0 to 31 (a row is worth 2^grade - 1). "
+            f"{name.replace('qid', 'y')} must hold grades from 0 to 31. "
             f"Got {grades.min():g} to {grades.max():g}."
         )
     return grades, labels
@@ -90,12 +94,17 @@ def ndcg(y: ArrayLike, scores: ArrayLike, qid: ArrayLike, k: int = 10) -> float:
 
 
 class LambdaRank(Loss):
-    """Log loss on pairs of rows, each weighted by how much swapping the two would change NDCG."""
+    """Log loss on pairs of rows, each weighted by how much swapping the two would change NDCG.
+
+    `normalize` adds LightGBM's two refinements: pairs with close scores, which a small step can
+    put right, count for more; and a query with many pairs counts only a little more than others.
+    """
 
     leaf_rule = "newton"
+    step_limit = 10.0
 
-    def __init__(self, queries: Queries) -> None:
-        self.queries = queries
+    def __init__(self, queries: Queries, normalize: bool = False) -> None:
+        self.queries, self.normalize = queries, normalize
         self.latest: tuple[Floats, Floats, Floats] | None = None  # F, gradient, Hessian
 
     def best_constant(self, y: Floats, weight: Weights = None) -> float:
@@ -129,13 +138,22 @@ class LambdaRank(Loss):
         order = self.queries.ranked(F)
         gain, score = self.queries.gain[order], F[order]
         swap = (gain[upper] - gain[lower]) * worth  # positive if the upper row deserves its place
-        wrong = expit(np.sign(swap) * (score[lower] - score[upper]))  # chance of the wrong order
+        lead = score[upper] - score[lower]
+        wrong = expit(-np.sign(swap) * lead)  # the chance of the wrong order
         pull = swap * wrong
+        if self.normalize and F.any():
+            pull /= 0.01 + lead
         curvature = np.abs(pull) * (1 - wrong)
 
-        n = len(F)
+        n, query = len(F), self.queries.of_place
+        scale: Floats | float = 1.0
+        if self.normalize:
+            total = 2 * np.bincount(query, np.bincount(upper, np.abs(pull), n)) + 1e-300
+            scale = (np.log1p(total) / np.log(2) / total)[query]
         gradient, hessian = np.empty(n), np.empty(n)
-        gradient[order] = np.bincount(lower, pull, n) - np.bincount(upper, pull, n)
-        hessian[order] = np.bincount(lower, curvature, n) + np.bincount(upper, curvature, n)
+        gradient[order] = scale * (np.bincount(lower, pull, n) - np.bincount(upper, pull, n))
+        hessian[order] = scale * (
+            np.bincount(lower, curvature, n) + np.bincount(upper, curvature, n)
+        )
         self.latest = (F, gradient, hessian)
         return self.latest

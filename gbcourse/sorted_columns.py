@@ -7,6 +7,8 @@ import numpy as np
 from gbcourse.arrays import Floats, Indices, Mask, Weights
 from gbcourse.splits import Split, imbalance
 
+cumsum = np.add.accumulate  # what np.cumsum calls; going straight to it matters in small nodes
+
 
 class SortedColumns:
     """The training table, with each feature's row numbers in increasing order of its values."""
@@ -52,13 +54,13 @@ class SortedNode:
         G = float(np.add.reduce(g[0]))
         if h is None:
             g -= G / self.size
-            return np.add.accumulate(g, 1, None, g), None, G, self.size
+            return cumsum(g, axis=1, out=g), None, G, self.size
         h = h.take(self.order)
-        H_left = np.add.accumulate(h, 1)
+        H_left = cumsum(h, axis=1)
         H = H_left.item(-1)
         h *= G / H
         g -= h
-        return np.add.accumulate(g, 1, None, g), H_left, G, H
+        return cumsum(g, axis=1, out=g), H_left, G, H
 
     def cut_factors(self, min_samples_leaf: int) -> Floats:
         if self.factors is None:

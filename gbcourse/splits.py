@@ -59,7 +59,9 @@ def cut_gains(node: Node, g: Floats, h: Weights, limits: Limits) -> Floats:
     """The gain of every cut, G_L²/(H_L + λ) + G_R²/(H_R + λ) - G²/(H + λ); 0 if not allowed.
 
     As written, that subtracts large, nearly equal numbers. With λ = 0 it rearranges to the safer
-    surplus² · H / (H_L·H_R). A penalty adds λ to each side's H in that form, and has a fixed cost.
+    surplus² · H / (H_L·H_R). With a penalty, the first two terms are those of an unpenalised cut
+    whose sides weigh H_L + λ and H_R + λ. So use that form, with a total of H + 2λ, and then
+    take off the difference between the parents' terms, G²/(H + λ) - G²/(H + 2λ).
     """
     surplus, H_left, G, H = node.running_sums(g, h)
     factors, l2 = node.cut_factors(limits.min_samples_leaf), limits.l2

@@ -15,12 +15,14 @@ class Stopping:
     tol: float
     train_scores: list[float] = field(default_factory=list)
     validation_scores: list[float] = field(default_factory=list)
+    latest_train_score: float = inf
     score_to_beat: float = inf
     rounds_without_gain: int = 0
 
     def record(self, train_score: float, validation_score: float | None = None) -> None:
         """Note how the latest round did."""
         self.train_scores.append(train_score)
+        self.latest_train_score = train_score
         if validation_score is not None:
             self.validation_scores.append(validation_score)
             if validation_score < self.score_to_beat - self.tol:
@@ -32,8 +34,7 @@ class Stopping:
         """Is the training loss low enough, or has patience run out?"""
         if self.patience is not None and self.rounds_without_gain >= self.patience:
             return True
-        latest = self.train_scores[-1] if self.train_scores else inf
-        return self.loss_threshold is not None and latest < self.loss_threshold
+        return self.loss_threshold is not None and self.latest_train_score < self.loss_threshold
 
     def rounds_to_keep(self) -> int:
         """Up to the best validation score if we were watching it; otherwise all of them."""

@@ -87,7 +87,7 @@ def grow_tree(
     ones). A leaf predicts -G / (H + λ), with G and H the sums of g and h over its rows: that is
     the mean of r. `split(node, ...)` does `node.split(...)`, or recalls it from an earlier tree.
     """
-    scale = max(g.item(g.argmax()), -g.item(g.argmin())) or 1.0
+    scale = max(g.item(g.argmax()), -g.item(g.argmin())) or 1.0  # the largest |g|
     scaled_g = g / scale  # so that squares neither overflow nor vanish
 
     nodes, rows_in_leaf = [LEAF], {}
@@ -109,7 +109,7 @@ def grow_tree(
     features, thresholds, clearances, lefts, gains = map(np.array, zip(*nodes, strict=True))
     values, weights = np.zeros(len(nodes)), np.zeros(len(nodes))
     leaves = Leaves(rows_in_leaf)
-    H = leaves.sums(h)
-    values[leaves.nodes], weights[leaves.nodes] = leaves.sums(g) / (-limits.l2 - H), H
+    G, H = leaves.sums(g), leaves.sums(h)
+    values[leaves.nodes], weights[leaves.nodes] = -G / (H + limits.l2), H
     tree = Tree(features, thresholds, clearances, lefts, gains, values, weights, root.n_features)
     return tree, leaves

@@ -25,7 +25,7 @@ class TreeFitter:
         self.max_features = max_features if max_features < X.shape[1] else None
         self.gaps = Gaps(X) if np.isnan(X).any() else None
         self.source = self.gaps.source if self.gaps else np.arange(X.shape[1])
-        self.columns = _arrange(self.gaps.filled(X) if self.gaps else X, max_bins)
+        self.columns = _arrange(self.gaps.filled(X) if self.gaps else X, max_bins, limits.max_depth)
         self.root = self.columns.root(None)
         # Boosting makes the same cuts again and again, so remember the children of recent ones.
         remembered = min(1024, MEMORY_FOR_CUTS // self.columns.bytes_per_cut)
@@ -49,12 +49,13 @@ class TreeFitter:
         return ticket > np.unique(ticket)[: self.max_features][-1]
 
 
-def _arrange(X: Floats, max_bins: int | None) -> SortedColumns | BinnedColumns:
+def _arrange(X: Floats, max_bins: int | None, depth: float) -> SortedColumns | BinnedColumns:
     if max_bins is not None:
         return BinnedColumns(X, max_bins)
     columns = SortedColumns(X)
-    # When values repeat a lot, one bin a value finds the same exact cuts with less work.
-    most_distinct = int(columns.n_distinct.max())
-    if X.size >= 4000 and 20 * most_distinct <= len(X):
+    # When values repeat a lot, one bin a value finds the same exact cuts with less work, unless
+    # the tree is so deep that its nodes have fewer rows than bins.
+    most_distinct, most_leaves = int(columns.n_distinct.max()), min(2.0 ** min(depth, 60), len(X))
+    if X.size >= 4000 and most_distinct * max(20, most_leaves / 4) <= len(X):
         return BinnedColumns(X, most_distinct)
     return columns

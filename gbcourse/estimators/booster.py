@@ -1,7 +1,6 @@
 """What the regressor, the classifier and the ranker share: running the loop, keeping its result."""
 
 from collections.abc import Iterator
-from hashlib import sha1
 from math import isfinite
 from typing import Any
 
@@ -14,6 +13,7 @@ from sklearn.utils import Tags, get_tags
 from gbcourse.arrays import Floats
 from gbcourse.boosting import Learner, Sample, boost
 from gbcourse.ensemble import Ensemble, round_step
+from gbcourse.estimators.bookmark import Bookmark
 from gbcourse.estimators.inputs import check_features
 from gbcourse.estimators.parameters import check_parameters, tree_fitter
 from gbcourse.estimators.regression_tree import draw_seed, gain_shares
@@ -64,28 +64,38 @@ class Booster(BaseEstimator):
             )
         return resuming
 
+    def _holds_out(self, has_validation_rows: bool, resuming: bool) -> bool:
+        """Whether early stopping must take its validation rows out of the training rows."""
+        holds_out = self.n_iter_no_change is not None and not has_validation_rows
+        if holds_out and resuming and self._share_held_out != self.validation_fraction:
+            raise ValueError(
+                "With warm_start=True, early stopping cannot hold out rows that earlier rounds "
+                "were fitted to. Pass X_val and y_val, or set warm_start=False to start again."
+            )
+        self._share_held_out: float | None = self.validation_fraction if holds_out else None
+        return holds_out
+
     def _boost(self, train: Sample, validation: Sample | None, resuming: bool) -> None:
         """Add rounds until a stopping rule says to halt, and keep the ones that it chooses."""
         learner = self._learner(train, resuming)
         stopping = Stopping(self.loss_threshold, self.n_iter_no_change, self.tol)
         if resuming:
             before = self.ensemble_
+            F = self._bookmark.scores(before, train.X)
             self._replay(stopping, validation)
+            stopping.latest_train_score = train.loss.score(train.y, F, train.weight)
         else:
             start = train.loss.best_constant(train.y, train.weight)
             before = Ensemble(np.zeros(np.shape(start))[()] if self.init == "zero" else start)
+            F = before.starting_scores(len(train.X))
 
-        rate = float(self.learning_rate)
-        rounds = list(before.rounds)
+        rate, rounds = float(self.learning_rate), list(before.rounds)
         to_do = range(len(rounds), 0 if stopping.should_stop() else self.n_estimators)
         if validation:
             F_val, has_gaps = before.scores(validation.X), bool(np.isnan(validation.X).any())
-        # A warm start on the same rows picks up their scores where the last fit left them.
-        rows_id = sha1(np.ascontiguousarray(train.X).data).digest() if self.warm_start else None
-        same_rows = resuming and self._left_off == (rows_id, len(rounds))
-        F = first_F = self._F if same_rows else before.scores(train.X)
+        loop = boost(train, F, learner, rate, to_do)
         with np.errstate(over="ignore", invalid="ignore", divide="ignore"):  # reported below
-            for models, F in boost(train, first_F, learner, rate, to_do):
+            for models, F in loop:
                 rounds.append(models)
                 score, validation_score = train.loss.score(train.y, F, train.weight), None
                 if not isfinite(score):
@@ -100,14 +110,14 @@ class Booster(BaseEstimator):
                 if stopping.should_stop():
                     break
 
-        self._left_off: tuple[bytes | None, int] = (rows_id, len(rounds))
-        self._F: Floats = F if self.warm_start else np.empty(0)
         self.n_estimators_: int = stopping.rounds_to_keep()
         rates = before.rates + [rate] * (len(rounds) - len(before.rounds))
         kept = slice(self.n_estimators_)
         self.ensemble_: Ensemble = Ensemble(before.start, rounds[kept], rates[kept])
         self.train_score_: Floats = np.array(stopping.train_scores)
         self.validation_score_: Floats = np.array(stopping.validation_scores)
+        may_go_on = self.warm_start and self.n_estimators_ == len(rounds)
+        self._bookmark: Bookmark = Bookmark(train.X, F) if may_go_on else Bookmark()
 
     def _replay(self, stopping: Stopping, validation: Sample | None) -> None:
         """Tell the stopping rules about the rounds already fitted."""
@@ -151,7 +161,7 @@ class Booster(BaseEstimator):
 
     @property
     def estimators_(self) -> np.ndarray:
-        return np.array(self._fitted().rounds, dtype=object)
+        return self._fitted().table_of_learners
 
     @property
     def feature_importances_(self) -> Floats:

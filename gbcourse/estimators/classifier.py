@@ -14,6 +14,14 @@ from gbcourse import losses
 from gbcourse.arrays import Floats, Weights
 from gbcourse.estimators.supervised import SupervisedBooster
 
+REGRESSION_LOSSES = (
+    losses.SquaredError,
+    losses.AbsoluteError,
+    losses.Quantile,
+    losses.Huber,
+    losses.Poisson,
+)
+
 
 class BoostedClassifier(ClassifierMixin, SupervisedBooster):
     """Gradient boosting for two or more classes, with labels of any type.
@@ -88,13 +96,19 @@ class BoostedClassifier(ClassifierMixin, SupervisedBooster):
         return map(self._labels, self._staged_scores(X))
 
     def _probabilities(self, F: Floats) -> Floats:
-        p = self.loss_.prediction(F)
-        if p is F:  # a loss of one's own that has no prediction method
-            p = expit(F)
+        has_own_rule = (
+            getattr(self.loss_.prediction, "__func__", None) is not losses.Loss.prediction
+        )
+        p = self.loss_.prediction(F) if has_own_rule else expit(F)
+        if p.min() < 0 or p.max() > 1:
+            raise ValueError(
+                "In a classifier, loss.prediction(F) must give probabilities, from 0 to 1. "
+                f"Got {p.min():g} to {p.max():g}."
+            )
         return p if p.ndim == 2 else np.column_stack([1 - p, p])
 
     def _labels(self, F: Floats) -> np.ndarray:
-        return self.classes_[F.argmax(axis=1) if F.ndim == 2 else (F > 0).astype(np.intp)]
+        return self.classes_[(F if F.ndim == 2 else self._probabilities(F)).argmax(axis=1)]
 
     def _note_targets(self, labels: np.ndarray, resuming: bool) -> None:
         try:
@@ -102,7 +116,9 @@ class BoostedClassifier(ClassifierMixin, SupervisedBooster):
         except TypeError as error:
             raise ValueError(f"y must hold labels of one type, none missing: {error}") from error
         if labels.dtype.kind not in "biu":
-            check_classification_targets(labels)
+            check_classification_targets(
+                np.array(labels.tolist()) if labels.dtype == object else labels
+            )
         if len(classes) < 2:
             raise ValueError(
                 f"y must have at least 2 classes with weight. Got 1 class: {classes.tolist()}."
@@ -129,6 +145,10 @@ class BoostedClassifier(ClassifierMixin, SupervisedBooster):
             raise ValueError(
                 f"Only binary classification is supported with loss={self.loss!r}, but y has "
                 f"{y.shape[1]} classes. Use loss='log_loss'."
+            )
+        if isinstance(self.loss, REGRESSION_LOSSES):
+            raise ValueError(
+                f"loss={self.loss!r} is for regression. Use 'log_loss' or 'exponential'."
             )
         super()._choose_loss(y, weight, resuming)
 

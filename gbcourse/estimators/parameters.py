@@ -57,6 +57,7 @@ RULES: dict[str, list[Rule]] = {
     "validation_fraction": [BELOW_ONE],
     "loss_threshold": [_number("a number", lambda value: True), NONE],
     "newton": [FLAG],
+    "normalize": [FLAG],
     "l2_regularization": [NOT_NEGATIVE],
     "max_bins": [_whole(2), NONE],
     "random_state": [_whole(0), RANDOM_STATE, NONE],

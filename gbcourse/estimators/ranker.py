@@ -1,7 +1,7 @@
 """LambdaMART: gradient boosting that puts each query's rows in order."""
 
 from collections.abc import Iterator
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -21,7 +21,21 @@ class BoostedRanker(RegressorMixin, Booster):
     The parameters and attributes are those of `BoostedRegressor`, without `loss`, `alpha`, `init`
     and `weak_learner`. `train_score_` and `validation_score_` hold 1 - NDCG@10, and
     `validation_fraction` is a share of the queries, which are held out whole.
+
+    Parameters
+    ----------
+    newton : bool, default=True
+        Unlike the other estimators, the ranker chooses its cuts by the second-order gain, since
+        the Hessians of its rows differ enormously.
+    normalize : bool, default=True
+        Favour pairs with close scores, and damp queries with many pairs, as LightGBM does.
     """
+
+    # With scikit-learn's metadata routing switched on, pipelines and searches pass qid along.
+    __metadata_request__fit: ClassVar = {"qid": True}
+    __metadata_request__score: ClassVar = {"qid": True}
+
+    normalize: bool
 
     def __init__(
         self,
@@ -38,7 +52,8 @@ class BoostedRanker(RegressorMixin, Booster):
         tol: float = 1e-4,
         validation_fraction: float = 0.1,
         loss_threshold: float | None = None,
-        newton: bool = False,
+        normalize: bool = True,
+        newton: bool = True,
         l2_regularization: float = 0.0,
         max_bins: int | None = None,
         random_state: Any = None,
@@ -78,14 +93,18 @@ class BoostedRanker(RegressorMixin, Booster):
             if (given is None) != (qid_val is None):
                 raise ValueError("X_val, y_val and qid_val must be given together.")
             if given and qid_val is not None:
-                validation = _sample(given[0], *check_queries(given[1], qid_val, "qid_val"))
-            elif self.n_iter_no_change is not None:
+                validation = self._sample(given[0], *check_queries(given[1], qid_val, "qid_val"))
+                if not Queries(given[1], qid_val).rankable.any():
+                    raise ValueError(
+                        "No query has two different grades in y_val, so there is nothing to score."
+                    )
+            if self._holds_out(bool(given), resuming):
                 names, query = np.unique(rows[2], return_inverse=True)
                 strata = np.zeros(len(names))
                 out = hold_out_rows(strata, self.validation_fraction, self._seed, "query")[query]
-                validation = _sample(*(array[out] for array in rows))
+                validation = self._sample(*(array[out] for array in rows))
                 rows = tuple(array[~out] for array in rows)
-            self._boost(_sample(*rows), validation, resuming)
+            self._boost(self._sample(*rows), validation, resuming)
         return self
 
     def predict(self, X: ArrayLike) -> Floats:
@@ -96,14 +115,22 @@ class BoostedRanker(RegressorMixin, Booster):
         """The scores after round 1, after round 2, and so on, in one pass."""
         return self._staged_scores(X)
 
-    def score(self, X: ArrayLike, y: ArrayLike, qid: ArrayLike | None = None) -> float:
-        """Mean NDCG@10 over the queries in `qid`."""
+    def score(
+        self, X: ArrayLike, y: ArrayLike, qid: ArrayLike | None = None, sample_weight: None = None
+    ) -> float:
+        """Mean NDCG@10 over the queries in `qid`. A `Pipeline` passes `sample_weight=None`."""
+        if sample_weight is not None:
+            raise ValueError("NDCG has no row weights, so sample_weight must be None.")
         if qid is None:
             raise ValueError(
-                "score needs qid, the query of each row. For a scikit-learn tool that cannot pass "
-                "it, use scoring=lambda model, X, y: model.score(X, y, qid)."
+                "score needs qid, the query of each row. In a search, switch on "
+                "sklearn.set_config(enable_metadata_routing=True) and pass qid to fit. For "
+                "permutation_importance, use scoring=lambda model, X, y: model.score(X, y, qid)."
             )
         return ndcg(y, self.predict(X), qid)
+
+    def _sample(self, X: Floats, y: Floats, qid: np.ndarray) -> Sample:
+        return Sample(X, y, None, LambdaRank(Queries(y, qid), self.normalize))
 
 
 def _rankable(X: Floats, y: Floats, qid: np.ndarray) -> tuple[np.ndarray, ...]:
@@ -118,7 +145,3 @@ def _rankable(X: Floats, y: Floats, qid: np.ndarray) -> tuple[np.ndarray, ...]:
     order = np.lexsort((*X.T, y, queries.of_row))
     order = order[queries.rankable[queries.of_row[order]]]
     return X[order], y[order], qid[order]
-
-
-def _sample(X: Floats, y: Floats, qid: np.ndarray) -> Sample:
-    return Sample(X, y, None, LambdaRank(Queries(y, qid)))

@@ -55,7 +55,7 @@ class SupervisedBooster(Booster):
             held_out: tuple[Floats, Floats, Weights] | None = None
             if given := check_validation(self, X_val, y_val, self._numeric_target):
                 held_out = (given[0], self._encode(given[1], "y_val"), None)
-            elif self.n_iter_no_change is not None:
+            if self._holds_out(bool(given), resuming):
                 out = self._hold_out(labels)
                 held_out = (table[out], target[out], pick(weight, out))
                 table, target, weight = table[~out], target[~out], pick(weight, ~out)
@@ -75,13 +75,13 @@ class SupervisedBooster(Booster):
             )
         loss = self._named_loss(y, weight) if named else adopt(self.loss, y)
         self._check_loss_suits(loss, y)
-        if not resuming:
-            self.loss_: Loss = loss
-        elif _kind(loss) != _kind(self.loss_):
+        if resuming and _kind(loss) != _kind(self.loss_):
             raise ValueError(
                 f"warm_start=True cannot change the loss of a fitted model from {self.loss_!r} "
                 f"to {loss!r}. Set warm_start=False to start again."
             )
+        if not (resuming and named):  # a named loss stays, so that Huber's scores keep their δ
+            self.loss_: Loss = loss
 
     def _hold_out(self, labels: np.ndarray) -> Mask:
         strata = np.zeros(len(labels)) if self._numeric_target else labels

@@ -38,7 +38,8 @@ def hold_out_rows(strata: np.ndarray, fraction: float, seed: int, unit: str = "r
         held_out[rows[: min(count, len(rows) - 1)]] = True
     if not held_out.any():
         raise ValueError(
-            f"Early stopping (n_iter_no_change) needs a {unit} to hold out, but all "
-            f"n_samples={len(strata)} are needed for training. Pass X_val and y_val, or more data."
+            f"Early stopping (n_iter_no_change) needs a {unit} to hold out, but every "
+            f"{unit} is needed for training (n_samples={len(strata)}, counting each {unit} once). "
+            "Pass validation rows to fit, or more data."
         )
     return held_out

@@ -201,11 +201,19 @@ def test_with_a_bin_for_each_value_gaps_go_where_scikit_learn_sends_them():
     assert_allclose(ours.predict(X), theirs.predict(X), atol=1e-6)  # its gradients are float32
 
 
+def graded_by_a_product(queries, results, seed):
+    rng = np.random.default_rng(seed)
+    X = rng.normal(size=(queries * results, 6))
+    merit = X[:, 0] + X[:, 1] * X[:, 2] + rng.normal(0, 0.5, len(X))
+    return X, np.digitize(merit, [0.5, 1.5, 2.5, 3.5]), np.arange(len(X)) // results
+
+
+@pytest.mark.parametrize("simulate", [datasets.make_search_results, graded_by_a_product])
 @pytest.mark.parametrize("results", [12, 60])
-def test_the_ranker_does_as_well_as_lightgbm(results):
+def test_the_ranker_does_as_well_as_lightgbm(simulate, results):
     lightgbm = library("lightgbm")
-    X, y, qid = datasets.make_search_results(3600 // results, results, seed=0)
-    X_test, y_test, qid_test = datasets.make_search_results(400, results, seed=1)
+    X, y, qid = simulate(3600 // results, results, seed=0)
+    X_test, y_test, qid_test = simulate(400, results, seed=1)
     shared = {"n_estimators": 100, "max_depth": 3}
     ours = BoostedRanker(**shared, min_samples_leaf=20).fit(X, y, qid=qid)
     theirs = lightgbm.LGBMRanker(**shared, min_child_samples=20, verbose=-1, n_jobs=1)

@@ -254,3 +254,93 @@ def test_what_cannot_work_together_is_refused():
         warm.set_params(n_estimators=2).fit(X, three)
     with pytest.raises(ValueError, match="cannot change the loss"):
         warm.set_params(n_estimators=4, loss="huber").fit(X, three)
+
+
+class Pinball:
+    def __init__(self, level):
+        self.level = level
+
+    def value(self, y, F):
+        return np.maximum(self.level * (y - F), (self.level - 1) * (y - F))
+
+    def gradient(self, y, F):
+        return (y < F) - self.level
+
+
+class Brier:
+    def __init__(self, prediction):
+        self.prediction = prediction
+
+    def value(self, y, F):
+        return (y - F) ** 2
+
+    def gradient(self, y, F):
+        return 2 * (F - y)
+
+
+def test_a_warm_start_uses_the_loss_object_that_it_is_given():
+    model = BoostedRegressor(loss=Pinball(0.1), n_estimators=2, max_depth=1, warm_start=True)
+    model.fit(X, y).set_params(loss=Pinball(0.9), n_estimators=12, learning_rate=1.0).fit(X, y)
+    assert np.mean(y < model.predict(X)) == pytest.approx(0.9, abs=0.05)
+
+
+def test_loss_threshold_judges_a_warm_start_by_its_new_rows():
+    model = BoostedRegressor(loss_threshold=0.2, warm_start=True, n_estimators=500).fit(X, y)
+    assert mean_squared_error(-y, model.fit(X, -y).predict(X)) < 0.2
+
+
+def test_a_warm_start_never_validates_on_rows_that_it_has_fitted():
+    model = BoostedRegressor(n_estimators=5, warm_start=True).fit(X, y)
+    with pytest.raises(ValueError, match="cannot hold out rows that earlier rounds"):
+        model.set_params(n_estimators=9, n_iter_no_change=2).fit(X, y)
+
+
+def test_a_pickle_holds_no_training_scores_or_caches_and_can_be_warm_started():
+    model = BoostedRegressor(n_estimators=3, warm_start=True).fit(X, y)
+    saved = pickle.dumps(model)
+    assert model.predict(X).tobytes() not in saved
+    assert len(pickle.dumps(model)) == len(saved)
+    resumed = pickle.loads(saved).set_params(n_estimators=5).fit(X, y)
+    assert_array_equal(resumed.predict(X), BoostedRegressor(n_estimators=5).fit(X, y).predict(X))
+
+
+def test_a_weak_learner_that_keeps_its_rows_keeps_a_copy():
+    rows = X.copy()
+    learner = KNeighborsRegressor(algorithm="brute")
+    model = BoostedRegressor(weak_learner=learner, n_estimators=2).fit(rows, y)
+    before = model.predict(X)
+    rows[:] = 0
+    assert_array_equal(model.predict(X), before)
+
+
+def test_labels_follow_the_probabilities_of_a_loss_of_ones_own():
+    model = BoostedClassifier(loss=Brier(lambda F: F.clip(0, 1)), n_estimators=5).fit(X, y > 1)
+    assert_array_equal(model.predict(X), model.decision_function(X) > 0.5)
+    model.set_params(loss=Brier(lambda F: F + 1)).fit(X, y > 1)
+    with pytest.raises(ValueError, match="must give probabilities"):
+        model.predict(X)
+
+
+@pytest.mark.parametrize("newton", [False, True])
+def test_a_rare_class_does_not_blow_up_under_subsampling(newton):
+    rng = np.random.default_rng(4)
+    rows = rng.normal(size=(4000, 5))
+    is_rare = rng.random(4000) < 1 / (1 + np.exp(5 - rows[:, 0]))
+    model = BoostedClassifier(subsample=0.5, newton=newton, random_state=0).fit(rows, is_rare)
+    assert model.train_score_[-1] < model.train_score_[0]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ((pd.DataFrame({"a": [1, 2], "town": ["x", "y"]}), [0, 1]), "'town' of X holds text"),
+        ((pd.DataFrame({"when": pd.to_datetime([0, None])}), [0, 1]), "'when' of X holds dates"),
+        (([[0], [1], [2]], ["a", np.nan, "b"]), "y contains NaN"),
+        (([[0], [1], [2]], pd.Series(["a", None, "b"], dtype="string")), "y contains NaN"),
+        (([[0], [1]], [0, 1], "balanced"), "sample_weight must hold a number"),
+        (([[0], [1]], [0, 1], [1e-160, 1e-160]), "largest sample_weight must be between"),
+    ],
+)
+def test_a_table_that_is_not_ready_is_refused_with_the_place_named(arguments, message):
+    with pytest.raises(ValueError, match=message):
+        BoostedClassifier().fit(*arguments)

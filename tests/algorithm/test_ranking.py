@@ -5,8 +5,12 @@ from itertools import combinations
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from sklearn import config_context
 from sklearn.inspection import partial_dependence, permutation_importance
 from sklearn.metrics import ndcg_score
+from sklearn.model_selection import GridSearchCV, GroupKFold
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 
 from gbcourse import BoostedRanker, datasets
 from gbcourse.ranking import LambdaRank, Queries, ndcg
@@ -45,7 +49,7 @@ def test_lambdas_are_the_derivatives_of_swap_weighted_pair_losses():
 
 
 @pytest.mark.parametrize(
-    "settings", [{}, {"newton": True, "subsample": 0.7, "n_iter_no_change": 3}]
+    "settings", [{}, {"newton": False, "subsample": 0.7, "n_iter_no_change": 3}]
 )
 def test_the_order_of_rows_does_not_matter(settings):
     order = np.random.default_rng(0).permutation(len(y))
@@ -72,7 +76,7 @@ def test_queries_with_one_row_or_equal_grades_change_nothing():
 def test_the_validation_split_keeps_queries_whole(seed):
     four = [q for q in range(30) if np.ptp(y[qid == q])][:4]
     rows = np.isin(qid, four)
-    model = BoostedRanker(n_estimators=1, n_iter_no_change=1, random_state=seed)
+    model = BoostedRanker(n_estimators=1, newton=False, n_iter_no_change=1, random_state=seed)
     model.set_params(validation_fraction=0.25).fit(X[rows], y[rows], qid=qid[rows])
     of_each = [1 - model.score(X[qid == q], y[qid == q], qid[qid == q]) for q in four]
     assert model.estimators_[0, 0].weight.sum() == 3 * 12
@@ -82,6 +86,17 @@ def test_the_validation_split_keeps_queries_whole(seed):
 def test_work_for_one_huge_query_is_linear_in_its_rows():
     grades = np.arange(20_000.0) % 3
     assert len(LambdaRank(Queries(grades, np.zeros(20_000)))._pairs[0]) < 30 * 20_000
+
+
+def test_a_search_over_a_pipeline_routes_qid_to_fit_and_score():
+    folds = list(GroupKFold(2).split(X, y, qid))
+    pipeline = make_pipeline(StandardScaler(), BoostedRanker(n_estimators=5))
+    with config_context(enable_metadata_routing=True):
+        search = GridSearchCV(pipeline, {"boostedranker__max_depth": [2]}, cv=GroupKFold(2))
+        search.fit(X, y, qid=qid, groups=qid)
+    model = BoostedRanker(n_estimators=5, max_depth=2)
+    by_hand = [model.fit(X[a], y[a], qid=qid[a]).score(X[b], y[b], qid[b]) for a, b in folds]
+    assert search.best_score_ == pytest.approx(np.mean(by_hand))
 
 
 def test_the_inspection_tools_work_on_the_ranker():
@@ -99,6 +114,7 @@ def test_the_inspection_tools_work_on_the_ranker():
     [
         (y, qid[:-1], r"qid must name the query of each row, shape \(360,\)"),
         (y, np.where(qid == 0, np.nan, qid), "qid has missing values"),
+        (y, np.array([*qid[1:], "a"], object), "qid mixes text and numbers"),
         (y - 1, qid, "grades from 0 to 31"),
         (y * 0, qid, "No query has two different grades"),
     ],

@@ -136,6 +136,12 @@ def test_bins_respect_the_limit_and_never_part_equal_values(seed, max_bins, zero
     assert np.all(x[starts[1:]] > x[starts[1:] - 1])
 
 
+def test_a_column_of_mostly_zeros_spends_its_bins_on_the_other_values():
+    starts = bin_starts(np.append(np.zeros(9800), np.arange(1.0, 201)), 32)
+    assert starts[1] == 9800
+    assert 30 <= len(starts) <= 32
+
+
 def test_255_bins_and_gaps_do_not_overflow_a_byte():
     x = np.append(np.arange(256.0), np.inf)[:, np.newaxis]
     assert_array_equal(BinnedColumns(x, 256).bins[0], np.arange(257))
