@@ -56,7 +56,7 @@ class Ensemble:
         """What each round adds to F, a few rounds at a time: (rounds, rows) or (..., classes)."""
         has_gaps = bool(np.isnan(X).any())
         has_trees = self.rounds and isinstance(self.rounds[0][0], Tree)
-        if not has_trees or asking_is_quicker(len(X), self._most_nodes):
+        if not has_trees or asking_is_quicker(len(X), self._forest[0].most_nodes):
             X = np.asfortranarray(X)
             for models, rate in zip(self.rounds, self.rates, strict=True):
                 yield round_step(models, rate, X, has_gaps)[np.newaxis]
@@ -75,10 +75,6 @@ class Ensemble:
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Ensemble, (self.start, self.rounds, self.rates)  # leave the caches out of pickles
-
-    @cached_property
-    def _most_nodes(self) -> int:
-        return max([len(tree.left) for trees in self.rounds for tree in trees])
 
     @cached_property
     def _forest(self) -> tuple[Forest, Floats]:

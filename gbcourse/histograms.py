@@ -46,16 +46,19 @@ class BinnedColumns:
 
     def __init__(self, X: Floats, max_bins: int) -> None:
         n_rows, n_features = X.shape
-        self.bins = np.empty((n_features, n_rows), np.min_scalar_type(min(max_bins, n_rows)))
+        bins = []
         self.lowest, self.highest = [], []  # the extreme training values of each bin
-        for feature, column in enumerate(np.ascontiguousarray(X.T)):
+        for column in np.ascontiguousarray(X.T):
             order = column.argsort()
             in_order = column[order]
             starts = bin_starts(in_order, max_bins)
             ends = np.append(starts[1:], n_rows)
-            self.bins[feature, order] = np.arange(len(starts)).repeat(ends - starts)
+            numbers = np.arange(len(starts), dtype=np.min_scalar_type(len(starts) - 1))
+            bins.append(np.empty(n_rows, numbers.dtype))
+            bins[-1][order] = numbers.repeat(ends - starts)
             self.lowest.append(in_order[starts])
             self.highest.append(in_order[ends - 1])
+        self.bins = np.array(bins)  # (features, rows)
         self.n_bins = max(2, *map(len, self.lowest))
         # Number the bins of all features in one sequence, so that one pass fills every histogram.
         cell_type = np.min_scalar_type(n_features * self.n_bins)

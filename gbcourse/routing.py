@@ -57,6 +57,7 @@ class Forest:
     def __init__(self, trees: Sequence["Tree"]) -> None:
         self.trees = trees
         sizes = np.array([len(tree.left) for tree in trees])
+        self.most_nodes = int(sizes.max())
         self.roots = sizes.cumsum() - sizes
         self.feature = np.concatenate([tree.feature for tree in trees])
         self.threshold = np.concatenate([tree.threshold for tree in trees])

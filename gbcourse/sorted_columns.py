@@ -17,9 +17,8 @@ class SortedColumns:
         self.values = np.ascontiguousarray(X.T)  # (features, rows)
         self.order = np.ascontiguousarray(self.values.argsort(axis=1))
         self.offsets = np.arange(0, X.size, len(X))[:, np.newaxis]  # where each feature starts
-        self.n_distinct = 1 + np.count_nonzero(self.rises(self.order)[:, :-1], axis=1)
         self.bytes_per_cut = 16 * X.size  # at most, for the two children
-        self.has_ties = bool(self.n_distinct.min() < len(X))
+        self.has_ties = not self.rises(self.order)[:, :-1].all()
 
     def rises(self, order: Indices) -> Mask:
         """For each feature and slot, whether the next slot holds a greater value."""

@@ -14,7 +14,7 @@ from gbcourse.sorted_columns import SortedColumns
 from gbcourse.splits import Limits, Split
 from gbcourse.tree import Tree, grow_tree
 
-MEMORY_FOR_CUTS = 64 * 2**20  # bytes
+MEMORY_FOR_CUTS = 8 * 2**20  # bytes; with more, keeping old nodes costs more than it saves
 
 
 class TreeFitter:
@@ -52,10 +52,13 @@ class TreeFitter:
 def _arrange(X: Floats, max_bins: int | None, depth: float) -> SortedColumns | BinnedColumns:
     if max_bins is not None:
         return BinnedColumns(X, max_bins)
-    columns = SortedColumns(X)
+    if X.size < 4000:
+        return SortedColumns(X)
     # When values repeat a lot, one bin a value finds the same exact cuts with less work, unless
     # the tree is so deep that its nodes have fewer rows than bins.
-    most_distinct, most_leaves = int(columns.n_distinct.max()), min(2.0 ** min(depth, 60), len(X))
-    if X.size >= 4000 and most_distinct * max(20, most_leaves / 4) <= len(X):
-        return BinnedColumns(X, most_distinct)
-    return columns
+    most_leaves = min(2.0 ** min(depth, 60), len(X))
+    few = int(len(X) / max(20, most_leaves / 4))
+    X = np.asfortranarray(X)
+    if all(len(np.unique(column)) <= few for column in X.T):
+        return BinnedColumns(X, few)
+    return SortedColumns(X)

@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 from sklearn.base import clone, is_classifier
@@ -23,7 +24,7 @@ from gbcourse.plots.charts import use_log_scale
 class Fitted:
     """One fit, stage by stage: predictions at the view's points, and each sample's error."""
 
-    predictions: list[Floats]
+    predictions: Floats
     errors: dict[str, list[float]]
 
 
@@ -84,22 +85,24 @@ def model(
     most_rounds = {"n_estimators": max(sliders.get("n_estimators", [1]))}
     fixed = most_rounds if staged and "n_estimators" in sliders else {}
     refitting = [name for name in sliders if name not in fixed]
+    # Predict for the samples and the picture in one pass: each pass has a cost for every round.
+    tables = [*(rows for rows, _ in samples.values()), view.points]
+    named = all(isinstance(table, pd.DataFrame) for table in tables)
+    all_rows = pd.concat(tables) if named else np.concatenate(tables)
+    ends = np.cumsum([len(truth) for _, truth in samples.values()])
 
     @lru_cache(maxsize=8)
     def fit(_positions: tuple[int, ...]) -> Fitted:
         chosen = {name: value_of(controls[name]) for name in refitting}
         fitted = clone(estimator).set_params(**chosen, **fixed).fit(X, y)
 
-        def stages(rows: Any) -> Iterable[Floats]:
-            if staged:
-                return getattr(fitted, f"staged_{method}")(rows)
-            return [getattr(fitted, method)(rows)]
-
+        stages = getattr(fitted, f"staged_{method}" if staged else method)(all_rows)
+        *of_samples, of_points = np.split(np.array([*stages] if staged else [stages]), ends, axis=1)
         errors = {
-            sample: [measure(truth, stage) for stage in stages(rows)]
-            for sample, (rows, truth) in samples.items()
+            sample: [measure(truth, stage) for stage in own]
+            for (sample, (_, truth)), own in zip(samples.items(), of_samples, strict=True)
         }
-        return Fitted(list(stages(view.points)), errors)
+        return Fitted(of_points, errors)
 
     def current() -> Fitted:
         return fit(tuple(controls[name].index for name in refitting))
