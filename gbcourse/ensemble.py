@@ -55,8 +55,7 @@ class Ensemble:
     def _batches_of_steps(self, X: Floats) -> Iterator[Floats]:
         """What each round adds to F, a few rounds at a time: (rounds, rows) or (..., classes)."""
         has_gaps = bool(np.isnan(X).any())
-        has_trees = self.rounds and isinstance(self.rounds[0][0], Tree)
-        if not has_trees or asking_is_quicker(len(X), self._forest[0].most_nodes):
+        if not self.has_trees or asking_is_quicker(len(X), self._forest[0].most_nodes):
             X = np.asfortranarray(X)
             for models, rate in zip(self.rounds, self.rates, strict=True):
                 yield round_step(models, rate, X, has_gaps)[np.newaxis]
@@ -67,6 +66,11 @@ class Ensemble:
         for first in range(0, len(forest.trees), batch):
             steps = scaled_values.take(forest.walk(X, has_gaps, slice(first, first + batch)))
             yield steps if per_round == 1 else steps.reshape(-1, per_round, len(X)).swapaxes(1, 2)
+
+    @property
+    def has_trees(self) -> bool:
+        """Whether the learners are the built-in trees."""
+        return bool(self.rounds) and isinstance(self.rounds[0][0], Tree)
 
     @cached_property
     def table_of_learners(self) -> np.ndarray:

@@ -25,7 +25,7 @@ class Queries:
         self.discount = 1 / np.log2(self.rank + 2)
         self.gain = 2.0**grades - 1
         self.latest: tuple[Floats, Indices] | None = None  # scores, and their order
-        self.ideal_gain = self.gain[np.lexsort((-grades, self.of_row))]
+        self.ideal_gain = self.gain[self.ranked(grades)]
         # Where all grades are equal, every order is as good as any other.
         self.rankable = self.ideal_gain[self.starts] > self.ideal_gain[self.starts + self.sizes - 1]
 

@@ -3,6 +3,7 @@
 import importlib
 import pkgutil
 from dataclasses import dataclass
+from functools import cache
 
 from gbcourse.checks import lessons
 from gbcourse.checks.exercise import Exercise
@@ -37,6 +38,7 @@ def assignment(name: str) -> Assignment:
     return Assignment(name, module.TITLE, tuple(module.EXERCISES))
 
 
+@cache  # the grader asks for every exercise of every row
 def assignments() -> dict[str, Assignment]:
     """Every homework by name, in the order of the course."""
     return {name: assignment(name) for name in assignment_names()}

@@ -73,3 +73,16 @@ def chosen_round(axes: "Axes", inputs: dict[str, Any], expected: Result, got: Re
     axes.axvline(got().item(), **YOURS)
     axes.locator_params(axis="x", integer=True)
     axes.set(xlabel="round", ylabel="validation error")
+
+
+def bars(xlabel: str, ylabel: str) -> Drawing:
+    """Both answers side by side, entry by entry, counting from 0."""
+
+    def draw(axes: "Axes", inputs: dict[str, Any], expected: Result, got: Result) -> None:
+        for values, style, shift in ((expected(), EXPECTED, -0.18), (got(), YOURS, 0.18)):
+            places = np.arange(len(values))
+            axes.bar(places + shift, values, 0.36, color=style["color"], label=style["label"])
+        axes.axhline(0, color="black", linewidth=0.8)
+        axes.set(xlabel=xlabel, ylabel=ylabel, xticks=places)
+
+    return draw

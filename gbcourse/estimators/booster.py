@@ -20,7 +20,6 @@ from gbcourse.estimators.regression_tree import draw_seed, gain_shares
 from gbcourse.estimators.weak_learner import check_weak_learner, is_regressor
 from gbcourse.learners import AnyLearner, Chance, TreeLearner
 from gbcourse.stopping import Stopping
-from gbcourse.tree import Tree
 
 
 class Booster(BaseEstimator):
@@ -131,7 +130,7 @@ class Booster(BaseEstimator):
 
     def _learner(self, train: Sample, resuming: bool) -> Learner:
         chance = Chance(self._seed, self.subsample)
-        if resuming and self._has_trees() != (self.weak_learner is None):
+        if resuming and self.ensemble_.has_trees != (self.weak_learner is None):
             raise ValueError("warm_start=True cannot switch between trees and a weak_learner.")
         if self.weak_learner is not None:
             check_weak_learner(self, weighted=train.weight is not None)
@@ -156,16 +155,13 @@ class Booster(BaseEstimator):
             raise NotFittedError(f"This {type(self).__name__} is not fitted yet: call fit first.")
         return self.ensemble_
 
-    def _has_trees(self) -> bool:
-        return isinstance(self._fitted().rounds[0][0], Tree)
-
     @property
     def estimators_(self) -> np.ndarray:
         return self._fitted().table_of_learners
 
     @property
     def feature_importances_(self) -> Floats:
-        if not self._has_trees():
+        if not self._fitted().has_trees:
             raise AttributeError(
                 "feature_importances_ comes from the gains of the built-in trees. With a "
                 "weak_learner, use sklearn.inspection.permutation_importance."

@@ -39,7 +39,7 @@ def check_target(y: ArrayLike | None, n_rows: int, numeric: bool) -> np.ndarray:
     """y as a vector with an entry for each row of X, with no NaN or infinity."""
     if y is None:
         raise ValueError("This estimator requires y to be passed, but the target y is None.")
-    is_plain = isinstance(y, np.ndarray) and type(y) is np.ndarray and y.dtype == np.float64
+    is_plain = type(y) is np.ndarray and y.dtype == np.float64
     target = np.asarray(y)
     if not (is_plain and target.ndim == 1 and np.isfinite(target).all()):
         # A list of text and NaN has just become all text, so look at it as it was given.

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from gbcourse.checks import Dice, Function, Mistake, Pencil, samples
-from gbcourse.checks.bars import bars
+from gbcourse.checks.drawing import bars
 from gbcourse.checks.learners import Fit
 from gbcourse.checks.running import returned_parts
 

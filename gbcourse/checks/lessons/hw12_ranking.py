@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from gbcourse.checks import Dice, Function, Mistake, Pencil
-from gbcourse.checks.bars import bars
+from gbcourse.checks.drawing import bars
 from gbcourse.checks.pencil import slip
 
 TITLE = "Ranking"

@@ -8,8 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from gbcourse.checks import Dice, Function, Mistake, Pencil
-from gbcourse.checks.bars import bars
-from gbcourse.checks.drawing import EXPECTED, YOURS, Result
+from gbcourse.checks.drawing import EXPECTED, YOURS, Result, bars
 from gbcourse.checks.pencil import slip
 
 if TYPE_CHECKING:
