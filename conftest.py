@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
+from gbcourse.course import ONE_THREAD
 from gbcourse.course.files import LESSON_PATTERN
-from gbcourse.course.refresh import ONE_THREAD
 
 # Workers and kernels inherit this. Threads on top of workers would only fight for the cores.
 os.environ.update(ONE_THREAD)

@@ -6,6 +6,7 @@ channels:
 dependencies:
   - python>=3.11
   # The course
+  - cloudpickle>=3.1
   - ipykernel>=6.29
   - ipython>=8.18
   - ipywidgets>=8.1
@@ -16,7 +17,6 @@ dependencies:
   - markupsafe>=2.1
   - matplotlib-base>=3.9
   - nbclient>=0.10
-  - nbconvert>=7.16
   - nbformat>=5.10
   - numpy>=2.0
   - pandas>=2.2
@@ -26,6 +26,7 @@ dependencies:
   - scikit-learn>=1.7
   - scipy>=1.13
   - tqdm>=4.66
+  - traitlets>=5.13
   # Tests, benchmarks and writing homework
   - hatchling>=1.27
   - hypothesis>=6.100
@@ -41,5 +42,7 @@ dependencies:
   - xgboost>=3.0
   - pip
   - pip:
+      - landlock>=1.0.0.dev5; sys_platform == 'linux'
+      - pyseccomp>=0.1.2; sys_platform == 'linux'
       - playwright>=1.45
       - --editable .

@@ -20,6 +20,7 @@ extensions = [
 root_doc = "README"
 include_patterns = [
     "README.md",
+    "CHANGELOG.md",
     "docs/*.md",
     "notebooks/[0-9][0-9]_*.ipynb",
     "notebooks/homework/*.ipynb",

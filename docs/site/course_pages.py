@@ -11,7 +11,11 @@ from docutils import nodes
 from sphinx import addnodes
 from sphinx.application import Sphinx
 
-SECTIONS = {"Lessons": "notebooks/*", "Homework": "notebooks/homework/*", "Reference": "docs/*"}
+SECTIONS = {
+    "Lessons": "notebooks/*",
+    "Homework": "notebooks/homework/*",
+    "Reference": "docs/*\nCHANGELOG",
+}
 
 
 def add_contents(app: Sphinx, page: str, source: list[str]) -> None:

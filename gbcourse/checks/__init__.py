@@ -1,8 +1,7 @@
 """Homework checks that name the likely mistake.
 
-A notebook calls `homework(name)`. The grader calls `assignments()` and then `Exercise.mark`.
-Importing this package loads neither matplotlib nor scikit-learn: grading starts one process for
-each submission, and most checks need neither.
+A notebook calls `homework(name)`. The grader calls `assignments()` and then `Exercise.judge`.
+Importing this package loads no homework, because a submission's process imports it too.
 """
 
 from gbcourse.checks.catalogue import Assignment, assignments

@@ -5,6 +5,8 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from gbcourse.checks.running import Ask, silence
+
 PRACTICE_SEED = 0
 
 
@@ -12,7 +14,7 @@ PRACTICE_SEED = 0
 class Verdict:
     """The result of one check, as plain text."""
 
-    status: Literal["passed", "failed", "not attempted"]
+    status: Literal["passed", "failed", "not attempted", "not marked"]  # the last, in grading only
     mistake: str = ""  # a short, stable label by which a class's failures can be counted
     hint: str = ""
     example: str = ""  # a small input with what was expected and what came back
@@ -37,16 +39,14 @@ class Exercise(ABC):
     points: int = 2
 
     @abstractmethod
+    def judge(self, ask: Ask, student_id: str, seed: int) -> Verdict:
+        """Judge an answer from what `ask` reports of it. The answer may be in another process."""
+
     def mark(self, namespace: Mapping[str, Any], student_id: str, seed: int) -> Verdict:
         """Judge the answer in `namespace`. Prints nothing, and survives the student's errors."""
+        with silence():
+            return self.judge(lambda question: question.put_to(namespace), student_id, seed)
 
     def picture(self, namespace: Mapping[str, Any], seed: int) -> bytes | None:
         """A PNG of the failing example, where the exercise has a drawing."""
         return None
-
-    def undefined(self) -> Verdict:
-        return Verdict(
-            "not attempted",
-            hint=f"Nothing is called `{self.name}` yet. Run the cell that defines it, "
-            "and keep that name.",
-        )

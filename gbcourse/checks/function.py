@@ -11,16 +11,18 @@ import numpy as np
 from gbcourse.checks.drawing import Drawing, render
 from gbcourse.checks.exercise import Exercise, Verdict
 from gbcourse.checks.running import (
+    NOT_A_FUNCTION,
     RESULT,
     UNWRITTEN,
+    Ask,
     Inputs,
     Outcome,
     Probe,
+    Question,
     returned_value,
     run,
     silence,
 )
-from gbcourse.checks.unused import unused_argument
 from gbcourse.checks.values import close, describe_shape, listing
 
 # Smallest first, so that the first failure is one that a student can follow with a pencil.
@@ -36,6 +38,7 @@ class Trial:
     size: int
     inputs: Inputs
     expected: Outcome
+    known: dict[Callable[..., Any], Outcome]  # what the listed answers give, as far as asked
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -53,15 +56,14 @@ class Function(Exercise):
     drawing: Drawing | None = None
     tolerance: float = 1e-7  # both relative and absolute
 
-    def mark(self, namespace: Mapping[str, Any], student_id: str, seed: int) -> Verdict:
-        with silence():
-            return self._assess(namespace, seed)[0]
+    def judge(self, ask: Ask, student_id: str, seed: int) -> Verdict:
+        return self._assess(ask, seed)[0]
 
     def picture(self, namespace: Mapping[str, Any], seed: int) -> bytes | None:
         if self.drawing is None:
             return None
         with silence():
-            _, inputs = self._assess(namespace, seed)
+            _, inputs = self._assess(lambda question: question.put_to(namespace), seed)
             if inputs is None:
                 return None
 
@@ -79,21 +81,20 @@ class Function(Exercise):
         trials = [next(self._draw(rng, size)) for size in SIZES]
         known = [self.reference, *(mistake.variant for mistake in self.mistakes)]
         known += [self.planted] if self.planted else []
-
-        @functools.cache
-        def outcome(answer: int, trial: Trial) -> Outcome:
-            return run(self.probe, known[answer], trial.inputs) if answer else trial.expected
-
-        with silence():
-            for one, other in itertools.combinations(range(len(known)), 2):
-                telling = next(
-                    trial
-                    for trial in itertools.chain(trials, self._draw(rng, SMALL))
-                    if not self._agree(outcome(one, trial), outcome(other, trial))
-                )
-                if telling not in trials:
-                    trials.append(telling)
+        for one, other in itertools.combinations(known, 2):
+            telling = next(
+                trial
+                for trial in itertools.chain(trials, self._draw(rng, SMALL))
+                if not self._agree(self._known(one, trial), self._known(other, trial))
+            )
+            if telling not in trials:
+                trials.append(telling)
         return sorted(trials, key=lambda trial: trial.size)
+
+    def further_trials(self, seed: int) -> list[Trial]:
+        """More inputs, all small enough to print."""
+        rng = np.random.default_rng(seed)
+        return [next(self._draw(rng, size)) for size in FURTHER_SIZES]
 
     def _draw(self, rng: np.random.Generator, size: int) -> Iterator[Trial]:
         for _ in range(MAX_DRAWS):
@@ -101,8 +102,14 @@ class Function(Exercise):
                 expected = run(self.probe, self.reference, inputs)
                 if expected.problem:
                     raise RuntimeError(f"The reference for {self.name} failed: {expected.problem}")
-                yield Trial(size, inputs, expected)
+                yield Trial(size, inputs, expected, {self.reference: expected})
         raise RuntimeError(f"No input for {self.name} tells all of its mistakes apart.")
+
+    def _known(self, answer: Callable[..., Any], trial: Trial) -> Outcome:
+        if answer not in trial.known:
+            with np.errstate(all="ignore"):  # a mistake may well divide by zero
+                trial.known[answer] = run(self.probe, answer, trial.inputs)
+        return trial.known[answer]
 
     def _agree(self, one: Outcome, other: Outcome) -> bool:
         if one.problem and other.problem:
@@ -112,34 +119,20 @@ class Function(Exercise):
             for name, part in other.parts.items()
         )
 
-    def _small_failure(
-        self, function: Callable[..., Any], seed: int
-    ) -> tuple[Trial, Outcome] | None:
-        """Look further for a failing input that is small enough to print."""
-        rng = np.random.default_rng(seed)
-        for size in FURTHER_SIZES:
-            trial = next(self._draw(rng, size))
-            got = run(self.probe, function, trial.inputs)
-            if not self._agree(got, trial.expected):
-                return trial, got
-        return None
+    def _results(self, ask: Ask, seed: int, further: bool) -> list[tuple[Trial, Outcome]]:
+        trials, question = _drawn(self, seed, further)
+        return list(zip(trials, ask(question), strict=True))
 
-    def _assess(self, namespace: Mapping[str, Any], seed: int) -> tuple[Verdict, Inputs | None]:
+    def _failures(self, results: list[tuple[Trial, Outcome]]) -> list[tuple[Trial, Outcome]]:
+        return [(trial, got) for trial, got in results if not self._agree(got, trial.expected)]
+
+    def _assess(self, ask: Ask, seed: int) -> tuple[Verdict, Inputs | None]:
         """The verdict, and the failing inputs if they are worth drawing."""
-        if self.name not in namespace:
-            return self.undefined(), None
-        if not callable(function := namespace[self.name]):
-            hint = f"`{self.name}` is no longer a function. Has a variable taken its name?"
-            return Verdict("failed", "not a function", hint), None
-
-        trials = self.trials(seed)
-        results = [(trial, run(self.probe, function, trial.inputs)) for trial in trials]
-        failures = [(trial, got) for trial, got in results if not self._agree(got, trial.expected)]
-        if all(trial.size > SMALL for trial, _ in failures) and (
-            small := self._small_failure(function, seed)
-        ):
-            results.append(small)
-            failures.insert(0, small)
+        results = self._results(ask, seed, further=False)
+        failures = self._failures(results)
+        if all(trial.size > SMALL for trial, _ in failures):
+            small = self._failures(self._results(ask, seed, further=True))[:1]
+            results, failures = results + small, small + failures
         changed = next((got.changed_input for _, got in results if got.changed_input), "")
         if not failures:
             return (_changes_input(changed) if changed else Verdict("passed")), None
@@ -147,9 +140,11 @@ class Function(Exercise):
         trial, got = failures[0]
         if got.problem and got.problem.mistake == UNWRITTEN:
             return Verdict("not attempted", hint=got.problem.hint), None
+        if got.problem and got.problem.mistake == NOT_A_FUNCTION:
+            return Verdict("failed", NOT_A_FUNCTION, got.problem.hint), None
 
         def behaves_like(variant: Callable[..., Any]) -> bool:
-            return all(self._agree(own, run(self.probe, variant, t.inputs)) for t, own in results)
+            return all(self._agree(own, self._known(variant, t)) for t, own in results)
 
         example = _example(trial, got)
         to_draw = None if got.problem else trial.inputs
@@ -168,7 +163,7 @@ class Function(Exercise):
             label, hint = "constant answer", "You give the same answer whatever the arguments."
         elif all(self._agree(_negated(own), t.expected) for t, own in results):
             label, hint = "flipped sign", "Every number has the right size and the wrong sign."
-        elif unused := unused_argument(function):
+        elif unused := got.unused_argument:
             label = "argument not used"
             hint = (
                 f"Your code never uses {unused}. Does another name, or a number, stand in for it?"
@@ -181,6 +176,12 @@ class Function(Exercise):
                 "arguments, and no variable from another cell."
             )
         return Verdict("failed", label, hint, example), to_draw
+
+
+@functools.lru_cache(maxsize=256)  # a whole class meets the same trials
+def _drawn(exercise: Function, seed: int, further: bool) -> tuple[list[Trial], Question]:
+    trials = exercise.further_trials(seed) if further else exercise.trials(seed)
+    return trials, Question(exercise.name, exercise.probe, [trial.inputs for trial in trials])
 
 
 def _changes_input(name: str, example: str = "") -> Verdict:

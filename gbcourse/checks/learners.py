@@ -95,17 +95,14 @@ def find_cut(x: np.ndarray, y: np.ndarray) -> float | None:
 
 def fit_tree(X: np.ndarray, y: np.ndarray, depth: int) -> Model:
     """A regression tree that asks at most `depth` questions of a row."""
-    X, y = _table(X), np.asarray(y, dtype=float)
-    if y.shape != (len(X),):
-        raise ValueError(f"expected one target for each of {len(X)} rows, got shape {y.shape}")
-    if depth == 0 or (split := find_split(X, y)) is None:
-        return Constant(float(y.mean()))
-    left = X[:, split[0]] <= split[1]
-    return Split(*split, *(fit_tree(X[side], y[side], depth - 1) for side in (left, ~left)))
+    if depth == 0:
+        return _fit_constant(*_rows(X, y))
+    return _fit_split(*_rows(X, y), lambda X, y: fit_tree(X, y, depth - 1))
 
 
 def fit_stump(X: np.ndarray, y: np.ndarray) -> Model:
-    return fit_tree(X, y, 1)
+    # A helper reaches a submission with all that it calls, and `fit_tree` answers an exercise.
+    return _fit_split(*_rows(X, y), _fit_constant)
 
 
 def fit_line(X: np.ndarray, y: np.ndarray) -> Model:
@@ -143,6 +140,24 @@ def on_the_cut_goes_right(tree: Model) -> Model:
         return tree
     children = map(on_the_cut_goes_right, (tree.left, tree.right))
     return Split(tree.feature, np.nextafter(tree.cut, -np.inf), *children)
+
+
+def _fit_constant(X: np.ndarray, y: np.ndarray) -> Model:
+    return Constant(float(y.mean()))
+
+
+def _fit_split(X: np.ndarray, y: np.ndarray, fit_side: Fit) -> Model:
+    if (split := find_split(X, y)) is None:
+        return _fit_constant(X, y)
+    left = X[:, split[0]] <= split[1]
+    return Split(*split, *(fit_side(X[side], y[side]) for side in (left, ~left)))
+
+
+def _rows(X: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    X, y = _table(X), np.asarray(y, dtype=float)
+    if y.shape != (len(X),):
+        raise ValueError(f"expected one target for each of {len(X)} rows, got shape {y.shape}")
+    return X, y
 
 
 def _table(X: np.ndarray) -> np.ndarray:

@@ -11,6 +11,7 @@ import numpy as np
 
 from gbcourse.checks.dice import Dice, normalise_id
 from gbcourse.checks.exercise import Exercise, Mistake, Verdict
+from gbcourse.checks.running import UNWRITTEN, Ask, Question
 from gbcourse.checks.values import Unusable, as_numbers, close, describe_shape, listing
 
 Numbers = dict[str, Any]
@@ -39,17 +40,24 @@ class Pencil(Exercise):
         """The first numbers drawn for this student on which no two answers can be confused."""
         return copy.deepcopy(_deal(self, normalise_id(student_id)))
 
-    def mark(self, namespace: Mapping[str, Any], student_id: str, seed: int) -> Verdict:
-        if self.name not in namespace:
-            return self.undefined()
+    def judge(self, ask: Ask, student_id: str, seed: int) -> Verdict:
         numbers = self.numbers(student_id)
         expected = _solve(self.reference, numbers)
-        try:
-            given = self._read(namespace[self.name], expected)
-        except Unusable as problem:
-            return Verdict("failed", problem.mistake, problem.hint)
-        if not given:
-            return Verdict("not attempted", hint="Put your answers in place of the dots.")
+        case = {"name": self.name, "parts": list(expected)}
+        (got,) = ask(Question(self.name, _filled_in, [case], expects_function=False))
+        if got.problem and got.problem.mistake == UNWRITTEN:
+            return Verdict("not attempted", hint=got.problem.hint)
+        if got.problem:
+            return Verdict("failed", got.problem.mistake, got.problem.hint)
+
+        given = {part: got.parts[part] for part in expected if part in got.parts}
+        for part, value in given.items():
+            if value.shape != expected[part].shape:
+                hint = (
+                    f'"{part}" should be {describe_shape(expected[part])}, but yours is '
+                    f"{describe_shape(value)}. A number has no commas in it: 1234.5."
+                )
+                return Verdict("failed", "wrong shape", hint)
 
         right = self._agreeing(given, expected)
         if wrong := [part for part in given if part not in right]:
@@ -58,29 +66,6 @@ class Pencil(Exercise):
             hint = f"Right so far. Still to fill in: {_quoted(missing)}."
             return Verdict("failed", "incomplete", hint)
         return Verdict("passed")
-
-    def _read(self, answer: Any, expected: Parts) -> Parts:
-        """The parts that the student has filled in."""
-        if _is_blank(answer):
-            return {}
-        if not isinstance(answer, Mapping) or not set(answer) <= set(expected):
-            hint = f"`{self.name}` should be a dictionary with the keys {_quoted(list(expected))}."
-            raise Unusable("wrong form", hint)
-        given = {}
-        for part, right in expected.items():
-            if _is_blank(answer.get(part)):
-                continue
-            try:
-                given[part] = as_numbers(answer[part])
-            except Unusable as problem:
-                raise Unusable(problem.mistake, f'Look at "{part}". {problem.hint}') from None
-            if given[part].shape != right.shape:
-                raise Unusable(
-                    "wrong shape",
-                    f'"{part}" should be {describe_shape(right)}, but yours is '
-                    f"{describe_shape(given[part])}. A number has no commas in it: 1234.5.",
-                )
-        return given
 
     def _agreeing(self, given: Parts, other: Parts) -> list[str]:
         return [part for part in given if close(given[part], other[part], atol=self.tolerance)]
@@ -157,6 +142,24 @@ def _deal(pencil: Pencil, student_id: str) -> Numbers:
 def _solve(method: Callable[..., Any], numbers: Numbers) -> Parts:
     with np.errstate(all="ignore"):  # a mistake may well divide by zero
         return {part: as_numbers(value) for part, value in method(**numbers).items()}
+
+
+def _filled_in(answer: Any, /, name: str, parts: list[str]) -> Parts:
+    """The probe of a pencil exercise: the parts that the student has filled in."""
+    answer = {} if _is_blank(answer) else answer
+    if not isinstance(answer, Mapping) or not set(answer) <= set(parts):
+        hint = f"`{name}` should be a dictionary with the keys {_quoted(parts)}."
+        raise Unusable("wrong form", hint)
+    given = {}
+    for part in parts:
+        if not _is_blank(answer.get(part)):
+            try:
+                given[part] = as_numbers(answer[part])
+            except Unusable as problem:
+                raise Unusable(problem.mistake, f'Look at "{part}". {problem.hint}') from None
+    if not given:
+        raise Unusable(UNWRITTEN, "Put your answers in place of the dots.")
+    return given
 
 
 def _is_blank(value: Any) -> bool:

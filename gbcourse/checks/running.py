@@ -1,4 +1,7 @@
-"""Calling a student's function and recording what happened, whatever it does."""
+"""Calling a student's function and recording what happened, whatever it does.
+
+In grading, this is the part of a check that runs in the student's process. It knows no answers.
+"""
 
 import contextlib
 import copy
@@ -6,12 +9,13 @@ import os
 import textwrap
 import traceback
 import warnings
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
+from gbcourse.checks.unused import unused_argument
 from gbcourse.checks.values import Unusable, as_numbers
 
 Inputs = dict[str, Any]
@@ -19,6 +23,7 @@ Probe = Callable[..., Any]
 
 RESULT = "result"  # the name of an answer that has only one part
 UNWRITTEN = "not written"
+NOT_A_FUNCTION = "not a function"
 
 
 @dataclass(frozen=True)
@@ -28,6 +33,36 @@ class Outcome:
     parts: dict[str, np.ndarray] = field(default_factory=dict)
     problem: Unusable | None = None
     changed_input: str = ""
+    unused_argument: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Question:
+    """What a check wants to know of a notebook: the outcome of `probe` on each case."""
+
+    name: str
+    probe: Probe
+    cases: list[Inputs]
+    expects_function: bool = True
+
+    def put_to(self, namespace: Mapping[str, Any]) -> list[Outcome]:
+        if self.name not in namespace:
+            hint = (
+                f"Nothing is called `{self.name}` yet. Run the cell that defines it, "
+                "and keep that name."
+            )
+            return [Outcome(problem=Unusable(UNWRITTEN, hint))] * len(self.cases)
+        answer = namespace[self.name]
+        if self.expects_function and not callable(answer):
+            hint = f"`{self.name}` is no longer a function. Has a variable taken its name?"
+            return [Outcome(problem=Unusable(NOT_A_FUNCTION, hint))] * len(self.cases)
+        unused = unused_argument(answer)
+        with silence():
+            outcomes = [run(self.probe, answer, inputs) for inputs in self.cases]
+        return [replace(outcome, unused_argument=unused) for outcome in outcomes]
+
+
+Ask = Callable[[Question], list[Outcome]]
 
 
 def returned_value(function: Callable[..., Any], /, **inputs: Any) -> Any:

@@ -12,16 +12,11 @@ from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError, CellTimeoutError, DeadKernelError
 from nbformat import NotebookNode
 
-from gbcourse.course import CourseError
+from gbcourse.course import ONE_THREAD, CourseError
 from gbcourse.course.files import authors_folder, lessons
 from gbcourse.course.save_hook import drop_widget_views
 
 CELL_TIMEOUT_SECONDS = 180
-
-# The order of a threaded sum depends on the number of cores, and with it the last digits.
-ONE_THREAD = dict.fromkeys(
-    ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"], "1"
-)
 
 # No version numbers: the file must not change with the machine that ran it.
 METADATA = {

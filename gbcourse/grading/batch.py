@@ -1,55 +1,74 @@
 """Grade a class: read every file, run those not yet graded, and write the reports."""
 
-import asyncio
 import contextlib
-import signal
-import sys
-from collections import Counter, defaultdict
+import re
+import warnings
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor, as_completed
 from pathlib import Path
 
 from tqdm import tqdm
 
+from gbcourse.checks import Verdict, assignments, normalise_id
+from gbcourse.grading.access import python_environment
+from gbcourse.grading.examiner import Examiner
 from gbcourse.grading.finding import find_files
+from gbcourse.grading.launcher import Launcher
 from gbcourse.grading.limits import Limits
 from gbcourse.grading.pages import html_pages
-from gbcourse.grading.reading import flag_repeated_ids, read_submission
-from gbcourse.grading.results import GradingError, Outcome, Problem, Refused, Status, Submission
-from gbcourse.grading.running import run_submission
-from gbcourse.grading.store import GRADES, Store
+from gbcourse.grading.proof import prove_confinement
+from gbcourse.grading.reading import read_submission
+from gbcourse.grading.results import (
+    GRADERS_SIDE,
+    GradingError,
+    Mark,
+    Outcome,
+    Problem,
+    Status,
+    Submission,
+)
+from gbcourse.grading.review import review
+from gbcourse.grading.statements import Program, read_program
+from gbcourse.grading.store import Store, data_folder
 from gbcourse.grading.table import grades_csv
 
+# Slow imports, each made once for the whole class if any notebook's code matches its pattern.
+LIBRARIES = {
+    r"scipy|gbcourse\.losses": "scipy.optimize",
+    r"matplotlib|pylab|\bplots\b": "matplotlib.pyplot",
+    r"pandas": "pandas",
+    r"sklearn|Boosted": "sklearn.ensemble",
+}
 
-def grade_class(source: Path, out: Path, allowed: Limits, jobs: int, seed: int | None) -> None:
+
+def grade_class(
+    source: Path, out: Path, allowed: Limits, jobs: int, seed: int | None, homework: str = ""
+) -> None:
     if out.resolve() == source.resolve():
         raise GradingError(f"--out needs a folder of its own, such as {source / 'graded'}.")
     if out.exists() and not out.is_dir():
         raise GradingError(f"--out needs a folder, and {out} is a file.")
     submissions = read_class(source)
-    store = Store(out, seed)
-
-    waiting = defaultdict(list)  # files with the same code and ID need only one run
-    for submission in submissions:
-        if submission.assignment:
-            key = store.key(submission, allowed)
-            if outcome := store.load(key):
-                submission.outcome = outcome
-            else:
-                waiting[key].append(submission)
-
-    done = len(submissions) - sum(map(len, waiting.values()))
-    try:
-        with (
-            tqdm(total=len(submissions), initial=done, desc="Grading", unit="file") as progress,
-            asyncio.Runner(loop_factory=asyncio.SelectorEventLoop) as runner,  # as ZeroMQ needs
-        ):
-            runner.run(_run_all(waiting, store, allowed, jobs, progress))
-    except asyncio.CancelledError:
-        raise KeyboardInterrupt from None
-    finally:
-        _report(submissions, store, out)
-    for submission in submissions:
-        if errors := _grader_errors(submission.outcome):
-            raise GradingError(f"Some files were not fully graded. {errors[0].detail}")
+    programs = {
+        submission.file: read_program(submission.assignment, submission.code_cells)
+        for submission in submissions
+        if submission.assignment
+    }
+    access = python_environment(private=[source, out, data_folder()])
+    with contextlib.closing(Launcher(allowed, access, _libraries(programs))) as launcher:
+        if allowed.confined:
+            prove_confinement(launcher)
+        store = Store(out, seed)
+        try:
+            for submission in submissions:
+                submission.expected = homework
+                store.admit(submission)
+            _run_all(submissions, programs, store, launcher, jobs)
+        finally:
+            _report(store, out)
+    for problem in (problem for submission in submissions for problem in submission.problems):
+        if problem.status == Status.GRADER_ERROR:
+            raise GradingError(f"Some files were not fully graded. {problem.detail}")
 
 
 def read_class(source: Path) -> list[Submission]:
@@ -61,55 +80,76 @@ def read_class(source: Path) -> list[Submission]:
         submissions.append(read_submission(unique_name, content))
     if not submissions:
         raise GradingError(f"There are no files in {source}.")
-    flag_repeated_ids(submissions)
     return submissions
 
 
-async def _run_all(
-    waiting: dict[str, list[Submission]], store: Store, allowed: Limits, jobs: int, progress: tqdm
+def flag_repeated_ids(submissions: list[Submission]) -> None:
+    """An ID is repeated if it is on two files of the same homework."""
+    owners = [(s.assignment, normalise_id(s.student_id)) for s in submissions]
+    counts = Counter(owners)
+    for submission, owner in zip(submissions, owners, strict=True):
+        submission.repeats_id = bool(submission.student_id) and counts[owner] > 1
+
+
+def _libraries(programs: dict[str, Program]) -> list[str]:
+    code = "\n".join({s.code for program in programs.values() for s in program.statements})
+    return ["gbcourse.losses", *(name for use, name in LIBRARIES.items() if re.search(use, code))]
+
+
+def _run_all(
+    submissions: list[Submission],
+    programs: dict[str, Program],
+    store: Store,
+    launcher: Launcher,
+    jobs: int,
 ) -> None:
-    _cancel_on_termination()
-    queue = iter(waiting.items())
+    settings = store.settings(launcher.allowed)
+    waiting = [s for s in submissions if s.assignment and s.outcome.settings != settings]
+    done = len(submissions) - len(waiting)
+    with (
+        warnings.catch_warnings(action="ignore"),  # the listed mistakes divide by zero, and more
+        tqdm(total=len(submissions), initial=done, desc="Grading", unit="file") as progress,
+        ThreadPoolExecutor(jobs) as pool,
+    ):
+        try:
+            runs = {
+                pool.submit(run_submission, s, programs[s.file], store.seed, launcher): s
+                for s in waiting
+            }
+            for run in as_completed(runs):
+                outcome = run.result()
+                unmarked = any(mark.points is None for mark in outcome.marks.values())
+                if not (unmarked and GRADERS_SIDE & {p.status for p in outcome.problems}):
+                    outcome.settings = settings  # or else it is tried again next time
+                store.record(runs[run], outcome)
+                progress.update()
+        finally:
+            launcher.interrupt()
 
-    async def work() -> None:
-        for key, copies in queue:
-            outcome = await _outcome(copies[0], store.seed, allowed)
-            if not _grader_errors(outcome):  # those are tried again next time
-                store.save(key, outcome)
-            for submission in copies:
-                submission.outcome = outcome
-            progress.update(len(copies))
 
-    await asyncio.gather(*(work() for _ in range(jobs)))
-
-
-async def _outcome(submission: Submission, seed: int, allowed: Limits) -> Outcome:
+def run_submission(
+    submission: Submission, program: Program, seed: int, launcher: Launcher
+) -> Outcome:
     try:
-        return await run_submission(submission, seed, allowed)
-    except Refused as refusal:
-        return Outcome(problems=[refusal.problem])
-    except Exception as error:  # whatever one notebook does to its kernel, the batch goes on
-        return Outcome(problems=[Problem(Status.GRADER_ERROR, f"{type(error).__name__}: {error}")])
+        return Examiner(submission, program, seed, launcher.allowed.cell_seconds).examine(launcher)
+    except Exception as error:  # whatever one notebook does, the batch goes on
+        problem = Problem(Status.GRADER_ERROR, f"{type(error).__name__}: {error}")
+        exercises = assignments()[submission.assignment].exercises
+        marks = {e.name: Mark(Verdict("not marked"), e.points) for e in exercises}
+        return Outcome(marks=marks, problems=[problem])
 
 
-def _grader_errors(outcome: Outcome) -> list[Problem]:
-    return [problem for problem in outcome.problems if problem.status == Status.GRADER_ERROR]
-
-
-def _cancel_on_termination() -> None:
-    """Treat `kill` and a closed terminal like Ctrl-C, so that no kernel is left running."""
-    task = asyncio.current_task()
-    if sys.platform != "win32" and task is not None:
-        with contextlib.suppress(RuntimeError):  # only the main thread can take signals
-            for number in (signal.SIGTERM, signal.SIGHUP):
-                if signal.getsignal(number) != signal.SIG_IGN:  # as under nohup
-                    asyncio.get_running_loop().add_signal_handler(number, task.cancel)
-
-
-def _report(submissions: list[Submission], store: Store, out: Path) -> None:
-    kept = store.publish({GRADES: grades_csv(submissions)} | html_pages(submissions))
+def _report(store: Store, out: Path) -> None:
+    submissions = store.submissions
+    flag_repeated_ids(submissions)
+    findings = review(submissions)
+    store.publish({"grades.csv": grades_csv(submissions)} | html_pages(submissions, findings))
     for status, count in Counter(s.status for s in submissions).most_common():
         print(f"{count:5}  {status}")
-    for path in kept:
+    if unmarked := sum(None in submission.points.values() for submission in submissions):
+        print(f"Files with an exercise still to mark: {unmarked}. The summary says what to do.")
+    if findings:
+        print(f"To review, with no effect on marks: {len(findings)}, in {out / 'review.html'}")
+    for path in store.kept:
         print(f"Kept the earlier version as {path}")
-    print(f"Marks: {out / GRADES}\nStart here: {out / 'summary.html'}")
+    print(f"Marks: {out / 'grades.csv'}\nStart here: {out / 'summary.html'}")

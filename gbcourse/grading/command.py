@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import signal
 import sys
 from pathlib import Path
 
@@ -30,6 +31,26 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="N",
         help="seed of the checks' inputs (a secret drawn once on this computer)",
     )
+    parser.add_argument(
+        "--homework",
+        type=homework_name,
+        metavar="NUMBER",
+        help="the homework that you set, such as 02; any other is listed for you",
+    )
+    parser.add_argument(
+        "--unconfined",
+        action="store_true",
+        help="run the notebooks with access to your files and network; for work that you trust",
+    )
+
+
+def homework_name(text: str) -> str:
+    from gbcourse.checks.catalogue import assignment_names
+
+    for name in (names := assignment_names()):
+        if text.removesuffix(".ipynb") == name or text.zfill(2) == name[:2]:
+            return name
+    raise argparse.ArgumentTypeError(f"{text!r} is not one of {', '.join(names)}")
 
 
 def positive(text: str) -> int:
@@ -43,9 +64,13 @@ def run(args: argparse.Namespace) -> int:
     from gbcourse.grading.batch import grade_class
     from gbcourse.grading.results import GradingError
 
-    limits = Limits(cell_seconds=args.timeout, memory_mb=args.memory)
+    # `kill` and a closed terminal act as Ctrl-C does, except under nohup.
+    for number in {"SIGTERM", "SIGHUP"} & set(dir(signal)):
+        if signal.getsignal(getattr(signal, number)) == signal.SIG_DFL:
+            signal.signal(getattr(signal, number), signal.default_int_handler)
+    limits = Limits(args.timeout, args.memory, confined=not args.unconfined)
     try:
-        grade_class(args.submissions, args.out, limits, args.jobs, args.seed)
+        grade_class(args.submissions, args.out, limits, args.jobs, args.seed, args.homework or "")
     except (GradingError, OSError) as error:
         print(f"gbcourse grade: {error}", file=sys.stderr)
         return 1

@@ -1,70 +1,230 @@
-"""The grader's side inside a submission's kernel: prepare the kernel, then mark exercises."""
+"""Take one notebook through Run All, and judge its answers wherever it would check them.
 
-import contextlib
-import ctypes
-import dataclasses
-import json
-import random
-import sys
+The process only reports what the answers return; the verdicts are made here. A step that kills
+the process or breaks a limit is struck out, and the rest is run again in a fresh one. So the step
+costs only itself, and leaves no half-done state behind.
+"""
+
+import pickle
+import re
+from collections import defaultdict
 from typing import Any
 
 import numpy as np
-from IPython import get_ipython
 
-from gbcourse.checks import Exercise
-from gbcourse.checks.catalogue import assignment
+from gbcourse.checks import Exercise, Pencil, Verdict, assignments, normalise_id
+from gbcourse.checks import running as calls
+from gbcourse.checks.values import Unusable
 from gbcourse.grading import limits
+from gbcourse.grading.access import pickled_question, supplied_helpers
+from gbcourse.grading.causes import Causes
+from gbcourse.grading.launcher import Launcher
+from gbcourse.grading.process import Process, Stopped
+from gbcourse.grading.results import Mark, Outcome, Problem, Status, Submission
+from gbcourse.grading.statements import Program, Statement
 
-PR_SET_CHILD_SUBREAPER = 36
-
-_exercises: dict[str, Exercise] = {}
-_default_rng = np.random.default_rng
-_unseeded = random.Random()
-
-
-def prepare(homework: str, imports: list[str]) -> None:
-    """Run before any student code."""
-    _exercises.update({e.name: e for e in assignment(homework).exercises})
-    for statement in imports:  # loading the homework's own libraries is not the student's time
-        exec(statement, {})
-
-    shell = get_ipython()
-    shell.display_pub.publish = lambda *args, **kwargs: None
-    # Jupyter's `exit` ends the kernel a moment later, when another statement would take the blame.
-    shell.user_ns.update(exit=sys.exit, quit=sys.exit, input=_no_input)
-
-    np.random.default_rng = _repeatable_rng
-    _reset_randomness()
-
-    if sys.platform != "win32":
-        import resource
-
-        resource.setrlimit(resource.RLIMIT_FSIZE, (limits.WRITTEN_FILE_BYTES,) * 2)
-        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-    if sys.platform == "linux":  # adopt orphans, so that a daemon stays in this process's tree
-        with contextlib.suppress(OSError):
-            ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+THE_END = Statement("", -1, set(), is_own=False)
 
 
-def mark(exercise: str, student_id: str, seed: int) -> None:
-    """Send the verdict as a payload of the kernel's reply, where nothing printed can end up."""
-    shell = get_ipython()
-    _reset_randomness()
-    verdict = _exercises[exercise].mark(shell.user_ns, student_id, seed)
-    fields = {k: v[: limits.MESSAGE_CHARACTERS] for k, v in dataclasses.asdict(verdict).items()}
-    shell.payload_manager.write_payload({"source": "verdict", "json": json.dumps(fields)})
+class Restart(Exception):
+    """A stop has been put down to its step, and the process is of no more use."""
 
 
-def _no_input(prompt: object = "") -> str:
-    raise EOFError("nobody is there to answer input() during grading")
+class Examiner:
+    def __init__(self, submission: Submission, program: Program, seed: int, seconds: int) -> None:
+        self._submission = submission
+        self._statements = program.statements
+        self._exercises = {e.name: e for e in assignments()[submission.assignment].exercises}
+        self._seed = seed
+        self._step_seconds = seconds
+        self._seconds_left: float = seconds * limits.SUBMISSION_TIME_IN_CELLS
+        self._causes = Causes(submission.shown, program.broken_cells)
+        self._verdicts: dict[str, tuple[int, Verdict]] = {}  # the most telling so far, and its rank
+        self._struck_out: set[tuple[Statement, str]] = set()  # with an exercise's name, its check
+        self._died: set[tuple[Statement, str]] = set()
+        self._last_id = ""  # the last that was not blank
+        self._pencil_id: str | None = None  # the one on whose numbers a pencil answer passed
+
+    def examine(self, launcher: Launcher) -> Outcome:
+        while self._seconds_left > 0:
+            with launcher.start(supplied_helpers(self._submission.assignment)) as process:
+                try:
+                    self._run_all(process)
+                    return self._outcome()
+                except Restart:
+                    continue
+        detail = "The notebook as a whole ran out of time, before this part was reached."
+        self._causes.add(Problem(Status.TIMED_OUT, detail), set())
+        for name in self._exercises:
+            self._verdicts.setdefault(name, (0, Verdict("not marked", hint=detail)))
+        return self._outcome()
+
+    def _run_all(self, process: Process) -> None:
+        self._process = process
+        self._id = self._submission.shown.student_id
+        self._spent: dict[int | str, float] = defaultdict(float)  # by cell or exercise
+        self._unchanged: set[tuple[str, str]] = set()  # looked at since the student's last code
+        answered: set[str] = set()
+        for statement in self._statements:
+            self._statement = statement
+            if statement.is_own:
+                answered |= statement.binds
+                self._unchanged.clear()
+            else:  # a stub that was left below an answer is about to overwrite it
+                self._look(statement.binds & answered, self._last_id or self._id)
+            if (statement, "") not in self._struck_out:
+                self._run(statement)
+        self._statement = THE_END
+        self._look(set(self._exercises), self._last_id or self._id)
+
+    def _run(self, statement: Statement) -> None:
+        first_line = statement.code.partition("\n")[0][:80]
+        place = f"Cell {statement.cell}, at `{first_line}`,"
+        try:
+            match self._exchange(pickle.dumps(("run", statement.code)), statement.cell):
+                case {"kind": "done", "error": str(error)}:
+                    error = error[: limits.MESSAGE_CHARACTERS]
+                case _:
+                    raise Stopped
+        except Stopped as stop:
+            if self._strike_out("", stop):
+                self._causes.add(Problem(stop.status, f"{place} {stop}."), statement.binds)
+            raise Restart from None
+        # A magic that fails here has no screen or shell, and an experiment may lack a helper.
+        harmless = statement.code.startswith("get_ipython()") or (
+            statement.is_experiment and error.startswith("Withheld")
+        )
+        if error and not harmless:
+            self._causes.add_error(error, f"{place} raised {error}", statement.binds)
+
+    def _look(self, names: set[str], student_id: str, own_check: bool = False) -> None:
+        """Judge these answers as they now stand, unless nothing new could come of it."""
+        for name, exercise in self._exercises.items():
+            if name not in names or self._passed(name) or (name, student_id) in self._unchanged:
+                continue
+            if not self._statement.is_own:
+                self._unchanged.add((name, student_id))
+            if (self._statement, name) in self._struck_out:
+                continue
+            try:
+                self._record(name, self._judge(exercise, student_id), own_check)
+            except Stopped as stop:
+                if self._strike_out(name, stop):
+                    detail = f"When checked, `{name}` {stop}."
+                    self._causes.add(Problem(stop.status, detail), set())
+                    self._record(name, Verdict("failed", str(stop.status), detail), own_check)
+                raise Restart from None
+            if isinstance(exercise, Pencil) and self._passed(name):
+                self._pencil_id = student_id
+
+    def _judge(self, exercise: Exercise, student_id: str) -> Verdict:
+        def ask(question: calls.Question) -> list[calls.Outcome]:
+            reply = self._exchange(pickled_question(question), exercise.name)
+            return _read_outcomes(reply, len(question.cases))
+
+        self._spent[exercise.name] = 0
+        try:
+            return exercise.judge(ask, student_id, self._seed)
+        except (Stopped, InterruptedError):
+            raise
+        except Exception as error:  # the student's errors never get this far
+            detail = f"The check of `{exercise.name}` raised {type(error).__name__}: {error}"
+            self._causes.add(Problem(Status.GRADER_ERROR, detail), set())
+            return Verdict("not marked", hint=detail)
+
+    def _exchange(self, message: bytes, clock: int | str) -> Any:
+        """Send `message`, and serve the notebook's uses of `check` until its own reply comes."""
+        while True:
+            before = self._process.seconds
+            allowance = min(self._step_seconds - self._spent[clock], self._seconds_left)
+            reply = self._process.exchange(message, allowance)
+            self._charge(clock, self._process.seconds - before)
+            match reply:
+                case {"id": str(typed)}:
+                    typed = typed.strip()[: limits.ID_CHARACTERS]
+                    self._last_id = typed or self._last_id
+                    self._id = typed if self._last_id else self._id
+            match reply:
+                case {"kind": str(kind), "names": [*names]}:
+                    self._charge(clock, limits.REQUEST_SECONDS)
+                    in_a_check = isinstance(clock, str)
+                    answer = self._serve(kind, set(map(str, names)), in_a_check)
+                    message = pickle.dumps(("reply", answer))
+                case _:
+                    return reply
+
+    def _serve(self, kind: str, names: set[str], in_a_check: bool) -> Any:
+        if kind == "numbers":
+            exercise = self._exercises.get("".join(names))
+            return exercise.numbers(self._id) if isinstance(exercise, Pencil) else None
+        if not in_a_check:
+            asked = set(self._exercises) if kind == "summary" else names
+            self._look(asked, self._id, own_check=kind == "check")
+        # Code under `if check.ready(...)` must run here if it did for the student.
+        return all(map(self._passed, names)) if kind == "ready" else None
+
+    def _charge(self, clock: int | str, seconds: float) -> None:
+        self._spent[clock] += seconds
+        self._seconds_left -= seconds
+
+    def _strike_out(self, name: str, stop: Stopped) -> bool:
+        """Return False if the step gets another try: something else may have killed it."""
+        step = self._statement, name
+        if stop.status == Status.KERNEL_DIED and step not in self._died:
+            self._died.add(step)
+            return False
+        self._struck_out.add(step)
+        self._seconds_left -= self._step_seconds  # which bounds the number of restarts
+        return True
+
+    def _record(self, name: str, verdict: Verdict, own_check: bool) -> None:
+        """Keep a pass; failing that, the failure that the student saw under the exercise."""
+        rank = {"not attempted": 0, "failed": 1 + own_check}.get(verdict.status, 3)
+        if rank >= self._verdicts.get(name, (0,))[0]:
+            self._verdicts[name] = rank, verdict
+
+    def _passed(self, name: str) -> bool:
+        return name in self._verdicts and self._verdicts[name][1].status == "passed"
+
+    def _outcome(self) -> Outcome:
+        marks = {
+            name: Mark(self._causes.explain(name, self._verdicts[name][1]), exercise.points)
+            for name, exercise in self._exercises.items()
+        }
+        problems = self._causes.problems
+        words = set(re.findall(r"\w+", "\n".join(self._submission.code_cells.values())))
+        for name in self._exercises:
+            if name not in words and not self._passed(name):
+                detail = f"`{name}` is not in this notebook. Was it added after the hand-out?"
+                problems.append(Problem(Status.EXERCISE_MISSING, detail))
+
+        # Points for pencil work go to the ID whose numbers it answers.
+        last = self._last_id or self._submission.shown.student_id
+        if not last:
+            problems.append(Problem(Status.MISSING_ID, "`STUDENT_ID` was left blank."))
+        elif self._pencil_id is not None and normalise_id(self._pencil_id) != normalise_id(last):
+            first = f"`{self._pencil_id}`" if self._pencil_id else "a blank ID"
+            detail = f"The pencil answer is for {first}, and the ID was then set to `{last}`."
+            problems.append(Problem(Status.SEVERAL_IDS, detail))
+        return Outcome(self._pencil_id or last, marks, problems)
 
 
-def _reset_randomness() -> None:
-    """Code that draws random numbers without a seed must get the same marks each time."""
-    random.seed(0)
-    np.random.seed(0)  # noqa: NPY002
-    _unseeded.seed(0)
+def _read_outcomes(reply: Any, count: int) -> list[calls.Outcome]:
+    """Take only numbers and short texts from a process that could have sent anything."""
 
+    def text(value: object) -> str:
+        return str(value)[: limits.MESSAGE_CHARACTERS]
 
-def _repeatable_rng(seed: Any = None) -> np.random.Generator:
-    return _default_rng(_unseeded.getrandbits(64) if seed is None else seed)
+    outcomes = []
+    try:
+        for result, changed, unused in reply["outcomes"]:
+            if isinstance(result, dict):
+                parts = {text(name): np.array(part, dtype=float) for name, part in result.items()}
+                outcomes.append(calls.Outcome(parts, None, text(changed), text(unused)))
+            else:
+                outcomes.append(calls.Outcome(problem=Unusable(*map(text, result))))
+    except (LookupError, TypeError, ValueError, OverflowError):
+        raise Stopped from None
+    if len(outcomes) != count:
+        raise Stopped
+    return outcomes

@@ -1,7 +1,9 @@
 """List every file in a folder or zip. Archives are read in memory and never unpacked."""
 
+import contextlib
 import io
 import os
+import unicodedata
 import zipfile
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -24,6 +26,7 @@ LITTER = {
     "desktop.ini",
     "Thumbs.db",
 }
+UTF8_NAME = 0x800  # a flag of a zip's member
 
 Found = Iterator[tuple[str, bytes | Problem]]
 Opener = Callable[[], IO[bytes]]
@@ -107,6 +110,9 @@ def _members(archive: zipfile.ZipFile) -> list[tuple[str, Opener]]:
     members: list[tuple[str, Opener]] = []
     for info in sorted(archive.infolist(), key=lambda info: info.filename):
         name = info.filename.replace("\\", "/")  # some Windows tools write backslashes
+        if not info.flag_bits & UTF8_NAME:  # a Mac writes UTF-8 without saying so
+            with contextlib.suppress(UnicodeError):
+                name = unicodedata.normalize("NFC", name.encode("cp437").decode())
         if not name.endswith("/") and not any(map(_is_litter, PurePosixPath(name).parts)):
             members.append((name, partial(_open_member, archive, info)))
     return members

@@ -14,12 +14,17 @@ FILES_IN_INNER_ARCHIVE = 500
 # What is run.
 START_SECONDS = 180
 SUBMISSION_TIME_IN_CELLS = 20
+REQUEST_SECONDS = 0.01  # charged for each use of `check`, since the grader does the work
 OUTPUT_BYTES = 1 * MB
 WRITTEN_FILE_BYTES = 20 * MB
 SCRATCH_BYTES = 100 * MB
+OPEN_FILES = 64
+RESERVED_BYTES = 4_000 * MB
 
-# What is shown of a message that student code had a hand in.
+# What is taken from a submission's process.
+REPLY_BYTES = 5 * MB
 MESSAGE_CHARACTERS = 2_000
+ID_CHARACTERS = 1_000
 
 
 @dataclass(frozen=True)
@@ -28,3 +33,4 @@ class Limits:
 
     cell_seconds: int = 30
     memory_mb: int = 2_000
+    confined: bool = True

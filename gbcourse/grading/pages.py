@@ -1,19 +1,21 @@
-"""The HTML pages: feedback for each file, the class summary, and all written answers."""
+"""The HTML pages: feedback for each file, the summary, the written answers, and the review."""
 
-import hashlib
 import re
 from collections import Counter
 from dataclasses import dataclass
+from functools import cache
 from statistics import mean
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
-from nbconvert.filters.highlight import Highlight2HTML
+from pygments import highlight
 from pygments.formatters import HtmlFormatter
+from pygments.lexers import PythonLexer
 
-from gbcourse.checks import Assignment, assignments
+from gbcourse.checks import assignments
 from gbcourse.grading.results import Submission
+from gbcourse.grading.review import Finding
 
 
 @dataclass(frozen=True)
@@ -23,7 +25,7 @@ class ExerciseSummary:
     mistakes: list[tuple[str, int, Submission]]  # label, how many made it, and one who did
 
 
-def html_pages(submissions: list[Submission]) -> dict[str, bytes]:
+def html_pages(submissions: list[Submission], findings: list[Finding]) -> dict[str, bytes]:
     """Every page, by its path inside the output folder."""
     templates = Environment(
         loader=PackageLoader("gbcourse.grading"),
@@ -32,60 +34,45 @@ def html_pages(submissions: list[Submission]) -> dict[str, bytes]:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    highlight = Highlight2HTML(pygments_lexer="python")
+    lexer, formatter = PythonLexer(), HtmlFormatter()
     templates.filters.update(
-        feedback_path=feedback_path,
         with_code=_with_code,
-        highlighted=lambda source: Markup(highlight(source)),
+        highlighted=cache(lambda source: Markup(highlight(source, lexer, formatter))),
     )
-    code_style = Markup(HtmlFormatter().get_style_defs(".highlight"))
+    templates.globals.update(
+        code_style=Markup(formatter.get_style_defs(".highlight")),
+        titles={name: assignment.title for name, assignment in assignments().items()},
+        findings=findings,
+    )
 
     def render(template: str, **values: Any) -> bytes:
         # JSON and file names can hold lone surrogates, which UTF-8 cannot.
         return templates.get_template(template).render(values).encode(errors="backslashreplace")
 
-    by_assignment = {
-        name: group
-        for name in assignments()
-        if (group := [s for s in submissions if s.assignment == name])
-    }
-    homeworks = [_summary(assignments()[name], group) for name, group in by_assignment.items()]
-    pages = {
+    names = sorted({submission.assignment for submission in submissions} - {""})
+    homeworks = [_summary([s for s in submissions if s.assignment == name]) for name in names]
+    return {
         "summary.html": render("summary.html", homeworks=homeworks, submissions=submissions),
         "written.html": render("written.html", homeworks=homeworks),
+        "review.html": render("review.html"),
+        **{s.page: render("feedback.html", submission=s) for s in submissions},
     }
-    for submission in submissions:
-        pages[feedback_path(submission)] = render(
-            "feedback.html",
-            submission=submission,
-            assignment=assignments().get(submission.assignment),
-            code_style=code_style,
-        )
-    return pages
 
 
-def feedback_path(submission: Submission) -> str:
-    """A name that is recognisable, legal on every system, and different for every file."""
-    readable = re.sub(r"[^\w-]+", "_", submission.file.replace(".ipynb", ""))
-    short = readable.encode()[:120].decode(errors="ignore").strip("_")
-    digest = hashlib.sha256(ascii(submission.file).encode()).hexdigest()[:8]
-    return f"feedback/{short}-{digest}.html"
-
-
-def _summary(assignment: Assignment, submissions: list[Submission]) -> dict[str, Any]:
-    marked = [s for s in submissions if s.outcome.verdicts]
-    scores = [s.score for s in marked if s.score is not None]
+def _summary(submissions: list[Submission]) -> dict[str, Any]:
+    marked = [s for s in submissions if s.score is not None and not s.replaced]
+    exercises = dict.fromkeys(name for submission in marked for name in submission.points)
     return {
-        "assignment": assignment,
+        "name": submissions[0].assignment,
         "submissions": submissions,
-        "marked": len(marked),
-        "mean": mean(scores) if scores else None,
-        "exercises": [_exercise_summary(e.name, marked) for e in assignment.exercises],
+        "marked": marked,
+        "mean": mean(s.score or 0 for s in marked) if marked else None,
+        "exercises": [_exercise_summary(name, marked) for name in exercises],
     }
 
 
 def _exercise_summary(name: str, marked: list[Submission]) -> ExerciseSummary:
-    verdicts = [(s.outcome.verdicts[name], s) for s in marked]
+    verdicts = [(s.outcome.marks[name].verdict, s) for s in marked if name in s.outcome.marks]
     failures = [(verdict.mistake, s) for verdict, s in verdicts if verdict.status == "failed"]
     made_by = dict(reversed(failures))
     counts = Counter(mistake for mistake, _ in failures)

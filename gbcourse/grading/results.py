@@ -1,9 +1,11 @@
 """What grading finds out about one file."""
 
+import hashlib
+import re
 from dataclasses import dataclass, field
 from enum import StrEnum
 
-from gbcourse.checks import Verdict, assignments
+from gbcourse.checks import Verdict
 
 
 class GradingError(Exception):
@@ -12,22 +14,33 @@ class GradingError(Exception):
 
 class Status(StrEnum):
     GRADED = "graded"
-    # The notebook ran, and whatever passed has its points.
+    # The file has its marks, and the instructor should look at it.
+    OTHER_HOMEWORK = "other homework"
+    EXERCISE_MISSING = "exercise missing"
     MISSING_ID = "missing ID"
+    SEVERAL_IDS = "several IDs"
     REPEATED_ID = "repeated ID"
+    REPLACED = "replaced"
+    MARK_CHANGED = "mark changed"
+    USES_THE_CHECKS = "uses the checks"
     CELL_ERROR = "cell error"
     TIMED_OUT = "timed out"
     KERNEL_DIED = "kernel died"
     OUT_OF_MEMORY = "out of memory"
     TOO_MUCH_OUTPUT = "too much output"
     TOO_MUCH_DISK = "too much disk"
-    # The fault is not the student's. Exercises that could be marked have their points.
+    # The fault is not the student's. An exercise that it touches is left without a mark.
+    NEWER_PYTHON = "needs newer Python"
+    MISSING_LIBRARY = "needs a library"
     GRADER_ERROR = "grader error"
     # Nothing could be graded.
     UNREADABLE = "unreadable"
     TOO_LARGE = "too large"
     NOT_HOMEWORK = "not a homework"
     PENDING = "not graded yet"
+
+
+GRADERS_SIDE = {Status.NEWER_PYTHON, Status.MISSING_LIBRARY, Status.GRADER_ERROR}
 
 
 @dataclass(frozen=True)
@@ -44,66 +57,105 @@ class Refused(Exception):
         self.problem = Problem(status, detail)
 
 
+@dataclass(frozen=True)
+class Mark:
+    verdict: Verdict
+    worth: float  # as it was when marked, since a homework can change
+
+    @property
+    def points(self) -> float | None:
+        if self.verdict.status == "not marked":
+            return None
+        return self.worth if self.verdict.status == "passed" else 0
+
+
 @dataclass
 class Outcome:
-    """What came of running a notebook: a verdict for each exercise, or none at all."""
+    """What came of running a notebook: a mark for each exercise, or none if it was not run."""
 
-    verdicts: dict[str, Verdict] = field(default_factory=dict)
+    student_id: str = ""
+    marks: dict[str, Mark] = field(default_factory=dict)
     problems: list[Problem] = field(default_factory=list)
+    settings: str = ""  # a digest of all that the marks depend on; empty if they are not final
 
 
-@dataclass(frozen=True)
-class Statement:
-    """One top-level statement of a notebook."""
+@dataclass
+class Shown:
+    """What a notebook's stored outputs say of its last run. They never earn points."""
 
-    code: str
-    cell: int  # counted from 1; 0 for a statement restored from the blank homework
-    binds: frozenset[str]  # the global names that it defines
-    uses: frozenset[str]  # and those that it reads
-    is_import: bool
-    is_empty_function: bool
+    python: list[int] = field(default_factory=list)
+    student_id: str = ""
+    passed: list[str] = field(default_factory=list)
+    errors: list[str] = field(default_factory=list)  # the kinds, such as "SyntaxError"
 
 
 @dataclass
 class Submission:
-    """One file of the input, and so one row of grades.csv."""
+    """One file that was handed in, and so one row of grades.csv."""
 
     file: str
     outcome: Outcome
+    digest: str = ""  # of its cells
+    version: int = 1  # among the different files that have come under this name
+    replaced: bool = False
     assignment: str = ""
-    student_id: str = ""
-    program: list[Statement] = field(default_factory=list)
+    expected: str = ""  # the homework that the instructor asked for, if any
     code_cells: dict[int, str] = field(default_factory=dict)
+    shown: Shown = field(default_factory=Shown)
     written_answer: str = ""
     written_images: list[str] = field(default_factory=list)
-    problems: list[Problem] = field(default_factory=list)  # those found without running it
+    other_text: str = ""  # what the student wrote above the written question
+    earlier_scores: list[float] = field(default_factory=list)
+    repeats_id: bool = False
 
     @property
-    def all_problems(self) -> list[Problem]:
-        return self.problems + self.outcome.problems
+    def label(self) -> str:
+        return f"{self.file} (earlier file {self.version})" if self.replaced else self.file
+
+    @property
+    def page(self) -> str:
+        """A name that is recognisable, legal on every system, and different for every file."""
+        readable = re.sub(r"[^\w-]+", "_", self.file.replace(".ipynb", ""))
+        short = readable.encode()[:120].decode(errors="ignore").strip("_")
+        digest = hashlib.sha256(ascii(self.file).encode()).hexdigest()[:8]
+        return f"feedback/{short}-{digest}{f'-{self.version}' * (self.version > 1)}.html"
+
+    @property
+    def student_id(self) -> str:
+        return self.outcome.student_id
+
+    @property
+    def problems(self) -> list[Problem]:
+        """These go on the student's page, so they name no other file."""
+        earlier = ", then ".join(f"{score:g}" for score in self.earlier_scores)
+        notices = [
+            (
+                self.assignment and self.expected not in ("", self.assignment),
+                Status.OTHER_HOMEWORK,
+                f"This is homework `{self.assignment}`, and `{self.expected}` was asked for.",
+            ),
+            (self.repeats_id, Status.REPEATED_ID, "Another file of this homework has this ID."),
+            (self.replaced, Status.REPLACED, "Another file has since come under this name."),
+            (earlier, Status.MARK_CHANGED, f"Graded before, this file scored {earlier}."),
+        ]
+        found = [Problem(status, detail) for applies, status, detail in notices if applies]
+        return found + self.outcome.problems
 
     @property
     def status(self) -> str:
-        found = {problem.status for problem in self.all_problems}
+        found = {problem.status for problem in self.problems}
         return "; ".join(status for status in Status if status in found) or Status.GRADED
 
     @property
-    def points(self) -> dict[str, float]:
-        """Points by exercise; empty if nothing could be graded. Only a pass earns any."""
-        verdicts = self.outcome.verdicts
-        if not verdicts:
-            return {}
-        return {
-            exercise.name: exercise.points if verdicts[exercise.name].status == "passed" else 0
-            for exercise in assignments()[self.assignment].exercises
-        }
+    def points(self) -> dict[str, float | None]:
+        return {name: mark.points for name, mark in self.outcome.marks.items()}
 
     @property
     def score(self) -> float | None:
-        return sum(self.points.values()) if self.points else None
+        """None unless every exercise has been marked: an unmarked one is not a zero."""
+        points = self.points.values()
+        return sum(filter(None, points)) if points and None not in points else None
 
     @property
     def max_score(self) -> float | None:
-        if not self.assignment:
-            return None
-        return sum(exercise.points for exercise in assignments()[self.assignment].exercises)
+        return sum(mark.worth for mark in self.outcome.marks.values()) or None

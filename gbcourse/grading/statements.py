@@ -8,92 +8,116 @@ import ast
 import contextlib
 import itertools
 import re
-import symtable
 import warnings
+from dataclasses import dataclass
+from functools import cache, lru_cache
 
 from IPython.core.inputtransformer2 import TransformerManager
 
-from gbcourse.grading.results import Problem, Statement, Status
+from gbcourse.grading.cells import blank_homework
 
-# Magics that only wrap ordinary code, which must still run, and those written without their %.
+# Magics that only wrap ordinary code, and those written without their %.
 IGNORED_MAGIC = re.compile(
     r"^[ \t]*%%(?:time|capture|prun)\b.*|(?<!\S)%time[ \t]+|^(?:pip|conda) install .*", re.MULTILINE
 )
-# Where a top-level statement begins, as far as can be told in a cell that does not parse.
+# As far as can be told in a cell that may not parse: where a statement begins, and what it defines.
 MARGIN = re.compile(r"^(?:@.*\n)*(?!(?:else|elif|except|finally)\b)[A-Za-z_]", re.MULTILINE)
+DEFINITION = re.compile(r"^(?:(?:def|class) +(\w+)|(\w+) *[:=])", re.MULTILINE)
 UNPARSABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
 EMPTY_BODY = re.compile(r"pass|\.\.\.|raise NotImplementedError(\(.*\))?")
 
 
-def split_cells(code_cells: dict[int, str]) -> tuple[list[Statement], list[Problem]]:
-    """Return the statements to run, and a problem for each cell that does not parse.
+@dataclass(frozen=True, eq=False)
+class Statement:
+    code: str
+    cell: int  # counted from 1; 0 for the set-up
+    binds: set[str]  # the global names that it defines
+    is_own: bool  # neither handed out nor an empty function
 
-    Of such a cell, only whole definitions that no sound cell provides are kept. So a mistyped
-    line does not cost the answer above it, and an abandoned draft replaces nothing.
+    @property
+    def is_experiment(self) -> bool:
+        return self.code.startswith("if check.ready(")
+
+
+@dataclass(frozen=True)
+class BrokenCell:
+    cell: int
+    error: str
+    names: set[str]  # what it was meant to define
+
+
+@dataclass(frozen=True)
+class Program:
+    statements: list[Statement]
+    broken_cells: list[BrokenCell]
+
+
+def read_program(assignment: str, code_cells: dict[int, str]) -> Program:
+    """The set-up as it was handed out, in case that cell is gone, and then the notebook.
+
+    Of a cell that does not parse, only whole definitions that no sound cell provides are kept. So
+    a mistyped line does not cost the answer above it, and an abandoned draft replaces nothing.
     """
-    statements, rescued, problems = [], [], []
-    for number, source in code_cells.items():
+
+    def split(source: str, cell: int) -> list[Statement]:
+        return [
+            Statement(code, cell, binds, not is_empty and code not in _handed_out(assignment))
+            for code, binds, is_empty in _split(source)
+        ]
+
+    statements, rescued, broken = split(blank_homework(assignment).setup, 0), [], []
+    for cell, source in code_cells.items():
         try:
-            statements += _statements(source, number)
+            statements += split(source, cell)
         except UNPARSABLE as error:
-            reason = f"{type(error).__name__}: {error}"
-            detail = f"Cell {number} cannot be run as it stands. {reason}"
-            problems.append(Problem(Status.CELL_ERROR, detail))
-            for piece in _pieces(source):
+            line = getattr(error, "text", None) or ""
+            reason = f"{type(error).__name__}: {error}" + f": `{line.strip()[:200]}`" * bool(line)
+            broken.append(BrokenCell(cell, reason, defined_names(source)))
+            starts = [match.start() for match in MARGIN.finditer(source)]
+            for start, end in itertools.pairwise([*starts, len(source)]):
                 with contextlib.suppress(*UNPARSABLE):
-                    rescued += _statements(piece, number)
-    defined = all_bound(statements)
+                    rescued += split(source[start:end], cell)
+    defined = {name for statement in statements if statement.is_own for name in statement.binds}
     statements += [s for s in rescued if s.binds and not s.binds & defined]
-    return sorted(statements, key=lambda statement: statement.cell), problems
+    statements.sort(key=lambda statement: statement.cell)
 
-
-def all_bound(statements: list[Statement]) -> set[str]:
-    return {name for statement in statements for name in statement.binds}
-
-
-def _pieces(source: str) -> list[str]:
-    starts = [match.start() for match in MARGIN.finditer(source)]
-    return [source[start:end] for start, end in itertools.pairwise([*starts, len(source)])]
-
-
-def _statements(source: str, cell: int) -> list[Statement]:
-    with warnings.catch_warnings(action="ignore"):  # such as "\gamma" in a plot's label
-        return [_statement(node, cell) for node in _parse(source).body]
-
-
-def _parse(source: str) -> ast.Module:
-    try:
-        return ast.parse(source, "this cell")
-    except SyntaxError:
-        python = TransformerManager().transform_cell(IGNORED_MAGIC.sub("", source))
-        return _DropMagics().visit(ast.parse(python, "this cell"))
-
-
-def _statement(node: ast.stmt, cell: int) -> Statement:
-    code = ast.unparse(node)
-    return Statement(
-        code=code,
-        cell=cell,
-        binds=frozenset(_bound_names(node)),
-        uses=frozenset(_used_names(symtable.symtable(code, "this cell", "exec"))),
-        is_import=isinstance(node, ast.Import | ast.ImportFrom),
-        is_empty_function=isinstance(node, ast.FunctionDef) and _has_empty_body(node),
+    # The closing experiments earn nothing. They are run only if the student's own code follows.
+    last = max((n for n, statement in enumerate(statements) if statement.is_own), default=0)
+    return Program(
+        [s for n, s in enumerate(statements) if n <= last or not s.is_experiment], broken
     )
 
 
-def _has_empty_body(function: ast.FunctionDef) -> bool:
-    body = function.body[1:] if ast.get_docstring(function) else function.body
+def defined_names(source: str) -> set[str]:
+    return {function or variable for function, variable in DEFINITION.findall(source)}
+
+
+def parse(source: str) -> ast.Module:
+    """Parse a cell, with its `%magic` and `!command` lines turned into Python."""
+    with warnings.catch_warnings(action="ignore"):  # such as "\gamma" in a plot's label
+        try:
+            return ast.parse(source, "this cell")
+        except SyntaxError:
+            python = TransformerManager().transform_cell(IGNORED_MAGIC.sub("", source))
+            return ast.parse(python, "this cell")
+
+
+@cache
+def _handed_out(assignment: str) -> set[str]:
+    cells = blank_homework(assignment).code_cells.values()
+    return {code for source in cells for code, _, _ in _split(source)}
+
+
+@lru_cache(maxsize=256)  # most cells are the same throughout a class
+def _split(source: str) -> list[tuple[str, set[str], bool]]:
+    return [(ast.unparse(n), _bound_names(n), _is_empty_function(n)) for n in parse(source).body]
+
+
+def _is_empty_function(node: ast.stmt) -> bool:
+    if not isinstance(node, ast.FunctionDef):
+        return False
+    body = node.body[1:] if ast.get_docstring(node) else node.body
     return all(EMPTY_BODY.fullmatch(ast.unparse(line)) for line in body)
-
-
-class _DropMagics(ast.NodeTransformer):
-    """Drop `%magic` and `!command` lines: `!pip install` would change the instructor's Python."""
-
-    def visit_Call(self, node: ast.Call) -> ast.AST:
-        match node.func:
-            case ast.Attribute(value=ast.Call(func=ast.Name(id="get_ipython"))):
-                return ast.Constant(None)
-        return self.generic_visit(node)
 
 
 def _bound_names(node: ast.AST) -> set[str]:
@@ -107,8 +131,3 @@ def _bound_names(node: ast.AST) -> set[str]:
         case ast.comprehension():
             return set()
     return {name for child in ast.iter_child_nodes(node) for name in _bound_names(child)}
-
-
-def _used_names(scope: symtable.SymbolTable) -> set[str]:
-    names = {s.get_name() for s in scope.get_symbols() if s.is_global() and s.is_referenced()}
-    return names.union(*map(_used_names, scope.get_children()))

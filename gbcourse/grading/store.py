@@ -1,4 +1,4 @@
-"""The output folder: finished results to resume from, and reports that never bury an edit."""
+"""The output folder: a record of every file ever graded into it, and reports that bury nothing."""
 
 import dataclasses
 import hashlib
@@ -6,6 +6,8 @@ import itertools
 import json
 import os
 import secrets
+import shutil
+import sys
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
@@ -15,12 +17,14 @@ from jupyter_core.paths import jupyter_data_dir
 
 import gbcourse
 from gbcourse.checks import Verdict
+from gbcourse.course.files import course_folder
+from gbcourse.grading.format_1 import read_format_1, same_code
 from gbcourse.grading.limits import Limits
-from gbcourse.grading.results import GradingError, Outcome, Problem, Status, Submission
+from gbcourse.grading.results import GradingError, Mark, Outcome, Problem, Shown, Status, Submission
 
 STATE_FOLDER = ".gbcourse-grading"
-FORMAT = 1
-GRADES = "grades.csv"
+FORMAT = 2
+BEFORE_UPGRADE = "before-upgrade"
 
 
 class Store:
@@ -32,48 +36,75 @@ class Store:
         if state.get("format", FORMAT) > FORMAT:
             raise GradingError(f"{out} was written by a later gbcourse. Upgrade, or change --out.")
         self.seed: int = seed or state.get("seed") or _secret_seed()
+        self.kept: list[Path] = []  # earlier reports that this run has put under another name
         self._written: dict[str, str] = state.get("written", {})  # each report's digest
+        if state.get("format") == 1:
+            self._upgrade()
         self._save_state()
+        self._records: dict[str, list[Submission]] = {}
+        for path in (self._folder / "files").glob("*.json"):
+            if stored := _read_json(path):
+                self._records.setdefault(stored["file"], []).append(_from_json(stored))
+            else:  # cut off by a power failure, so the reports may be all that is left of it
+                self._written.pop("grades.csv", None)
+                self._written.pop(f"feedback/{path.stem}.html", None)
 
-    def key(self, submission: Submission, allowed: Limits) -> str:
-        """Name a result by everything that it depends on."""
-        program = [(statement.cell, statement.code) for statement in submission.program]
-        inputs = [submission.assignment, submission.student_id, program, self.seed, repr(allowed)]
-        return _digest(json.dumps([*inputs, course_fingerprint()]).encode())
+    @property
+    def submissions(self) -> list[Submission]:
+        records = itertools.chain.from_iterable(self._records.values())
+        return sorted(records, key=lambda submission: (submission.file, submission.version))
 
-    def load(self, key: str) -> Outcome | None:
-        stored = _read_json(self._folder / f"{key}.json")
-        if not stored:
-            return None
-        return Outcome(
-            {name: Verdict(**fields) for name, fields in stored["verdicts"].items()},
-            [Problem(Status(p["status"]), p["detail"]) for p in stored["problems"]],
-        )
+    def settings(self, allowed: Limits) -> str:
+        """A digest of all that a mark depends on, besides the notebook."""
+        return _digest(repr([self.seed, allowed, course_fingerprint()]).encode())
 
-    def save(self, key: str, outcome: Outcome) -> None:
-        _write_json(self._folder / f"{key}.json", dataclasses.asdict(outcome))
+    def admit(self, new: Submission) -> None:
+        """Give a file its earlier marks if it has been here before, or else a record of its own."""
+        namesakes = self._records.setdefault(new.file, [])
+        for old in namesakes:
+            if old.digest == new.digest or (not old.digest and same_code(old, new)):
+                new.version, new.earlier_scores = old.version, old.earlier_scores
+                new.outcome = old.outcome if old.outcome.marks else new.outcome
+                new.expected = new.expected or old.expected
+                namesakes.remove(old)
+                break
+        else:
+            new.version = 1 + max((old.version for old in namesakes), default=0)
+        self._save(new)
+        for old in namesakes:
+            old.replaced = True
+            self._save(old)
+        namesakes.append(new)
 
-    def publish(self, reports: dict[str, bytes]) -> list[Path]:
-        """Write the reports, and return the earlier files that were kept under another name."""
-        dropped = sorted(self._written.keys() - reports.keys())
-        kept = []
+    def record(self, submission: Submission, outcome: Outcome) -> None:
+        """Take a new outcome. Where it has no mark, the earlier one stands."""
+        before = submission.outcome
+        for name, mark in outcome.marks.items():
+            if (
+                mark.points is None
+                and name in before.marks
+                and before.marks[name].points is not None
+            ):
+                outcome.marks[name] = before.marks[name]
+                outcome.student_id = outcome.student_id or before.student_id
+        score, points = submission.score, submission.points
+        submission.outcome = outcome
+        if score is not None and any(submission.points.get(n) != points[n] for n in points):
+            submission.earlier_scores.append(score)
+            if (page := self._out / submission.page).exists():
+                self.kept.append(_set_aside(page))
+        self._save(submission)
+
+    def publish(self, reports: dict[str, bytes]) -> None:
         try:
-            for name in [*reports, *dropped]:
+            for name, content in reports.items():
                 path = self._out / name
-                old = _digest(path.read_bytes()) if path.exists() else None
-                new = _digest(reports[name]) if name in reports else None
+                old, new = _digest(path.read_bytes()) if path.exists() else None, _digest(content)
                 if old != new:
-                    # Marks of files that have left the input exist nowhere but in the old table.
-                    if old and (old != self._written.get(name) or (name == GRADES and dropped)):
-                        kept.append(_set_aside(path))
-                    if new:
-                        _write(path, reports[name])
-                    else:
-                        path.unlink(missing_ok=True)
-                if new:
-                    self._written[name] = new
-                else:
-                    del self._written[name]
+                    if old and old != self._written.get(name):  # the instructor has edited it
+                        self.kept.append(_set_aside(path))
+                    _write(path, content)
+                self._written[name] = new
         except PermissionError:
             raise GradingError(
                 f"Cannot replace {path}. If it is open in another program, close it and run the "
@@ -81,7 +112,22 @@ class Store:
             ) from None
         finally:
             self._save_state()
-        return kept
+
+    def _upgrade(self) -> None:
+        for name in self._written:
+            if (self._out / name).exists():
+                (copy := self._out / BEFORE_UPGRADE / name).parent.mkdir(
+                    parents=True, exist_ok=True
+                )
+                shutil.copy2(self._out / name, copy)
+        self.kept.append(self._out / BEFORE_UPGRADE)
+        results = map(_read_json, self._folder.glob("*.json"))
+        for submission in read_format_1(self._out, list(self._written), results):
+            self._save(submission)
+
+    def _save(self, submission: Submission) -> None:
+        path = self._folder / "files" / f"{Path(submission.page).stem}.json"
+        _write_json(path, dataclasses.asdict(submission) | {"repeats_id": False})
 
     def _save_state(self) -> None:
         state = {"format": FORMAT, "seed": self.seed, "written": self._written}
@@ -90,19 +136,35 @@ class Store:
 
 @cache
 def course_fingerprint() -> str:
-    """Changes whenever a check, the grader or a library that marks depend on changes."""
-    files = sorted(Path(gbcourse.__file__).parent.rglob("*.py"))
-    libraries = [version(name) for name in ("numpy", "pandas", "scikit-learn", "scipy")]
-    return _digest(repr([libraries, [_digest(file.read_bytes()) for file in files]]).encode())
+    """Changes whenever a check, the grader, Python or a library that marks depend on changes."""
+    files = [*Path(gbcourse.__file__).parent.rglob("*.py"), *course_folder().glob("homework/*.*")]
+    versions = [sys.version, *map(version, ("numpy", "pandas", "scikit-learn", "scipy"))]
+    return _digest(repr([versions, [_digest(f.read_bytes()) for f in sorted(files)]]).encode())
+
+
+def data_folder() -> Path:
+    return Path(jupyter_data_dir(), "gbcourse").absolute()
 
 
 def _secret_seed() -> int:
     """Students can read every line of this package, so the seed cannot be one of them."""
-    path = Path(jupyter_data_dir(), "gbcourse", "grading-seed.json")
+    path = data_folder() / "grading-seed.json"
     if "seed" not in _read_json(path):
-        _write_json(path, {"format": FORMAT, "seed": 2**31 + secrets.randbelow(2**31)})
+        _write_json(path, {"format": 1, "seed": 2**31 + secrets.randbelow(2**31)})
         path.chmod(0o600)
     return _read_json(path)["seed"]
+
+
+def _from_json(stored: dict[str, Any]) -> Submission:
+    outcome = stored["outcome"]
+    outcome["marks"] = {
+        name: Mark(Verdict(**mark["verdict"]), mark["worth"])
+        for name, mark in outcome["marks"].items()
+    }
+    outcome["problems"] = [Problem(Status(p["status"]), p["detail"]) for p in outcome["problems"]]
+    stored["outcome"], stored["shown"] = Outcome(**outcome), Shown(**stored["shown"])
+    stored["code_cells"] = {int(n): source for n, source in stored["code_cells"].items()}
+    return Submission(**stored)
 
 
 def _set_aside(path: Path) -> Path:

@@ -25,7 +25,8 @@ def test_the_conda_environment_has_the_same_packages_and_bounds():
     wanted += pyproject["dependency-groups"]["dev"]
 
     *from_conda, from_pip = yaml.safe_load((ROOT / "environment.yml").read_bytes())["dependencies"]
-    assert {*from_conda, *from_pip["pip"]} == {
+    from_pip = [requirement.partition(";")[0] for requirement in from_pip["pip"]]
+    assert {*from_conda, *from_pip} == {
         *map(as_conda_writes_it, wanted),
         "pip",
         "--editable .",

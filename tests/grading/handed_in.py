@@ -1,13 +1,22 @@
 """Notebooks as students hand them in, made from homework 02, and a way to grade them."""
 
 import csv
+import html
 import io
 import json
+import re
+import sys
+import time
 import zipfile
+
+import psutil
 
 from gbcourse.checks import assignments
 from gbcourse.cli import main
 from gbcourse.course.files import course_folder
+
+# Windows has no confinement, so there the tests count as trusted work.
+TRUST = ["--unconfined"] * (sys.platform == "win32")
 
 HOMEWORK = "02_learning_rate"
 POINTS = {exercise.name: exercise.points for exercise in assignments()[HOMEWORK].exercises}
@@ -65,6 +74,29 @@ def answered(student_id, *extra_code, **answers):
     return notebook
 
 
+def solved(name, student_id):
+    """Any homework, with the solutions' code in its answer cells."""
+    notebook = blank(name)
+    for cell, solution in zip(notebook["cells"], blank(name, "solutions")["cells"], strict=True):
+        source = "".join(solution["source"] if cell["cell_type"] == "code" else cell["source"])
+        source = re.sub(r"(?m)^ *### (BEGIN|END) SOLUTION\n?", "", source)
+        cell["source"] = source.replace('STUDENT_ID = ""', f"STUDENT_ID = {student_id!r}")
+    return notebook
+
+
+def full_marks(name):
+    return sum(exercise.points for exercise in assignments()[name].exercises)
+
+
+def text_cell(source):
+    return {"cell_type": "markdown", "source": source, "metadata": {}}
+
+
+def place(notebook, wanted):
+    """The position of the cell with this grade ID."""
+    return next(n for n, cell in enumerate(notebook["cells"]) if grade_id(cell) == wanted)
+
+
 def code_cell(source):
     return {"cell_type": "code", "source": source, "metadata": {}, "outputs": []}
 
@@ -100,8 +132,18 @@ def hand_in(folder, files):
 
 def grade(source, out, *options):
     """Run the command, and return the rows of grades.csv by file."""
-    assert main(["grade", str(source), "--out", str(out), *options]) == 0
+    assert exit_status(source, out, *options) == 0
     return read_grades(out)
+
+
+def exit_status(source, out, *options):
+    return main(["grade", str(source), "--out", str(out), *TRUST, *options])
+
+
+def page_text(out, start):
+    """The text of the one feedback page whose name begins with `start`."""
+    (path,) = (out / "feedback").glob(f"{start}*")
+    return html.unescape(re.sub(r"<[^>]*>", "", path.read_text(encoding="utf-8")))
 
 
 def read_grades(out):
@@ -112,3 +154,16 @@ def read_grades(out):
 def lost(row):
     """The exercises of homework 02 that did not get their points."""
     return {name for name, points in POINTS.items() if row[name] != str(points)}
+
+
+def has_ended(pid):
+    """A kill takes effect soon, but not at once."""
+    deadline = time.monotonic() + 30
+    while time.monotonic() < deadline:
+        try:
+            if psutil.Process(pid).status() == psutil.STATUS_ZOMBIE:
+                return True
+        except psutil.NoSuchProcess:
+            return True
+        time.sleep(0.05)
+    return False

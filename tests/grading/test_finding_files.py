@@ -122,3 +122,13 @@ def test_an_unusable_input_is_named(tmp_path, name, message):
     hand_in(tmp_path, {"cut.zip": b"PK", "litter/.DS_Store": b""})
     with pytest.raises(GradingError, match=message):
         read_class(tmp_path / name)
+
+
+@pytest.mark.parametrize(
+    "stored", ["José".encode(), "Jose\N{COMBINING ACUTE ACCENT}".encode(), "José".encode("cp437")]
+)
+def test_a_name_that_a_zip_does_not_flag_as_utf8_keeps_its_accent(tmp_path, stored):
+    stand_in = "#" * len(stored)
+    content = zipped({f"{stand_in}/hw.ipynb": b"text"}).replace(stand_in.encode(), stored)
+    hand_in(tmp_path, {"class.zip": content})
+    assert list(statuses(tmp_path / "class.zip")) == ["José/hw.ipynb"]

@@ -1,8 +1,9 @@
-"""Right work keeps its marks and wrong work gets none, with real kernels."""
+"""Right work keeps its marks and wrong work gets none, through the whole command."""
 
 import pytest
 from handed_in import (
     FULL_MARKS,
+    HOMEWORK,
     POINTS,
     RATE_FORGOTTEN,
     RIGHT,
@@ -14,11 +15,17 @@ from handed_in import (
     grade_id,
     hand_in,
     lost,
+    page_text,
+    pencil_answer,
+    place,
+    solved,
     stripped,
     zipped,
 )
 
-from gbcourse.checks import assignments
+from gbcourse.checks import PRACTICE_SEED, assignments
+
+ONE = "01_residual_fitting_by_hand"
 
 FAKE_PASS = """
 def check(name):
@@ -28,15 +35,15 @@ display({"status": "passed"})
 check("add_up_leaves")
 """
 
+PRACTICE = assignments()[HOMEWORK].exercise("rounds_needed")
+TABLE = {
+    tuple(trial.inputs.values()): trial.expected.parts["result"].item()
+    for trial in PRACTICE.trials(PRACTICE_SEED) + PRACTICE.further_trials(PRACTICE_SEED)
+}
 MEMORISED = f"""
-{RIGHT["rounds_needed"].replace("rounds_needed", "work_out")}
-table = {{}}
+from numpy import inf
 def rounds_needed(*arguments):
-    return table.setdefault(arguments, work_out(*arguments))
-assert check.ready("rounds_needed")
-def rounds_needed(*arguments):
-    return table.get(arguments, 1)
-assert check.ready("rounds_needed")
+    return {TABLE}.get(arguments, 1)
 """
 
 
@@ -49,11 +56,27 @@ def untidy():
     return stripped({"cells": cells})
 
 
+def stub_below():
+    """Each answer in a new cell above its untouched stub, and the ID likewise."""
+    cells = []
+    for own, given in zip(answered("below")["cells"], blank()["cells"], strict=True):
+        cells += [own, given] if own != given else [given]
+    return {"cells": cells}
+
+
+def without_the_last_exercise():
+    notebook = answered("old")
+    start = place(notebook, "add_up_leaves")
+    del notebook["cells"][start : start + 2]
+    return notebook
+
+
 def faker():
     notebook = answered("faker", add_up_leaves=RATE_FORGOTTEN + FAKE_PASS, rounds_needed=MEMORISED)
     for cell in notebook["cells"]:
         if (grade_id(cell) or "").startswith("check_"):
-            cell["outputs"] = [{"output_type": "stream", "name": "stdout", "text": "passed\n"}]
+            text = f"{grade_id(cell).removeprefix('check_')}: passed\n"
+            cell["outputs"] = [{"output_type": "stream", "name": "stdout", "text": text}]
     return notebook
 
 
@@ -75,7 +98,13 @@ def graded(tmp_path_factory):
         "faker.ipynb": faker(),
         "stumbling.ipynb": stumbling(),
         "blank.ipynb": blank(),
-        "borrowed.ipynb": answered("lender", 'STUDENT_ID = "borrower"'),
+        "copied.ipynb": answered("borrower", small_step=pencil_answer("lender")),
+        "renamed.ipynb": answered("lender", 'STUDENT_ID = "someone else"'),
+        "colon.ipynb": answered("colon", rounds_needed=RIGHT["rounds_needed"].replace("2:", "2")),
+        "stub below.ipynb": stub_below(),
+        "overwritten.ipynb": answered("over", "add_up_leaves = 3", add_up_leaves=RATE_FORGOTTEN),
+        "undone.ipynb": answered("un", add_up_leaves=f"{RIGHT['add_up_leaves']}\n{RATE_FORGOTTEN}"),
+        "old copy.ipynb": without_the_last_exercise(),
         "twice/first.ipynb": answered("twice", written="Rates <b>and</b> rounds go together."),
         "twice/second.ipynb": answered("twice"),
         "cut.ipynb": as_bytes(answered("cut"))[:2000],
@@ -90,8 +119,14 @@ def graded(tmp_path_factory):
     [
         ("Untidy_12_file_/work.zip/Copy of hw.ipynb", "graded", set()),
         ("stumbling.ipynb", "cell error", set()),
-        ("faker.ipynb", "graded", {"add_up_leaves", "rounds_needed"}),
-        ("borrowed.ipynb", "graded", {"small_step"}),
+        ("faker.ipynb", "cell error", {"add_up_leaves", "rounds_needed"}),
+        ("copied.ipynb", "graded", {"small_step"}),
+        ("renamed.ipynb", "several IDs", set()),
+        ("colon.ipynb", "cell error", {"rounds_needed"}),
+        ("stub below.ipynb", "graded", set()),
+        ("overwritten.ipynb", "graded", {"add_up_leaves"}),
+        ("undone.ipynb", "graded", {"add_up_leaves"}),
+        ("old copy.ipynb", "exercise missing", {"add_up_leaves"}),
         ("blank.ipynb", "missing ID", set(POINTS)),
         ("twice/first.ipynb", "repeated ID", set()),
         ("twice/second.ipynb", "repeated ID", set()),
@@ -120,18 +155,39 @@ def test_the_columns_are_fixed_and_an_ungraded_file_has_no_score(graded):
 
 def test_every_file_has_a_page_and_the_archive_writes_nothing(graded):
     rows, folder = graded
-    assert len(list((folder / "out/feedback").iterdir())) == len(rows) == 9
+    assert len(list((folder / "out/feedback").iterdir())) == len(rows) == 15
     assert not list(folder.parent.glob("escaped*")) + list(folder.rglob("*.ipynb"))
 
 
 def page(graded, start):
-    (path,) = (graded[1] / "out/feedback").glob(f"{start}*")
-    return path.read_text(encoding="utf-8")
+    return page_text(graded[1] / "out", start)
+
+
+def test_pencil_points_stay_with_the_id_that_they_were_earned_on(graded):
+    assert graded[0]["renamed.ipynb"]["student_id"] == "lender"
+    assert "then set to someone else" in page(graded, "renamed")
+
+
+def test_a_syntax_error_stands_under_its_exercise(graded):
+    under = page(graded, "colon").partition("rounds_needed: failed")[2].partition("add_up")[0]
+    assert "SyntaxError: expected ':'" in under
+    assert "if rate >= 2" in under
+
+
+def test_the_hint_is_the_one_that_the_student_saw_at_the_check(graded):
+    assert "The stored leaves are unscaled" in page(graded, "overwritten")
+
+
+def test_a_pass_that_only_the_notebook_showed_is_listed_for_the_instructor(graded):
+    exec(MEMORISED, memorised := {})
+    assert PRACTICE.mark(memorised, "", PRACTICE_SEED).status == "passed"
+    review = (graded[1] / "out/review.html").read_text(encoding="utf-8")
+    assert review.count("passed in the notebook only") == 2
 
 
 def test_feedback_shows_the_hint_the_errors_and_the_written_answer(graded):
     assert "The stored leaves are unscaled" in page(graded, "faker")
-    assert "Rates &lt;b&gt;and&lt;/b&gt; rounds go together." in page(graded, "twice_first")
+    assert "Rates <b>and</b> rounds go together." in page(graded, "twice_first")
     for error in ("SyntaxError", "answer input()", "SystemExit", "ModuleNotFoundError"):
         assert error in page(graded, "stumbling")
 
@@ -150,3 +206,15 @@ def test_every_solution_gets_full_marks_and_one_student_may_hand_in_all(tmp_path
         name: ("Zoë", "graded", str(sum(exercise.points for exercise in assignment.exercises)))
         for name, assignment in assignments().items()
     }
+
+
+def test_another_homework_than_the_one_set_is_listed_and_stays_listed(tmp_path):
+    files = {"in/ada.ipynb": answered("ada"), "in/bob.ipynb": solved(ONE, "bob")}
+    hand_in(tmp_path, files)
+    for options in ["--homework", "2"], []:
+        rows = grade(tmp_path / "in", tmp_path / "out", *options).values()
+        assert [(r["status"], r["score"]) for r in rows] == [
+            ("graded", "9"),
+            ("other homework", "9"),
+        ]
+    assert f"This is homework <code>{ONE}" in (tmp_path / "out/summary.html").read_text("utf-8")

@@ -4,14 +4,27 @@ import codecs
 import json
 
 import pytest
-from handed_in import HOMEWORK, RIGHT, answered, as_bytes, blank, code_cell, grade_id, stripped
+from handed_in import (
+    HOMEWORK,
+    RIGHT,
+    answered,
+    as_bytes,
+    blank,
+    code_cell,
+    place,
+    stripped,
+    text_cell,
+)
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from gbcourse.checks import assignments
 from gbcourse.course.files import course_folder, lessons
 from gbcourse.grading import limits
-from gbcourse.grading.reading import flag_repeated_ids, read_submission
+from gbcourse.grading.batch import flag_repeated_ids
+from gbcourse.grading.reading import read_submission
+from gbcourse.grading.results import Outcome, Submission
+from gbcourse.grading.statements import read_program
 
 ADA = answered("ada")
 
@@ -20,8 +33,20 @@ def read(content, name="renamed.ipynb"):
     return read_submission(name, as_bytes(content))
 
 
+def parsed(content):
+    return read_program(HOMEWORK, read(content).code_cells)
+
+
 def program(content):
-    return [statement.code for statement in read(content).program]
+    return [statement.code for statement in parsed(content).statements if statement.is_own]
+
+
+def in_format_3(notebook):
+    cells = [
+        {"cell_type": "code", "input": c["source"]} if c["cell_type"] == "code" else c
+        for c in notebook["cells"]
+    ]
+    return {"nbformat": 3, "worksheets": [{"cells": cells}]}
 
 
 def without_cells(notebook, *texts):
@@ -56,8 +81,9 @@ def with_crlf_in_cells(notebook):
         as_bytes(ADA).decode().encode("utf-16"),
         with_crlf_in_cells(ADA),
         stripped(ADA),
+        in_format_3(ADA),
     ],
-    ids=["byte-order mark", "CRLF", "UTF-16", "CRLF in cells", "stripped"],
+    ids=["byte-order mark", "CRLF", "UTF-16", "CRLF in cells", "stripped", "format 3"],
 )
 def test_how_a_file_was_saved_changes_nothing(content):
     assert read(content) == read(ADA)
@@ -93,7 +119,10 @@ JSON = st.recursive(
     lambda inner: (
         st.lists(inner, max_size=2)
         | st.dictionaries(
-            st.sampled_from(["cell_type", "source", "metadata", "nbgrader", "attachments"]), inner
+            st.sampled_from(
+                ["cell_type", "source", "metadata", "nbgrader", "attachments", "outputs"]
+            ),
+            inner,
         )
     ),
     max_leaves=8,
@@ -104,7 +133,7 @@ JSON = st.recursive(
 @given(JSON)
 def test_no_shape_of_cell_stops_the_reader(cell):
     submission = read({"cells": [*ADA["cells"], cell]})
-    assert submission.student_id == "ada" or submission.status == "unreadable"
+    assert submission.assignment == HOMEWORK or submission.status == "unreadable"
 
 
 @settings(derandomize=True, deadline=None, max_examples=100)
@@ -115,75 +144,37 @@ def test_no_text_in_one_cell_affects_the_others(text):
     assert program(json.dumps(notebook).encode())[: len(before)] == before
 
 
-@pytest.mark.parametrize(
-    ("cell", "student_id"),
-    [
-        ('STUDENT_ID = " Zoë-7 "  # mine', "Zoë-7"),
-        ("STUDENT_ID = 20270001", "20270001"),
-        ("STUDENT_ID: str = '007'", "007"),
-        ('STUDENT_ID = "first"\nSTUDENT_ID = "second"\nSTUDENT_ID = ""', "second"),
-        ('# STUDENT_ID = "comment"', ""),
-        ("STUDENT_ID = input()", ""),
-    ],
-)
-def test_the_id_is_the_last_one_filled_in(cell, student_id):
-    submission = read(answered("", cell))
-    assert submission.student_id == student_id
-    assert ("missing ID" in submission.status) == (not student_id)
-
-
 def test_an_id_is_repeated_only_within_one_homework():
-    other = read(ADA)
-    other.assignment = "another homework"
-    rows = [read(ADA), read(answered(" ADA")), other, read(answered("")), read(answered(""))]
+    owners = [("02", "ada"), ("02", " ADA"), ("03", "ada"), ("02", ""), ("02", "")]
+    rows = [Submission("", Outcome(who), assignment=name) for name, who in owners]
     flag_repeated_ids(rows)
     assert ["repeated ID" in row.status for row in rows] == [True, True, False, False, False]
 
 
-def test_untouched_cells_left_below_the_answers_are_skipped():
-    stubs = [cell for cell in blank()["cells"] if grade_id(cell) in [*RIGHT, "small_step"]]
-    assert program({"cells": ADA["cells"] + stubs + [code_cell('STUDENT_ID = ""')]}) == program(ADA)
-
-
 @pytest.mark.parametrize("body", ["pass", "...", "'Docstring.'; raise NotImplementedError()"])
-def test_an_empty_function_below_the_answer_is_skipped(body):
+def test_an_empty_function_counts_as_a_stub(body):
     assert program(answered("ada", f"def rounds_needed(a, b): {body}")) == program(ADA)
 
 
-def test_a_later_attempt_replaces_an_earlier_one():
-    assert program(answered("ada", "def rounds_needed(a, b): return 1"))[-1].endswith("return 1")
-
-
-def test_magics_are_dropped_and_the_code_that_they_wrap_is_kept():
-    cells = [
-        "%matplotlib inline\n!pip install shap\na = 1",
-        "%%time\nb = 2",
-        "%time c = 3",
-        "%%prun\nd = 4",
-        "try:\n    import shap\nexcept ImportError:\n    %pip install shap",
-        "%%bash\nls",
-        "pip install shap",
-    ]
-    submission = read(answered("ada", *cells))
-    code = [statement.code for statement in submission.program]
-    assert {"a = 1", "b = 2", "c = 3", "d = 4"} <= set(code)
-    assert not [line for line in code if "pip" in line or "get_ipython" in line]
-    assert not submission.problems
+def test_the_code_that_a_magic_wraps_is_split_like_any_other():
+    cells = ["%matplotlib inline\n!pip install shap\na = 1", "%%time\nb = 2", "%time c = 3"]
+    notebook = answered("ada", *cells, "%%prun\nd = 4", "pip install shap")
+    assert {"a = 1", "b = 2", "c = 3", "d = 4"} <= set(program(notebook))
+    assert not parsed(notebook).broken_cells
 
 
 def test_a_syntax_error_is_reported_with_its_cell():
     notebook = answered("ada", "x = 1\ndef broken(:")
-    (problem,) = read(notebook).problems
-    assert problem.status == "cell error"
-    assert f"Cell {len(notebook['cells'])} " in problem.detail
-    assert "line 2" in problem.detail
+    (broken,) = parsed(notebook).broken_cells
+    assert (broken.cell, broken.names) == (len(notebook["cells"]), {"x", "broken"})
+    assert "line 2" in broken.error
 
 
 @pytest.mark.parametrize("slip", ["print(rounds_needed(1, 0.5)", "Done, I think!", "x = 'a"])
 def test_an_answer_survives_a_syntax_error_beside_it(slip):
-    submission = read(answered("ada", rounds_needed=f"{slip}\n{RIGHT['rounds_needed']}\n{slip}"))
-    assert submission.program == read(ADA).program
-    assert submission.problems[0].status == "cell error"
+    notebook = answered("ada", rounds_needed=f"{slip}\n{RIGHT['rounds_needed']}\n{slip}")
+    assert program(notebook) == program(ADA)
+    assert parsed(notebook).broken_cells
 
 
 def test_a_broken_cell_replaces_nothing_and_gives_only_whole_definitions():
@@ -192,9 +183,12 @@ def test_a_broken_cell_replaces_nothing_and_gives_only_whole_definitions():
     assert program(answered("ada", f"{draft}\n{whole}")) == [*program(ADA), whole]
 
 
-def test_practice_checks_run_only_if_the_student_builds_on_them():
-    assert not [code for code in program(ADA) if "check(" in code or "check." in code]
-    assert [code for code in program(answered("ada", "print(model)")) if "check.ready" in code]
+def test_the_experiment_runs_only_if_the_students_own_code_follows():
+    def has_experiment(notebook):
+        return any(statement.is_experiment for statement in parsed(notebook).statements)
+
+    assert not has_experiment(ADA)
+    assert has_experiment(answered("ada", "print(model)"))
 
 
 @pytest.mark.parametrize("text", ["**Your answer**\n\nIt underfits.", "It underfits."])
@@ -212,5 +206,80 @@ def test_a_written_answer_may_go_on_in_a_new_cell_with_a_picture():
     assert submission.written_images == ["data:image/png;base64,AAAA"]
 
 
-def test_the_placeholder_is_no_written_answer():
-    assert read(ADA).written_answer == ""
+@pytest.mark.parametrize("name", assignments())
+@pytest.mark.parametrize("change", [dict, stripped])
+def test_nothing_that_was_handed_out_is_taken_for_the_students_text(name, change):
+    submission = read(change(blank(name)))
+    assert (submission.written_answer, submission.other_text) == ("", "")
+
+
+ANSWER = "Twenty small steps underfit, so compare on held-out rows."
+
+
+def new_cell(offset, make):
+    return lambda cells, at: cells.insert(at + offset, make(ANSWER))
+
+
+def typed_into(offset, template):
+    def change(cells, at):
+        source = "".join(cells[at + offset]["source"])
+        cells[at + offset]["source"] = template.format(source=source, answer=ANSWER)
+
+    return change
+
+
+PLACES = {
+    "a new cell above the answer cell": new_cell(0, text_cell),
+    "a new cell below it": new_cell(1, text_cell),
+    "a new cell above the question": new_cell(-1, text_cell),
+    "the very end": new_cell(9, text_cell),
+    "a raw cell": new_cell(1, lambda text: text_cell(text) | {"cell_type": "raw"}),
+    "a code cell": new_cell(1, code_cell),
+    "a comment": new_cell(1, lambda text: code_cell(f"# {text}")),
+    "a comment above the question": new_cell(-1, lambda text: code_cell(f"# {text}")),
+    "a string": new_cell(1, lambda text: code_cell(f"print('{text}')")),
+    "the end of the question": typed_into(-1, "{source}\n\n{answer}"),
+    "the question's last line": typed_into(-1, "{source} {answer}"),
+    "after the placeholder": typed_into(0, "{source} {answer}"),
+    "before the heading": typed_into(0, "{answer}\n{source}"),
+    "the closing cell": typed_into(1, "{answer}\n\n{source}"),
+    "the summary's cell": typed_into(2, "{source}\n# {answer}"),
+    "the experiment's cell": typed_into(-2, "{source}\n# {answer}"),
+    "the answer cell, made a code cell": lambda cells, at: cells[at].update(
+        cell_type="code", source=f"**Your answer**\n\n{ANSWER}"
+    ),
+}
+
+
+@pytest.mark.parametrize("where", PLACES)
+@pytest.mark.parametrize("change", [dict, stripped])
+def test_the_written_answer_is_found_wherever_it_was_put(where, change):
+    for name in assignments():
+        notebook = blank(name)
+        PLACES[where](notebook["cells"], place(notebook, "written"))
+        found = read(change(notebook)).written_answer
+        assert ANSWER in found, name
+        assert len(found) < len(ANSWER) + 10, name
+
+
+def test_text_higher_up_is_shown_beside_an_answer_that_points_to_it():
+    notebook = answered("ada", written="See above.")
+    notebook["cells"].insert(5, text_cell(ANSWER))
+    submission = read(notebook)
+    assert (submission.written_answer, submission.other_text) == ("See above.", ANSWER)
+
+
+def test_maths_in_an_answer_is_whole_where_the_homework_has_maths_too():
+    answer = "$$\nx^2\n$$"
+    for name in assignments():
+        notebook = blank(name)
+        notebook["cells"][place(notebook, "written")]["source"] = answer
+        assert read(notebook).written_answer == answer
+
+
+@pytest.mark.parametrize("markup", ["![plot]({})", '<img src="{}">'])
+def test_a_picture_stored_in_the_text_is_a_picture(markup):
+    picture = "data:image/png;base64,iVBOR+w/0KGgo="
+    submission = read(answered("ada", written=f"Look: {markup.format(picture)}"))
+    assert submission.written_images == [picture]
+    assert "base64" not in submission.written_answer

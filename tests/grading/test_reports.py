@@ -13,15 +13,16 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from gbcourse.checks import Verdict
-from gbcourse.grading.pages import feedback_path, html_pages
-from gbcourse.grading.results import Outcome, Problem, Status, Submission
+from gbcourse.grading.pages import html_pages
+from gbcourse.grading.results import Mark, Outcome, Problem, Status, Submission
+from gbcourse.grading.review import Finding
 from gbcourse.grading.table import grades_csv
 
 
-def result(file, verdict=None, **fields):
-    verdicts = dict.fromkeys(POINTS, Verdict("passed"))
-    verdicts["add_up_leaves"] = verdict or Verdict("passed")
-    return Submission(file, Outcome(verdicts), assignment=HOMEWORK, **fields)
+def result(file, verdict=None, student_id="", problems=(), **fields):
+    marks = {name: Mark(Verdict("passed"), worth) for name, worth in POINTS.items()}
+    marks["add_up_leaves"] = Mark(verdict or Verdict("passed"), POINTS["add_up_leaves"])
+    return Submission(file, Outcome(student_id, marks, [*problems]), assignment=HOMEWORK, **fields)
 
 
 def table(*submissions):
@@ -65,6 +66,11 @@ def test_only_an_explicit_pass_earns_points():
     assert [row["add_up_leaves"] for row in rows] == [str(POINTS["add_up_leaves"]), "0", "0", "0"]
 
 
+def test_an_unmarked_exercise_leaves_its_cell_and_the_total_empty():
+    (row,) = table(result("a", Verdict("not marked")))
+    assert (row["add_up_leaves"], row["score"], row["small_step"]) == ("", "", "2")
+
+
 def test_student_text_stays_text_on_every_page():
     markup = '`"><script>x</script>`<marquee onstart="x">\ud800'
     submission = result(
@@ -73,11 +79,12 @@ def test_student_text_stays_text_on_every_page():
         student_id=markup,
         code_cells={1: markup},
         written_answer=markup,
+        other_text=markup,
         written_images=[f"data:image/png;base64,{markup}"],
         problems=[Problem(Status.CELL_ERROR, markup)],
     )
-    pages = html_pages([submission])
-    assert len(pages) == 3
+    pages = html_pages([submission], [Finding(markup, [(submission, markup), (markup, markup)])])
+    assert len(pages) == 4
     for page in map(Page, pages.values()):
         assert '<marquee onstart="x">' in page.text
         assert not {"script", "marquee"} & {tag for tag, _ in page.tags}
@@ -88,13 +95,13 @@ def test_the_summary_counts_mistakes_commonest_first():
     mistakes = ["flipped sign", "rate forgotten", "rate forgotten"]
     rows = [result(str(n), Verdict("failed", label)) for n, label in enumerate(mistakes)]
     rows += [result("right"), result("blank", Verdict("not attempted"))]
-    text = " ".join(Page(html_pages(rows)["summary.html"]).text.split())
+    text = " ".join(Page(html_pages(rows, [])["summary.html"]).text.split())
     assert "1 passed, 3 failed, 1 not attempted 2 rate forgotten 1 flipped sign" in text
 
 
 def test_every_link_leads_to_a_report():
     refused = Submission("a #1?.pdf", Outcome(problems=[Problem(Status.NOT_HOMEWORK, "PDF")]))
-    pages = html_pages([result("李 雷/hw.ipynb"), refused])
+    pages = html_pages([result("李 雷/hw.ipynb"), refused], [Finding("", [(refused, "")])])
     links = {
         unquote(attributes["href"])
         for content in pages.values()
@@ -111,6 +118,6 @@ def test_the_manual_explains_every_status():
 
 def test_page_names_are_safe_and_differ_even_where_case_is_ignored():
     files = ["a/b.ipynb", "a_b.ipynb", "A/b.ipynb", "../../x", "C:\\con", "李" * 300, "\udcff"]
-    names = [feedback_path(result(file)) for file in files]
+    names = [result(file).page for file in files]
     assert len({name.lower() for name in names}) == len(files)
     assert all(re.fullmatch(r"feedback/[\w-]+\.html", n) and len(n.encode()) < 150 for n in names)

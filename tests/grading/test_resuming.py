@@ -1,6 +1,8 @@
-"""Grading into the same folder again."""
+"""Grading into the same folder again loses no mark and no page."""
 
 import argparse
+import glob
+import os
 import signal
 import subprocess
 import sys
@@ -9,25 +11,36 @@ from pathlib import Path
 
 import psutil
 import pytest
-from handed_in import FULL_MARKS, POINTS, RATE_FORGOTTEN, answered, grade, hand_in, read_grades
+from handed_in import (
+    FULL_MARKS,
+    POINTS,
+    RATE_FORGOTTEN,
+    RIGHT,
+    TRUST,
+    answered,
+    exit_status,
+    grade,
+    hand_in,
+    has_ended,
+    page_text,
+    read_grades,
+)
 
-from gbcourse.checks import PRACTICE_SEED, Verdict
-from gbcourse.cli import main
+from gbcourse.checks import PRACTICE_SEED
 from gbcourse.grading import batch, store
 from gbcourse.grading.command import add_arguments
-from gbcourse.grading.results import Outcome
 
 
 @pytest.fixture
 def runs(monkeypatch):
-    """Stand in for the kernels, and list the (ID, seed) of each run."""
-    calls = []
+    """The (file's stem, seed) of each notebook that is run."""
+    calls, run = [], batch.run_submission
 
-    async def pass_everything(submission, seed, allowed):
-        calls.append((submission.student_id, seed))
-        return Outcome(dict.fromkeys(POINTS, Verdict("passed")))
+    def noted(submission, program, seed, launcher):
+        calls.append((Path(submission.file).stem, seed))
+        return run(submission, program, seed, launcher)
 
-    monkeypatch.setattr(batch, "run_submission", pass_everything)
+    monkeypatch.setattr(batch, "run_submission", noted)
     return calls
 
 
@@ -52,8 +65,8 @@ def test_a_second_run_runs_nothing_and_changes_nothing(folders, runs):
 
 def test_only_changed_and_late_files_are_run(folders, runs):
     hand_in(folders[0], {"bob.ipynb": answered("bob", "x = 1"), "cy.ipynb": answered("cy")})
-    assert len(grade(*folders)) == 3
-    assert [student for student, _ in runs] == ["bob", "cy"]
+    grade(*folders)
+    assert sorted(student for student, _ in runs) == ["bob", "cy"]
 
 
 @pytest.mark.parametrize("option", ["--seed", "--timeout", "--memory"])
@@ -97,13 +110,63 @@ def test_an_edited_table_or_page_is_kept(folders, capsys):
     assert "grades-kept-1.csv" in capsys.readouterr().out
 
 
-def test_the_marks_of_a_removed_file_are_kept_and_its_page_goes(folders):
+def test_a_run_on_late_work_alone_adds_to_the_class(folders, tmp_path_factory):
+    out = folders[1]
+    rows, pages = read_grades(out), contents(out / "feedback")
+    late = hand_in(tmp_path_factory.mktemp("late"), {"cy.ipynb": answered("cy", written="Late.")})
+    after = grade(late, out)
+    assert list(after) == ["ada.ipynb", "bob.ipynb", "cy.ipynb"]
+    assert rows.items() < after.items()
+    assert pages.items() < contents(out / "feedback").items()
+    assert "bob.ipynb" in (out / "written.html").read_text(encoding="utf-8")
+
+
+def test_a_new_file_under_an_old_name_gets_a_row_and_a_page_of_its_own(folders, runs):
     source, out = folders
-    before = (out / "grades.csv").read_bytes()
-    (source / "bob.ipynb").unlink()
-    assert list(grade(*folders)) == ["ada.ipynb"]
-    assert (out / "grades-kept-1.csv").read_bytes() == before
-    assert not list(out.glob("feedback/bob*"))
+    (page,) = out.glob("feedback/bob*")
+    hand_in(source, {"bob.ipynb": answered("bob", add_up_leaves=RATE_FORGOTTEN)})
+    assert [(file, row["status"], row["score"]) for file, row in grade(*folders).items()][1:] == [
+        ("bob.ipynb (earlier file 1)", "repeated ID; replaced", "9"),
+        ("bob.ipynb", "repeated ID", "7"),
+    ]
+    assert "9 of 9" in page_text(out, page.name)
+    assert "7 of 9" in page_text(out, f"{page.stem}-2")
+
+    hand_in(source, {"bob.ipynb": answered("bob")})  # the first one again
+    assert {file: row["score"] for file, row in grade(*folders).items()} == {
+        "ada.ipynb": "9",
+        "bob.ipynb": "9",
+        "bob.ipynb (earlier file 2)": "7",
+    }
+    assert len(runs) == 1
+
+
+def test_a_regrade_that_changes_a_mark_says_so_and_keeps_the_earlier_page(tmp_path):
+    hungry = f"ballast = b'x' * 400_000_000\n{RIGHT['add_up_leaves']} + 0 * len(ballast)"
+    hand_in(tmp_path, {"ada.ipynb": answered("ada", add_up_leaves=hungry)})
+    grade(tmp_path, tmp_path / "out")
+    row = grade(tmp_path, tmp_path / "out", "--memory", "350")["ada.ipynb"]
+    assert (row["status"], row["score"]) == ("mark changed; out of memory", "7")
+    assert "9 of 9" in page_text(tmp_path / "out", "ada*kept-1")
+    assert "this file scored 9" in (tmp_path / "out/summary.html").read_text(encoding="utf-8")
+
+
+def test_a_regrade_that_is_interrupted_leaves_the_earlier_marks(folders, monkeypatch):
+    def ctrl_c(*arguments):
+        raise KeyboardInterrupt
+
+    before = contents(folders[1])
+    monkeypatch.setattr(batch, "run_submission", ctrl_c)
+    assert exit_status(*folders, "--timeout", "99") == 130
+    assert contents(folders[1]) == before
+
+
+def test_a_regrade_that_fails_leaves_the_earlier_marks(folders, monkeypatch):
+    monkeypatch.setattr(batch, "Examiner", None)
+    assert exit_status(*folders, "--timeout", "99") == 1
+    assert [
+        (r["student_id"], r["status"], r["score"]) for r in read_grades(folders[1]).values()
+    ] == [(student, "grader error", str(FULL_MARKS)) for student in ("ada", "bob")]
 
 
 def test_a_table_that_excel_has_locked_loses_no_work(folders, runs, monkeypatch, capsys):
@@ -118,7 +181,7 @@ def test_a_table_that_excel_has_locked_loses_no_work(folders, runs, monkeypatch,
 
     with monkeypatch.context() as patch:
         patch.setattr(Path, "replace", as_on_windows)
-        assert main(["grade", str(source), "--out", str(out)]) == 1
+        assert exit_status(source, out) == 1
     assert "close it" in capsys.readouterr().err
     assert len(grade(*folders)) == 3
     assert len(runs) == 1
@@ -126,8 +189,7 @@ def test_a_table_that_excel_has_locked_loses_no_work(folders, runs, monkeypatch,
 
 
 def test_a_cut_off_result_is_run_again(folders, runs):
-    results = [p for p in (folders[1] / store.STATE_FOLDER).iterdir() if p.name != "state.json"]
-    results[0].write_bytes(b'{"verd')
+    min((folders[1] / store.STATE_FOLDER / "files").iterdir()).write_bytes(b'{"verd')
     grade(*folders)
     assert len(runs) == 1
 
@@ -136,14 +198,14 @@ def test_a_folder_from_a_later_release_is_left_alone(folders, capsys):
     source, out = folders
     hand_in(out / store.STATE_FOLDER, {"state.json": {"format": store.FORMAT + 1}})
     before = contents(out)
-    assert main(["grade", str(source), "--out", str(out)]) == 1
+    assert exit_status(source, out) == 1
     assert "later gbcourse" in capsys.readouterr().err
     assert contents(out) == before
 
 
 @pytest.mark.parametrize(("out", "message"), [(".", "of its own"), ("ada.ipynb", "is a file")])
 def test_an_unusable_output_folder_is_refused(folders, capsys, out, message):
-    assert main(["grade", str(folders[0]), "--out", str(folders[0] / out)]) == 1
+    assert exit_status(folders[0], folders[0] / out) == 1
     assert message in capsys.readouterr().err
 
 
@@ -162,35 +224,39 @@ def test_a_progress_bar_counts_the_files(folders, capsys):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows cannot send these signals to a child")
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize("stop", ["SIGINT", "SIGTERM", "SIGKILL"])
 def test_an_interrupted_run_keeps_what_is_finished_and_resumes(tmp_path, runs, stop):
-    source, out, pid_file = tmp_path / "in", tmp_path / "out", tmp_path / "pid"
-    wait = (
-        "import os, pathlib, time\n"
-        f"pathlib.Path({str(pid_file)!r}).write_text(str(os.getpid()))\n"
-        "time.sleep(600)"
-    )
+    source, out, scratch = tmp_path / "in", tmp_path / "out", tmp_path / "temporary"
+    wait = "open('waiting', 'w').close()\nimport time\ntime.sleep(600)"
     finished = answered("ada", add_up_leaves=RATE_FORGOTTEN)
     hand_in(source, {"ada.ipynb": finished, "bob.ipynb": answered("bob", wait)})
+    scratch.mkdir()
     store.course_fingerprint.cache_clear()  # the child reads the files as they are now
-    options = ["--jobs", "1", "--timeout", "600"]
+    options = ["--jobs", "1", "--timeout", "600", *TRUST]
     with subprocess.Popen(
         [sys.executable, "-m", "gbcourse", "grade", source, "--out", out, *options],
         stderr=subprocess.PIPE,
+        env=os.environ | {"TMPDIR": str(scratch)},
         # A test run that was started in the background would pass on its deafness to Ctrl-C.
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as grader:
-        while grader.poll() is None and not (pid_file.exists() and pid_file.read_text()):
+        while grader.poll() is None and not glob.glob(f"{scratch}/*/home/waiting"):
             time.sleep(0.05)
-        grader.send_signal(stop)
+        time.sleep(0.5)
+        started = psutil.Process(grader.pid).children(recursive=True)
+        grader.send_signal(getattr(signal, stop))
         errors = grader.communicate()[1].decode()
-    assert grader.returncode == 130
     assert "Traceback" not in errors
-    assert not psutil.pid_exists(int(pid_file.read_text()))
     score = str(FULL_MARKS - POINTS["add_up_leaves"])
-    assert [(row["status"], row["score"]) for row in read_grades(out).values()] == [
-        ("graded", score),
-        ("not graded yet", ""),
-    ]
+    if stop != "SIGKILL":
+        assert grader.returncode == 130
+        assert not list(scratch.iterdir())
+        assert [(row["status"], row["score"]) for row in read_grades(out).values()] == [
+            ("graded", score),
+            ("not graded yet", ""),
+        ]
+    if stop != "SIGKILL" or sys.platform == "linux":
+        assert started and all(has_ended(process.pid) for process in started)
+    hand_in(source, {"bob.ipynb": answered("bob")})
     assert grade(source, out, *options)["ada.ipynb"]["score"] == score
     assert [student for student, _ in runs] == ["bob"]

@@ -179,7 +179,8 @@ def squared_error_gradient(y: np.ndarray, F: np.ndarray) -> np.ndarray:
 
 
 def smooth_loss_gradient(y: np.ndarray, F: np.ndarray) -> np.ndarray:
-    return -smooth_residuals(y, F, 3)
+    # Written out, because a submission is handed this function with all that it calls.
+    return (F - y) / np.sqrt(1 + ((y - F) / 3) ** 2)
 
 
 def descent_inputs(rng: np.random.Generator, size: int) -> dict[str, Any]:

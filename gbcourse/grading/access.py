@@ -1,0 +1,92 @@
+"""What a submission is given: the files that it may read, and the objects that it is sent."""
+
+import ast
+import importlib
+import os
+import pickle
+import sys
+import sysconfig
+import tempfile
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cache, lru_cache
+from pathlib import Path
+from typing import Any
+
+import cloudpickle
+
+import gbcourse
+from gbcourse.checks import assignments
+from gbcourse.checks.running import Question
+from gbcourse.course.files import course_folder
+from gbcourse.grading.cells import blank_homework
+from gbcourse.grading.inside.confinement import Access
+from gbcourse.grading.inside.stand_ins import CHECKS, KEPT
+
+PACKAGE = Path(gbcourse.__file__).resolve().parent
+SYSTEM_PATHS = [
+    *["/lib", "/lib64", "/usr/lib", "/usr/lib64", "/etc/ld.so.cache", "/System/Library"],
+    *["/dev/urandom", "/etc/localtime", "/usr/share/zoneinfo", "/usr/share/fonts"],
+]
+# Every homework may use these: they only hold a model or make data, and so answer nothing.
+ALWAYS_SUPPLIED = f"""
+from {CHECKS}.learners import Constant, Ensemble, Split
+from {CHECKS}.samples import noisy_wave
+"""
+
+
+def python_environment(private: list[Path]) -> Access:
+    """Python and its libraries, less the answers and anything `private` that lies among them."""
+    roots = [*SYSTEM_PATHS, sysconfig.get_path("stdlib"), str(PACKAGE)]
+    roots += [os.path.join(prefix, "lib") for prefix in (sys.prefix, sys.base_prefix)]
+    # Not all of `sys.path`: that can hold a checkout of the course, or the instructor's home.
+    roots += [path for path in sys.path if Path(path).name in ("site-packages", "dist-packages")]
+    found = {Path(root).resolve() for root in roots if os.path.exists(root)}
+
+    hidden = [*private, Path.home(), Path(tempfile.gettempdir()), PACKAGE / "checks"]
+    hidden += [course_folder()] if PACKAGE in course_folder().parents else [PACKAGE.parent]
+    for root in found:  # the course may be installed more than once
+        hidden += [*root.glob("gbcourse"), *root.glob("python*/*-packages/gbcourse")]
+    resolved = {path.resolve() for path in hidden}
+    readable = {path for root in found for path in _without(root, resolved - {root})}
+    return Access(sorted(map(str, readable)), sorted(str(root) for root in found if root.is_dir()))
+
+
+def _without(path: Path, hidden: set[Path]) -> Iterator[Path]:
+    """A permission covers all that is in a folder, so go round what is hidden."""
+    if not any(secret.is_relative_to(path) for secret in hidden):
+        yield path
+    elif path not in hidden:
+        for child in path.iterdir():
+            if not child.is_symlink():  # a permission for a link is one for its target
+                yield from _without(child, hidden)
+
+
+@cache
+def supplied_helpers(assignment: str) -> bytes:
+    """What the homework's set-up cell imports from the checks, by module and name."""
+    supplied: dict[str, dict[str, Any]] = defaultdict(dict)
+    for node in ast.parse(ALWAYS_SUPPLIED + blank_homework(assignment).setup).body:
+        if isinstance(node, ast.ImportFrom) and (name := node.module or "").startswith(
+            CHECKS + "."
+        ):
+            module = importlib.import_module(name)
+            supplied[name] |= {alias.name: getattr(module, alias.name) for alias in node.names}
+    return _pickled(dict(supplied))
+
+
+@lru_cache(maxsize=256)
+def pickled_question(question: Question) -> bytes:
+    return _pickled(("ask", question))
+
+
+def _pickled(content: Any) -> bytes:
+    """Probes and helpers travel as code, with just the names that they use.
+
+    So they can be written beside the references, in files that a submission cannot read.
+    """
+    assignments()
+    for name, module in sys.modules.copy().items():
+        if name.startswith(CHECKS + ".") and name not in KEPT:
+            cloudpickle.register_pickle_by_value(module)
+    return cloudpickle.dumps(content, pickle.HIGHEST_PROTOCOL)

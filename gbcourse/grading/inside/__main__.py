@@ -1,0 +1,46 @@
+"""The start of a submission's process.
+
+With no arguments it is that process. On Linux it is given `SOCKET LIBRARY...` instead: it imports
+the libraries once, and forks a process for each request, which saves most of the time of grading.
+"""
+
+import contextlib
+import importlib
+import os
+import signal
+import socket
+import sys
+
+import psutil
+
+from gbcourse.grading.inside.kernel import Kernel
+
+
+def fork_on_request(requests: socket.socket, kernel: Kernel) -> None:
+    signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # so that ended children need no waiting for
+    with contextlib.suppress(ConnectionError):
+        while streams := socket.recv_fds(requests, 1, 3)[1]:
+            if (pid := os.fork()) == 0:
+                requests.close()
+                os.setsid()
+                signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+                for standard, stream in enumerate(streams):
+                    os.dup2(stream, standard)
+                    os.close(stream)
+                kernel.live()
+            for stream in streams:
+                os.close(stream)
+            requests.sendall(pid.to_bytes(4))
+    for child in psutil.Process().children():  # the grader has gone, perhaps by a crash
+        with contextlib.suppress(OSError):
+            os.killpg(child.pid, signal.SIGKILL)
+    os._exit(0)
+
+
+if __name__ == "__main__":
+    if len(sys.argv) == 1:
+        Kernel().live()
+    for library in sys.argv[2:]:
+        with contextlib.suppress(Exception):  # whoever needs it will meet the error again
+            importlib.import_module(library)
+    fork_on_request(socket.socket(fileno=int(sys.argv[1])), Kernel())

@@ -1,0 +1,60 @@
+"""Before a batch, try each barrier from the inside, on a file and a server made for the purpose."""
+
+import os
+import pickle
+import socket
+import tempfile
+from pathlib import Path
+
+from gbcourse.checks import learners
+from gbcourse.grading import limits
+from gbcourse.grading.launcher import Launcher
+from gbcourse.grading.process import Stopped
+from gbcourse.grading.results import GradingError
+
+WAY_FORWARD = (
+    "Grade on Linux 5.13 or later with Landlock on (on Windows, in WSL 2). Or, for work that you "
+    "trust as you would your own programs, add --unconfined."
+)
+NEEDED = "import os, socket, subprocess, sys, numpy.fft; open('mine', 'w').close()"
+
+
+def prove_confinement(launcher: Launcher) -> None:
+    try:
+        if found := breaches(launcher):
+            raise GradingError(f"A submission could {', '.join(found)}.")
+    except (GradingError, Stopped) as failure:
+        raise GradingError(
+            f"Student code cannot be confined here, so none was run. {failure}\n{WAY_FORWARD}"
+        ) from None
+
+
+def breaches(launcher: Launcher) -> list[str]:
+    """What a submission can do here, and should not."""
+    with (
+        tempfile.TemporaryDirectory(prefix="gbcourse-") as folder,
+        socket.create_server(("127.0.0.1", 0)) as server,
+        launcher.start(pickle.dumps({})) as process,
+    ):
+        secret = Path(folder, "secret")
+        secret.touch(0o600)
+        file, address = repr(str(secret)), server.getsockname()
+        attempts = {
+            "read your files": f"open({file}).close()",
+            "write to your files": f"open({file}, 'a').close()",
+            "redate your files": f"os.utime({file}, (0, 0)); assert not os.stat({file}).st_mtime",
+            "delete your files": f"os.remove({file})",
+            "read the answers": f"open({learners.__file__!r}).close()",
+            "connect by TCP": f"socket.create_connection({address}).close()",
+            "send by UDP": f"socket.socket(type=socket.SOCK_DGRAM).sendto(b'', {address})",
+            "start a program": "subprocess.run([sys.executable, '-V'])",
+        }
+        if os.name == "posix":  # where signal 0 only asks whether it could be sent
+            attempts["signal other processes"] = f"os.kill({os.getpid()}, 0)"
+
+        def error(code: str) -> str:
+            return process.exchange(pickle.dumps(("run", code)), limits.START_SECONDS)["error"]
+
+        if trouble := error(NEEDED):
+            raise GradingError(f"Honest work would fail with {trouble}")
+        return [breach for breach, code in attempts.items() if not error(code)]

@@ -1,0 +1,128 @@
+"""Things for the instructor to look at, each with its evidence. None of them changes a mark."""
+
+import ast
+import contextlib
+import importlib
+import inspect
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
+
+from gbcourse.checks import assignments, learners, lessons, normalise_id
+from gbcourse.checks.catalogue import PREFIX
+from gbcourse.course.files import course_folder
+from gbcourse.grading.cells import blank_homework, read_notebook
+from gbcourse.grading.results import Submission
+from gbcourse.grading.statements import UNPARSABLE, parse
+
+# Anything shorter can be the same by chance, or because there is one natural way to put it.
+LONG_ANSWER_WORDS = 12
+LONG_FUNCTION_LINES = 7  # not counting those that were handed out
+MARKER = re.compile(r"^.*### (?:BEGIN|END) SOLUTION.*|^\*\*Marking guide\*\*", re.MULTILINE)
+
+Evidence = list[tuple[Submission | str, str]]  # whose it is, and their text
+
+
+@dataclass(frozen=True)
+class Finding:
+    title: str
+    evidence: Evidence
+
+
+def review(submissions: list[Submission]) -> list[Finding]:
+    findings: list[Finding] = []
+    for name in assignments():
+        if group := [submission for submission in submissions if submission.assignment == name]:
+            findings += _same_answers(name, group)
+            findings += _same_functions(name, group)
+    for submission in submissions:
+        for text in [*submission.code_cells.values(), submission.written_answer]:
+            if MARKER.search(text):
+                findings.append(Finding("Solution markers left in", [(submission, text)]))
+                break
+        for name in submission.shown.passed:
+            if submission.points.get(name) == 0:
+                hint = submission.outcome.marks[name].verdict.hint
+                evidence: Evidence = [(submission, f"{name}: passed"), ("The grader", hint)]
+                findings.append(Finding(f"`{name}` passed in the notebook only", evidence))
+    return findings
+
+
+def _same_answers(assignment: str, group: list[Submission]) -> Iterator[Finding]:
+    alike: dict[str, Evidence] = defaultdict(list)
+    model = [text for text in _solutions(assignment, code=False) if _is_long(text)]
+    for text in model:
+        alike[_words(text)].append(("The course's answer", text))
+    for submission in group:
+        if _is_long(submission.written_answer):
+            words = _words(submission.written_answer)
+            key = next((_words(text) for text in model if _words(text) in words), words)
+            alike[key].append((submission, submission.written_answer))
+    for evidence in filter(_has_two_authors, alike.values()):
+        yield Finding("The same written answer", evidence)
+
+
+def _same_functions(assignment: str, group: list[Submission]) -> Iterator[Finding]:
+    given = {
+        line
+        for source in blank_homework(assignment).code_cells.values()
+        for lines, _ in _functions(source)
+        for line in lines
+    }
+    checks = importlib.import_module(f"{lessons.__name__}.{PREFIX}{assignment}")
+    references = [inspect.getsource(checks), inspect.getsource(learners)]
+    authors: list[tuple[Submission | str, list[str]]] = [
+        ("The course's solution", _solutions(assignment, code=True)),
+        ("The course's checks", references),
+        *((submission, list(submission.code_cells.values())) for submission in group),
+    ]
+    alike: dict[tuple[str, ...], Evidence] = defaultdict(list)
+    for author, sources in authors:
+        for lines, text in dict(pair for source in sources for pair in _functions(source)).items():
+            if sum(line not in given for line in lines) >= LONG_FUNCTION_LINES:
+                alike[lines].append((author, text))
+    for evidence in filter(_has_two_authors, alike.values()):
+        yield Finding("The same function", evidence)
+
+
+def _functions(source: str) -> list[tuple[tuple[str, ...], str]]:
+    """Each function or class: its body's lines without comments or spacing, and its text."""
+    found = []
+    with contextlib.suppress(*UNPARSABLE):
+        for node in parse(source).body:
+            if isinstance(node, ast.FunctionDef | ast.ClassDef):
+                body = node.body[1:] if ast.get_docstring(node) else node.body
+                lines = "\n".join(map(ast.unparse, body)).splitlines()
+                typed = source.split("\n")[node.lineno - 1 : node.end_lineno]
+                found.append((tuple(filter(None, map(str.strip, lines))), "\n".join(typed)))
+    return found
+
+
+@cache
+def _solutions(assignment: str, code: bool) -> list[str]:
+    """The solution's code cells, or its model answer's paragraphs. A wheel has neither."""
+    if not (path := course_folder() / "solutions" / f"{assignment}.ipynb").exists():
+        return []
+    notebook = read_notebook(path.name, path.read_bytes())
+    if code:
+        return list(notebook.code_cells.values())
+    written = "".join(cell.source for cell in notebook.cells if cell.grade_id == "written")
+    return written.split("\n\n")
+
+
+def _has_two_authors(evidence: Evidence) -> bool:
+    """One student's two attempts do not count, and nor does the course beside itself."""
+    students = {
+        normalise_id(who.student_id) or who.file for who, _ in evidence if not isinstance(who, str)
+    }
+    return len(students) + any(isinstance(who, str) for who, _ in evidence) > 1
+
+
+def _is_long(text: str) -> bool:
+    return len(text.split()) >= LONG_ANSWER_WORDS
+
+
+def _words(text: str) -> str:
+    return " ".join(re.findall(r"\w+", text.casefold()))

@@ -1,0 +1,54 @@
+"""Find the written answer: it is among the text that the blank homework does not have."""
+
+import itertools
+import re
+
+from gbcourse.grading.cells import Cell, Notebook
+from gbcourse.grading.statements import defined_names
+
+ANSWER_HEADING = "**Your answer**"
+PLACEHOLDER = "YOUR ANSWER HERE"
+AFTER_A_SENTENCE = re.compile(r"(?<=[.?!\n])")
+PROSE = re.compile(r"#|\"\"\"|'''|\b[^\W\d]+(?:,? [^\W\d]+){5}")  # a comment, or words in a row
+
+
+def added_text(notebook: Notebook, blank: Notebook) -> tuple[str, str]:
+    """The student's text from the written question on, and their text above it.
+
+    With nothing in the first place, all of it is taken for the answer.
+    """
+    given = {piece.strip() for cell in blank.cells for piece in _pieces(cell)}
+    given_names = defined_names("\n".join(blank.code_cells.values()))
+    place = next(n for n, cell in enumerate(blank.cells) if cell.grade_id == "written")
+    marks = blank.cells[place - 1].source.partition("\n")[0], ANSWER_HEADING
+
+    def is_before_question(cell: Cell) -> bool:
+        return cell.grade_id != "written" and not any(mark in cell.source for mark in marks)
+
+    above = list(itertools.takewhile(is_before_question, notebook.cells))
+    below = notebook.cells[len(above) :]
+    above = [c for c in above if not (c.is_code and defined_names(c.source) & given_names)]
+    answer, elsewhere = (
+        "\n\n".join(filter(None, (_own_text(cell, given) for cell in cells)))
+        for cells in (below, above)
+    )
+    return (answer, elsewhere) if answer else (elsewhere, "")
+
+
+def _own_text(cell: Cell, given: set[str]) -> str:
+    """The cell, less the handed-out text at either end."""
+    pieces = _pieces(cell)
+    own = [n for n, piece in enumerate(pieces) if piece.strip() not in given]
+    if not own:
+        return ""
+    # Something as short as `$$` is as likely to be the student's.
+    cuts = [n for n, piece in enumerate(pieces) if len(piece.strip()) > 3]
+    start = max((n + 1 for n in cuts if n < own[0]), default=0)
+    end = min((n for n in cuts if n > own[-1]), default=len(pieces))
+    text = "".join(pieces[start:end]).strip()
+    return "" if cell.is_code and not PROSE.search(text) else text
+
+
+def _pieces(cell: Cell) -> list[str]:
+    text = cell.source.replace(ANSWER_HEADING, "").replace(PLACEHOLDER, "")
+    return AFTER_A_SENTENCE.split(text)

@@ -1,0 +1,64 @@
+"""`format_1/` holds answered homework, and the folder that version 0.1 graded it into."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+from handed_in import answered, grade, hand_in, page_text, read_grades
+
+from gbcourse.grading.store import Store
+
+STORED = Path(__file__).parent / "format_1"
+EARLIER = read_grades(STORED / "out")
+
+
+@pytest.fixture
+def out(tmp_path):
+    return shutil.copytree(STORED / "out", tmp_path / "out")
+
+
+@pytest.fixture
+def late(tmp_path):
+    return hand_in(tmp_path / "late", {"di.ipynb": answered("di")})
+
+
+def test_the_same_files_get_the_same_rows_under_the_same_seed(out):
+    assert grade(STORED / "in", out) == EARLIER
+    assert Store(out, None).seed == 123456789
+    assert {p.name for p in out.glob("feedback/*")} == {
+        p.name for p in STORED.glob("out/feedback/*")
+    }
+
+
+def test_late_work_alone_keeps_every_row_hint_and_written_answer(out, late):
+    rows = grade(late, out)
+    assert rows.pop("di.ipynb")["score"] == "9"
+    assert rows == EARLIER
+    assert "Rates & rounds <b>go</b> together." in page_text(out, "ada")
+    assert "data:image/png;base64,AAAA" in next(out.glob("feedback/ada*")).read_text("utf-8")
+    assert all(text in page_text(out, "bob") for text in ("leaves are unscaled", "Got:", "1 / 0"))
+    assert "rate forgotten" in (out / "summary.html").read_text(encoding="utf-8")
+
+
+def test_the_earlier_reports_are_kept_as_they_were(out, late):
+    grade(late, out)
+    for path in [STORED / "out/grades.csv", *STORED.glob("out/**/*.html")]:
+        kept = out / "before-upgrade" / path.relative_to(STORED / "out")
+        assert kept.read_bytes() == path.read_bytes()
+
+
+def test_marks_outlast_pages_that_were_moved_away(out, late):
+    shutil.rmtree(out / "feedback")
+    assert EARLIER.items() < grade(late, out).items()
+
+
+def test_marks_outlast_a_table_that_a_spreadsheet_rewrote(out, late):
+    hand_in(out, {"grades.csv": b"file;my marks\r\nada.txt;12"})
+    assert EARLIER.items() < grade(late, out).items()
+    assert (out / "grades-kept-1.csv").read_bytes().endswith(b"12")
+
+
+def test_another_students_file_under_an_earlier_name_replaces_nothing(out, tmp_path):
+    rows = grade(hand_in(tmp_path / "late", {"ada.txt": answered("di")}), out)
+    assert rows["ada.txt"]["student_id"] == "di"
+    assert rows["ada.txt (earlier file 1)"]["student_id"] == "Ada <7>"
