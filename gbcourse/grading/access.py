@@ -27,6 +27,8 @@ PACKAGE = Path(gbcourse.__file__).resolve().parent
 SYSTEM_PATHS = [
     *["/lib", "/lib64", "/usr/lib", "/usr/lib64", "/etc/ld.so.cache", "/System/Library"],
     *["/dev/urandom", "/etc/localtime", "/usr/share/zoneinfo", "/usr/share/fonts"],
+    *["/etc/mime.types", "/proc/cpuinfo", "/proc/meminfo", "/proc/stat", "/sys/devices/system/cpu"],
+    *["/sys/fs/cgroup/cpu.max", "/sys/fs/cgroup/cpu"],
 ]
 # Every homework may use these: they only hold a model or make data, and so answer nothing.
 ALWAYS_SUPPLIED = f"""

@@ -103,8 +103,8 @@ def _run_all(
     launcher: Launcher,
     jobs: int,
 ) -> None:
-    settings = store.settings(launcher.allowed)
-    waiting = [s for s in submissions if s.assignment and s.outcome.settings != settings]
+    settings = {s.file: store.settings(s, launcher.allowed) for s in submissions if s.assignment}
+    waiting = [s for s in submissions if s.assignment and s.outcome.settings != settings[s.file]]
     done = len(submissions) - len(waiting)
     with (
         warnings.catch_warnings(action="ignore"),  # the listed mistakes divide by zero, and more
@@ -120,7 +120,7 @@ def _run_all(
                 outcome = run.result()
                 unmarked = any(mark.points is None for mark in outcome.marks.values())
                 if not (unmarked and GRADERS_SIDE & {p.status for p in outcome.problems}):
-                    outcome.settings = settings  # or else it is tried again next time
+                    outcome.settings = settings[runs[run].file]  # or else it is tried again
                 store.record(runs[run], outcome)
                 progress.update()
         finally:

@@ -17,6 +17,7 @@ from gbcourse.grading.results import Refused, Shown, Status
 IMAGE_TYPES = ("image/png", "image/jpeg", "image/gif")
 EXPORTS = (".pdf", ".html", ".py", ".md", ".docx")  # as in `hw.ipynb.pdf`
 MALFORMED = (ValueError, LookupError, TypeError, AttributeError, RecursionError)
+MAGIC = re.compile(r"(?:^|=)[ \t]*[!%?/,;]|\?$", re.MULTILINE)
 # How Colab stores a pasted picture: in the text itself.
 INLINE_IMAGE = re.compile(rf"data:(?:{'|'.join(IMAGE_TYPES)});base64,[A-Za-z0-9+/=]+")
 
@@ -58,10 +59,13 @@ def read_notebook(name: str, content: bytes) -> Notebook:
             Status.UNREADABLE,
             f"The notebook is cut off or damaged ({type(error).__name__}: {error}).",
         ) from None
-    if sum(map(len, notebook.code_cells.values())) > limits.CODE_CHARACTERS:
-        raise Refused(
-            Status.TOO_LARGE, f"It has over {limits.CODE_CHARACTERS:,} characters of code."
-        )
+    code = notebook.code_cells.values()
+    if sum(map(len, code)) > (most := limits.CODE_CHARACTERS):
+        raise Refused(Status.TOO_LARGE, f"It has over {most:,} characters of code.")
+    if sum(len(cell.source) for cell in notebook.cells) > (most := limits.TEXT_CHARACTERS):
+        raise Refused(Status.TOO_LARGE, f"It has over {most:,} characters of text.")
+    if sum(len(source) * len(MAGIC.findall(source)) for source in code) > limits.MAGIC_WORK:
+        raise Refused(Status.TOO_LARGE, "Its long cells have too many `%` and `!` lines.")
     return notebook
 
 
@@ -99,7 +103,7 @@ def _shown(notebook: dict[str, Any], cells: list[dict[str, Any]]) -> Shown:
             python=[int(number) for number in re.findall(r"\d{1,3}", version)[:2]],
             student_id="".join(re.findall(r"^Numbers for (.{1,200}):\r?$", printed, re.M)[:1]),
             passed=sorted(set(re.findall(r"^(\w+):? +passed\r?$", printed, re.M))),
-            errors=sorted({str(output["ename"]) for output in outputs if "ename" in output}),
+            errors=[f"{o['ename']}: {o.get('evalue')}"[:200] for o in outputs if "ename" in o][:50],
         )
     except MALFORMED:  # the work can be graded without
         return Shown()

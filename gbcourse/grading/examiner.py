@@ -24,6 +24,7 @@ from gbcourse.grading.results import Mark, Outcome, Problem, Status, Submission
 from gbcourse.grading.statements import Program, Statement
 
 THE_END = Statement("", -1, set(), is_own=False)
+SEEN_AT_ITS_CHECK = 2  # the rank of such a failure among the verdicts on one exercise
 
 
 class Restart(Exception):
@@ -54,9 +55,10 @@ class Examiner:
                 except Restart:
                     continue
         detail = "The notebook as a whole ran out of time, before this part was reached."
-        self._causes.add(Problem(Status.TIMED_OUT, detail), set())
+        self._causes.add(Problem(Status.TIMED_OUT, detail))
         for name in self._exercises:
-            self._verdicts.setdefault(name, (0, Verdict("not marked", hint=detail)))
+            if self._verdicts.get(name, (0,))[0] < SEEN_AT_ITS_CHECK:
+                self._record(name, Verdict("not marked", hint=detail), own_check=False)
         return self._outcome()
 
     def _run_all(self, process: Process) -> None:
@@ -88,7 +90,7 @@ class Examiner:
                     raise Stopped
         except Stopped as stop:
             if self._strike_out("", stop):
-                self._causes.add(Problem(stop.status, f"{place} {stop}."), statement.binds)
+                self._causes.add_stop(Problem(stop.status, f"{place} {stop}."), statement.binds)
             raise Restart from None
         # A magic that fails here has no screen or shell, and an experiment may lack a helper.
         harmless = statement.code.startswith("get_ipython()") or (
@@ -111,11 +113,9 @@ class Examiner:
             except Stopped as stop:
                 if self._strike_out(name, stop):
                     detail = f"When checked, `{name}` {stop}."
-                    self._causes.add(Problem(stop.status, detail), set())
+                    self._causes.add(Problem(stop.status, detail))
                     self._record(name, Verdict("failed", str(stop.status), detail), own_check)
                 raise Restart from None
-            if isinstance(exercise, Pencil) and self._passed(name):
-                self._pencil_id = student_id
 
     def _judge(self, exercise: Exercise, student_id: str) -> Verdict:
         def ask(question: calls.Question) -> list[calls.Outcome]:
@@ -124,20 +124,31 @@ class Examiner:
 
         self._spent[exercise.name] = 0
         try:
-            return exercise.judge(ask, student_id, self._seed)
-        except (Stopped, InterruptedError):
+            verdict = exercise.judge(ask, student_id, self._seed)
+            if isinstance(exercise, Pencil):
+                # An ID that came from the student's computer, such as a user name, is another here.
+                shown = self._submission.shown.student_id
+                if verdict.status == "failed" and shown:
+                    second = exercise.judge(ask, shown, self._seed)
+                    if second.status == "passed":
+                        verdict, student_id = second, shown
+                if verdict.status == "passed":
+                    self._pencil_id = student_id
+            return verdict
+        except (Stopped, Restart, InterruptedError):
             raise
         except Exception as error:  # the student's errors never get this far
             detail = f"The check of `{exercise.name}` raised {type(error).__name__}: {error}"
-            self._causes.add(Problem(Status.GRADER_ERROR, detail), set())
+            self._causes.add(Problem(Status.GRADER_ERROR, detail))
             return Verdict("not marked", hint=detail)
 
     def _exchange(self, message: bytes, clock: int | str) -> Any:
         """Send `message`, and serve the notebook's uses of `check` until its own reply comes."""
         while True:
+            if self._seconds_left <= 0:
+                raise Restart
             before = self._process.seconds
-            allowance = min(self._step_seconds - self._spent[clock], self._seconds_left)
-            reply = self._process.exchange(message, allowance)
+            reply = self._process.exchange(message, self._step_seconds - self._spent[clock])
             self._charge(clock, self._process.seconds - before)
             match reply:
                 case {"id": str(typed)}:
@@ -179,7 +190,8 @@ class Examiner:
 
     def _record(self, name: str, verdict: Verdict, own_check: bool) -> None:
         """Keep a pass; failing that, the failure that the student saw under the exercise."""
-        rank = {"not attempted": 0, "failed": 1 + own_check}.get(verdict.status, 3)
+        ranks = {"not attempted": 0, "failed": SEEN_AT_ITS_CHECK if own_check else 1}
+        rank = ranks.get(verdict.status, 3)
         if rank >= self._verdicts.get(name, (0,))[0]:
             self._verdicts[name] = rank, verdict
 
@@ -192,6 +204,8 @@ class Examiner:
             for name, exercise in self._exercises.items()
         }
         problems = self._causes.problems
+        if all(map(self._passed, marks)):  # so no answer rested on them
+            problems = [problem for problem in problems if problem.status != Status.USES_THE_CHECKS]
         words = set(re.findall(r"\w+", "\n".join(self._submission.code_cells.values())))
         for name in self._exercises:
             if name not in words and not self._passed(name):
@@ -204,7 +218,7 @@ class Examiner:
             problems.append(Problem(Status.MISSING_ID, "`STUDENT_ID` was left blank."))
         elif self._pencil_id is not None and normalise_id(self._pencil_id) != normalise_id(last):
             first = f"`{self._pencil_id}`" if self._pencil_id else "a blank ID"
-            detail = f"The pencil answer is for {first}, and the ID was then set to `{last}`."
+            detail = f"The pencil answer is for {first}, and the notebook's ID is `{last}`."
             problems.append(Problem(Status.SEVERAL_IDS, detail))
         return Outcome(self._pencil_id or last, marks, problems)
 

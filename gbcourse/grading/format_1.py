@@ -10,11 +10,13 @@ from typing import Any
 from gbcourse.checks import Verdict, assignments
 from gbcourse.grading.results import Mark, Outcome, Problem, Status, Submission
 from gbcourse.grading.table import COLUMNS, as_text
+from gbcourse.grading.written import PLACEHOLDER
 
 EXERCISE = (
     r'<h3><code>(\w+)</code>: ([\w ]+)\s*<span class="quiet">\(\d+ of (\d+)\)</span></h3>\s*'
     r'(?:<p class="typed">(.*?)</p>)?\s*(?:<pre>(.*?)</pre>)?'
 )
+ESSAY = r'<a class="quiet" [^>]*>([^<]*)</a></h3>\s*<p class="typed">([^<]*)</p>'
 # "repeated ID" is left out, since it is worked out afresh.
 STATUSES = {status.lower(): status for status in Status if status != Status.REPEATED_ID}
 
@@ -25,19 +27,34 @@ def read_format_1(out: Path, reports: list[str], results: Iterable[Any]) -> Iter
     mistakes = {verdict["hint"]: verdict["mistake"] for verdict in verdicts}
     found = set()
     for path in (out / name for name in reports if name.startswith("feedback/")):
-        if path.exists() and (submission := _from_page(_read(path), mistakes)):
+        if submission := _from_page(_read(path), mistakes):
             found.add(as_text(submission.file))
             yield submission
-    if (out / "grades.csv").exists():
-        for row in csv.DictReader(_read(out / "grades.csv").splitlines()):
-            if all(row.get(name) is not None for name in COLUMNS) and row["file"] not in found:
-                yield _from_row(row)
+    essays = {
+        _text(file): _text(text) for file, text in re.findall(ESSAY, _read(out / "written.html"))
+    }
+    for row in csv.DictReader(_read(out / "grades.csv").splitlines()):
+        if all(row.get(name) is not None for name in COLUMNS) and row["file"] not in found:
+            submission = _from_row(row)
+            submission.written_answer = essays.get(submission.file, "")
+            yield submission
 
 
-def same_code(old: Submission, new: Submission) -> bool:
+def is_same_work(old: Submission, new: Submission) -> bool:
     """Whether `new` is the file that `old` was read back from, as far as can be told."""
-    before, now = ("".join(s.code_cells.values()).split() for s in (old, new))
-    return "".join(before) in ("", "".join(now))
+
+    def squeezed(*texts: str) -> str:
+        return "".join("".join(texts).replace(PLACEHOLDER, "").split())
+
+    code = squeezed(*new.code_cells.values())
+    if old.code_cells:
+        same_code = squeezed(*old.code_cells.values()) == code
+    else:  # all that is left is the ID, which in that format had to be typed out
+        same_code = not old.student_id or any(
+            f"{c}{squeezed(old.student_id)}" in code for c in "='\""
+        )
+    same_essay = squeezed(old.written_answer) in squeezed(new.other_text, new.written_answer)
+    return old.assignment == new.assignment and same_code and same_essay
 
 
 def _from_page(page: str, mistakes: dict[str, str]) -> Submission | None:
@@ -68,17 +85,19 @@ def _from_page(page: str, mistakes: dict[str, str]) -> Submission | None:
 def _from_row(row: dict[str, str]) -> Submission:
     statuses = [STATUSES.get(status.lower()) for status in row["status"].split("; ")]
     problems = [Problem(s, "See its earlier page.") for s in statuses if s and s != Status.GRADED]
-    outcome = Outcome(row["student_id"], problems=problems)
+    # The table has an apostrophe before text that looks like a formula.
+    file, student_id = (re.sub(r"^'(?=\s*[=+@-])", "", row[c]) for c in ("file", "student_id"))
+    outcome = Outcome(student_id, problems=problems)
     homework = assignments().get(row["assignment"])
     for exercise in homework.exercises if homework else ():
         if points := row.get(exercise.name):
             verdict = Verdict("passed" if points == str(exercise.points) else "failed")
             outcome.marks[exercise.name] = Mark(verdict, exercise.points)
-    return Submission(row["file"], outcome, assignment=row["assignment"])
+    return Submission(file, outcome, assignment=row["assignment"])
 
 
 def _read(path: Path) -> str:
-    return path.read_text(encoding="utf-8-sig", errors="replace")
+    return path.read_text(encoding="utf-8-sig", errors="replace") if path.exists() else ""
 
 
 def _text(markup: str) -> str:

@@ -58,7 +58,7 @@ class Launcher:
     @contextlib.contextmanager
     def start(self, supplied: bytes) -> Iterator[Process]:
         """A process that is confined, and waits for its first statement."""
-        with tempfile.TemporaryDirectory(prefix="gbcourse-", ignore_cleanup_errors=True) as folder:
+        with _temporary_folder() as folder:
             scratch, output = Path(folder, "home").resolve(), Path(folder, "output")
             scratch.mkdir()
             with self._spawn(scratch, output) as process:
@@ -84,7 +84,7 @@ class Launcher:
                 if FORKS:
                     socket.send_fds(self._requests, [b"?"], streams)
                     if not (pid := int.from_bytes(self._requests.recv(4, socket.MSG_WAITALL))):
-                        raise GradingError("The process that starts the notebooks has ended.")
+                        raise GradingError("No process could be started for a notebook.")
                 else:
                     child = self._popen([], stdin=streams[0], stdout=streams[1], stderr=streams[2])
                     threading.Thread(target=child.wait, daemon=True).start()
@@ -115,3 +115,13 @@ class Launcher:
         return subprocess.Popen(
             [*COMMAND, *arguments], cwd=home, env=environment, start_new_session=True, **streams
         )
+
+
+@contextlib.contextmanager
+def _temporary_folder() -> Iterator[str]:
+    folder = tempfile.TemporaryDirectory(prefix="gbcourse-", ignore_cleanup_errors=True)
+    try:
+        yield folder.name
+    finally:
+        with contextlib.suppress(RecursionError):  # folders nested too deep to remove
+            folder.cleanup()

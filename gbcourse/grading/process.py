@@ -48,6 +48,7 @@ class Process:
         self._interrupted = interrupted
         self._process = psutil.Process(pid)
         self._family = {self._process}
+        self._shared_bytes = _memory_bytes(self._process)  # libraries, loaded for the whole class
         self._deadline: float | None = None  # None while the process waits for the grader
         self._failure: Exception | None = None
         self._ended = threading.Event()
@@ -120,12 +121,14 @@ class Process:
 
     def _enforce_sizes(self) -> None:
         self._note_children()
-        if sum(map(_memory_bytes, self._family)) > (most := self._allowed.memory_mb) * MB:
+        used = sum(map(_memory_bytes, self._family)) - self._shared_bytes
+        if used > (most := self._allowed.memory_mb) * MB:
             raise Stopped(Status.OUT_OF_MEMORY, f"took more than {most} MB of memory")
         if self._output.stat().st_size > limits.OUTPUT_BYTES:
             raise Stopped(Status.TOO_MUCH_OUTPUT, f"printed over {limits.OUTPUT_BYTES // MB} MB")
         if _is_overfull(self._scratch):
-            raise Stopped(Status.TOO_MUCH_DISK, f"wrote over {limits.SCRATCH_BYTES // MB} MB")
+            reason = f"wrote over {limits.SCRATCH_BYTES // MB} MB or {limits.SCRATCH_FILES} files"
+            raise Stopped(Status.TOO_MUCH_DISK, reason)
 
     def _note_children(self) -> None:
         """Only trusted work can have any. They cannot be traced once their parent has gone."""
@@ -158,16 +161,18 @@ def _memory_bytes(process: psutil.Process) -> int:
 
 
 def _is_overfull(scratch: Path) -> bool:
-    folders, total = [str(scratch)], 0
-    while folders and total <= limits.SCRATCH_BYTES:
+    folders, count, total = [str(scratch)], 0, 0
+    while folders:
         try:
-            for entry in list(os.scandir(folders.pop())):
-                # An empty file still takes a block, and a loop can make millions of them.
-                total += max(entry.stat(follow_symlinks=False).st_size, 4096)
-                if entry.is_dir(follow_symlinks=False):
-                    folders.append(entry.path)
+            with os.scandir(folders.pop()) as entries:
+                for entry in entries:
+                    count, total = count + 1, total + entry.stat(follow_symlinks=False).st_size
+                    if count > limits.SCRATCH_FILES or total > limits.SCRATCH_BYTES:
+                        return True
+                    if entry.is_dir(follow_symlinks=False):
+                        folders.append(entry.path)
         except (FileNotFoundError, NotADirectoryError):  # changed since it was listed
             continue
         except OSError:  # a folder that cannot be measured could hold anything
             return True
-    return total > limits.SCRATCH_BYTES
+    return False

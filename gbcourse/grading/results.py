@@ -23,6 +23,7 @@ class Status(StrEnum):
     REPLACED = "replaced"
     MARK_CHANGED = "mark changed"
     USES_THE_CHECKS = "uses the checks"
+    BLOCKED = "blocked"
     CELL_ERROR = "cell error"
     TIMED_OUT = "timed out"
     KERNEL_DIED = "kernel died"
@@ -32,6 +33,7 @@ class Status(StrEnum):
     # The fault is not the student's. An exercise that it touches is left without a mark.
     NEWER_PYTHON = "needs newer Python"
     MISSING_LIBRARY = "needs a library"
+    FAILS_HERE = "fails only here"
     GRADER_ERROR = "grader error"
     # Nothing could be graded.
     UNREADABLE = "unreadable"
@@ -40,7 +42,7 @@ class Status(StrEnum):
     PENDING = "not graded yet"
 
 
-GRADERS_SIDE = {Status.NEWER_PYTHON, Status.MISSING_LIBRARY, Status.GRADER_ERROR}
+GRADERS_SIDE = {Status.NEWER_PYTHON, Status.MISSING_LIBRARY, Status.FAILS_HERE, Status.GRADER_ERROR}
 
 
 @dataclass(frozen=True)
@@ -86,7 +88,7 @@ class Shown:
     python: list[int] = field(default_factory=list)
     student_id: str = ""
     passed: list[str] = field(default_factory=list)
-    errors: list[str] = field(default_factory=list)  # the kinds, such as "SyntaxError"
+    errors: list[str] = field(default_factory=list)  # each as "Kind: message"
 
 
 @dataclass
@@ -97,7 +99,7 @@ class Submission:
     outcome: Outcome
     digest: str = ""  # of its cells
     version: int = 1  # among the different files that have come under this name
-    replaced: bool = False
+    is_latest: bool = True
     assignment: str = ""
     expected: str = ""  # the homework that the instructor asked for, if any
     code_cells: dict[int, str] = field(default_factory=dict)
@@ -110,7 +112,12 @@ class Submission:
 
     @property
     def label(self) -> str:
-        return f"{self.file} (earlier file {self.version})" if self.replaced else self.file
+        return self.file if self.is_latest else f"{self.file} (earlier file {self.version})"
+
+    @property
+    def replaced(self) -> bool:
+        """Another student's file of the same name replaces nothing."""
+        return not self.is_latest and (self.repeats_id or not self.student_id)
 
     @property
     def page(self) -> str:

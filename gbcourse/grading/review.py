@@ -16,6 +16,7 @@ from gbcourse.course.files import course_folder
 from gbcourse.grading.cells import blank_homework, read_notebook
 from gbcourse.grading.results import Submission
 from gbcourse.grading.statements import UNPARSABLE, parse
+from gbcourse.grading.written import UNSPACED
 
 # Anything shorter can be the same by chance, or because there is one natural way to put it.
 LONG_ANSWER_WORDS = 12
@@ -33,34 +34,39 @@ class Finding:
 
 def review(submissions: list[Submission]) -> list[Finding]:
     findings: list[Finding] = []
-    for name in assignments():
-        if group := [submission for submission in submissions if submission.assignment == name]:
-            findings += _same_answers(name, group)
-            findings += _same_functions(name, group)
     for submission in submissions:
-        for text in [*submission.code_cells.values(), submission.written_answer]:
-            if MARKER.search(text):
-                findings.append(Finding("Solution markers left in", [(submission, text)]))
-                break
         for name in submission.shown.passed:
             if submission.points.get(name) == 0:
                 hint = submission.outcome.marks[name].verdict.hint
                 evidence: Evidence = [(submission, f"{name}: passed"), ("The grader", hint)]
                 findings.append(Finding(f"`{name}` passed in the notebook only", evidence))
+    for name in assignments():
+        if group := [submission for submission in submissions if submission.assignment == name]:
+            findings += _same_answers(name, group)
+            findings += _same_functions(name, group)
+    for submission in submissions:
+        texts = [*submission.code_cells.values(), submission.written_answer]
+        if marked := next(filter(MARKER.search, texts), None):
+            findings.append(Finding("Solution markers left in", [(submission, marked)]))
     return findings
 
 
 def _same_answers(assignment: str, group: list[Submission]) -> Iterator[Finding]:
+    model = {_words(text): text for text in _solutions(assignment, code=False) if _is_long(text)}
     alike: dict[str, Evidence] = defaultdict(list)
-    model = [text for text in _solutions(assignment, code=False) if _is_long(text)]
-    for text in model:
-        alike[_words(text)].append(("The course's answer", text))
+    for words, text in model.items():
+        alike[words].append(("The course's answer", text))
     for submission in group:
-        if _is_long(submission.written_answer):
-            words = _words(submission.written_answer)
-            key = next((_words(text) for text in model if _words(text) in words), words)
-            alike[key].append((submission, submission.written_answer))
-    for evidence in filter(_has_two_authors, alike.values()):
+        answer = submission.written_answer
+        passages = [_words(text) for text in [answer, *answer.split("\n\n")] if _is_long(text)]
+        passages += [words for words in model if words in _words(answer)]
+        for words in dict.fromkeys(passages):
+            alike[words].append((submission, answer))
+    by_authors = {
+        tuple(who if isinstance(who, str) else who.page for who, _ in evidence): evidence
+        for evidence in filter(_has_two_authors, alike.values())
+    }
+    for evidence in by_authors.values():
         yield Finding("The same written answer", evidence)
 
 
@@ -89,13 +95,13 @@ def _same_functions(assignment: str, group: list[Submission]) -> Iterator[Findin
 
 def _functions(source: str) -> list[tuple[tuple[str, ...], str]]:
     """Each function or class: its body's lines without comments or spacing, and its text."""
-    found = []
+    found, typed_lines = [], source.split("\n")
     with contextlib.suppress(*UNPARSABLE):
         for node in parse(source).body:
             if isinstance(node, ast.FunctionDef | ast.ClassDef):
                 body = node.body[1:] if ast.get_docstring(node) else node.body
                 lines = "\n".join(map(ast.unparse, body)).splitlines()
-                typed = source.split("\n")[node.lineno - 1 : node.end_lineno]
+                typed = typed_lines[node.lineno - 1 : node.end_lineno]
                 found.append((tuple(filter(None, map(str.strip, lines))), "\n".join(typed)))
     return found
 
@@ -121,7 +127,7 @@ def _has_two_authors(evidence: Evidence) -> bool:
 
 
 def _is_long(text: str) -> bool:
-    return len(text.split()) >= LONG_ANSWER_WORDS
+    return len(re.findall(rf"[{UNSPACED}]{{2}}|[^\s{UNSPACED}]+", text)) >= LONG_ANSWER_WORDS
 
 
 def _words(text: str) -> str:

@@ -11,6 +11,7 @@ import re
 import warnings
 from dataclasses import dataclass
 from functools import cache, lru_cache
+from tokenize import TokenError
 
 from IPython.core.inputtransformer2 import TransformerManager
 
@@ -18,12 +19,12 @@ from gbcourse.grading.cells import blank_homework
 
 # Magics that only wrap ordinary code, and those written without their %.
 IGNORED_MAGIC = re.compile(
-    r"^[ \t]*%%(?:time|capture|prun)\b.*|(?<!\S)%time[ \t]+|^(?:pip|conda) install .*", re.MULTILINE
+    r"^[ \t]*%%(?:time|capture|prun)\b.*|(?<!\S)%time[ \t]+|^(?:pip|conda) \w.*", re.MULTILINE
 )
 # As far as can be told in a cell that may not parse: where a statement begins, and what it defines.
-MARGIN = re.compile(r"^(?:@.*\n)*(?!(?:else|elif|except|finally)\b)[A-Za-z_]", re.MULTILINE)
+MARGIN = re.compile(r"^(?:@.*\n){0,9}(?!(?:else|elif|except|finally)\b)[A-Za-z_]", re.MULTILINE)
 DEFINITION = re.compile(r"^(?:(?:def|class) +(\w+)|(\w+) *[:=])", re.MULTILINE)
-UNPARSABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
+UNPARSABLE = (SyntaxError, ValueError, RuntimeError, MemoryError, LookupError, TokenError)
 EMPTY_BODY = re.compile(r"pass|\.\.\.|raise NotImplementedError(\(.*\))?")
 
 
@@ -55,7 +56,7 @@ class Program:
 def read_program(assignment: str, code_cells: dict[int, str]) -> Program:
     """The set-up as it was handed out, in case that cell is gone, and then the notebook.
 
-    Of a cell that does not parse, only whole definitions that no sound cell provides are kept. So
+    Of a cell that does not parse, only statements that define what no sound cell does are kept. So
     a mistyped line does not cost the answer above it, and an abandoned draft replaces nothing.
     """
 

@@ -18,7 +18,7 @@ from jupyter_core.paths import jupyter_data_dir
 import gbcourse
 from gbcourse.checks import Verdict
 from gbcourse.course.files import course_folder
-from gbcourse.grading.format_1 import read_format_1, same_code
+from gbcourse.grading.format_1 import is_same_work, read_format_1
 from gbcourse.grading.limits import Limits
 from gbcourse.grading.results import GradingError, Mark, Outcome, Problem, Shown, Status, Submission
 
@@ -54,15 +54,15 @@ class Store:
         records = itertools.chain.from_iterable(self._records.values())
         return sorted(records, key=lambda submission: (submission.file, submission.version))
 
-    def settings(self, allowed: Limits) -> str:
-        """A digest of all that a mark depends on, besides the notebook."""
-        return _digest(repr([self.seed, allowed, course_fingerprint()]).encode())
+    def settings(self, submission: Submission, allowed: Limits) -> str:
+        """A digest of all that a mark depends on, besides the notebook's cells."""
+        return _digest(ascii([self.seed, allowed, course_fingerprint(), submission.shown]).encode())
 
     def admit(self, new: Submission) -> None:
         """Give a file its earlier marks if it has been here before, or else a record of its own."""
         namesakes = self._records.setdefault(new.file, [])
         for old in namesakes:
-            if old.digest == new.digest or (not old.digest and same_code(old, new)):
+            if old.digest == new.digest or (not old.digest and is_same_work(old, new)):
                 new.version, new.earlier_scores = old.version, old.earlier_scores
                 new.outcome = old.outcome if old.outcome.marks else new.outcome
                 new.expected = new.expected or old.expected
@@ -72,25 +72,21 @@ class Store:
             new.version = 1 + max((old.version for old in namesakes), default=0)
         self._save(new)
         for old in namesakes:
-            old.replaced = True
+            old.is_latest = False
             self._save(old)
         namesakes.append(new)
 
     def record(self, submission: Submission, outcome: Outcome) -> None:
-        """Take a new outcome. Where it has no mark, the earlier one stands."""
-        before = submission.outcome
+        """Take a new outcome. Points stand where it has no mark, and any change is noted."""
+        before, points = submission.outcome, submission.points
+        broke = any(problem.status == Status.GRADER_ERROR for problem in outcome.problems)
         for name, mark in outcome.marks.items():
-            if (
-                mark.points is None
-                and name in before.marks
-                and before.marks[name].points is not None
-            ):
+            if mark.points is None and name in points and (broke or points[name]):
                 outcome.marks[name] = before.marks[name]
                 outcome.student_id = outcome.student_id or before.student_id
-        score, points = submission.score, submission.points
         submission.outcome = outcome
-        if score is not None and any(submission.points.get(n) != points[n] for n in points):
-            submission.earlier_scores.append(score)
+        if any(points[name] not in (None, submission.points.get(name)) for name in points):
+            submission.earlier_scores.append(sum(filter(None, points.values())))
             if (page := self._out / submission.page).exists():
                 self.kept.append(_set_aside(page))
         self._save(submission)

@@ -9,7 +9,9 @@ from gbcourse.grading.statements import defined_names
 ANSWER_HEADING = "**Your answer**"
 PLACEHOLDER = "YOUR ANSWER HERE"
 AFTER_A_SENTENCE = re.compile(r"(?<=[.?!\n])")
-PROSE = re.compile(r"#|\"\"\"|'''|\b[^\W\d]+(?:,? [^\W\d]+){5}")  # a comment, or words in a row
+UNSPACED = "\u3040-\u9fff"  # Chinese and Japanese, whose words have no spaces between them
+# A comment, a long string, or words in a row.
+PROSE = re.compile(rf"#|\"\"\"|'''|\b[^\W\d]+(?:,? [^\W\d]+){{5}}|[{UNSPACED}]{{5}}")
 
 
 def added_text(notebook: Notebook, blank: Notebook) -> tuple[str, str]:

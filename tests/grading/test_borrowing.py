@@ -2,20 +2,34 @@
 
 import io
 import pickle
+import re
 from types import CodeType, FunctionType
 
 import cloudpickle
 import pytest
-from handed_in import RATE_FORGOTTEN, answered, blank, code_cell, grade, hand_in, lost, page_text
+from handed_in import (
+    RATE_FORGOTTEN,
+    answered,
+    blank,
+    code_cell,
+    grade,
+    hand_in,
+    lost,
+    page_text,
+    place,
+    solved,
+)
 
 from gbcourse.checks import Function, assignments, learners
 from gbcourse.grading import access
 
-WHY = "is not there during marking"
+WHY = re.compile("is not there during marking|are unreadable in marking")
 
 
 def blank_with(name, code):
     notebook = blank(name)
+    passes = "".join(f"{e.name}: passed\n" for e in assignments()[name].exercises)
+    notebook["cells"][-1]["outputs"] = [{"output_type": "stream", "text": passes}]
     notebook["cells"].insert(-1, code_cell(f'STUDENT_ID = "{name}"\n{code}'))
     return notebook
 
@@ -36,15 +50,15 @@ def test_the_references_earn_nothing_in_any_homework(tmp_path):
     files = {f"{name}.ipynb": blank_with(name, borrowing(name)) for name in assignments()}
     rows = grade(hand_in(tmp_path, files), tmp_path / "out").values()
     assert {(row["status"], row["score"]) for row in rows} == {("uses the checks", "0")}
-    assert all(WHY in page_text(tmp_path / "out", name) for name in assignments())
+    assert all(WHY.search(page_text(tmp_path / "out", name)) for name in assignments())
 
 
 TREE = "from gbcourse.checks.learners import fit_tree\n"
 MODULE = "gbcourse.checks.lessons.hw02_learning_rate"
 ROUTES = {
-    "stump": ("00_decision_stumps", TREE + "my_stump = lambda X, y, _: fit_tree(X, y, 1)"),
     "tree": ("06_worked_age_example", TREE + "grow_tree = lambda X, y, d, _: fit_tree(X, y, d)"),
     "name": ("02_learning_rate", f"from {MODULE} import rounds_needed"),
+    "file": ("02_learning_rate", f"exec(open({learners.__file__!r}).read())"),
     "star": ("02_learning_rate", f"from {MODULE} import *"),
     "module": (
         "02_learning_rate",
@@ -60,10 +74,19 @@ ROUTES = {
 
 def test_every_way_to_the_checks_ends_in_the_reason(tmp_path):
     files = {f"{route}.ipynb": blank_with(*ROUTES[route]) for route in ROUTES}
-    assert {row["score"] for row in grade(hand_in(tmp_path, files), tmp_path / "out").values()} == {
-        "0"
-    }
-    assert [route for route in ROUTES if WHY not in page_text(tmp_path / "out", route)] == []
+    rows = grade(hand_in(tmp_path, files), tmp_path / "out").values()
+    assert {("uses the checks" in row["status"], row["score"]) for row in rows} == {(True, "0")}
+    assert [route for route in ROUTES if not WHY.search(page_text(tmp_path / "out", route))] == []
+
+
+def test_homework_00_may_use_its_tree_anywhere_but_as_the_stump(tmp_path):
+    name = "00_decision_stumps"
+    notebook = solved(name, "ada")
+    stump, error = (notebook["cells"][place(notebook, e)] for e in ("my_stump", "held_out_error"))
+    stump["source"] = "my_stump = lambda X, y, _: fit_tree(X, y, 1)"
+    error["source"] = error["source"].replace("    return", "    fit_tree(X, y, 1)\n    return")
+    row = grade(hand_in(tmp_path, {"ada.ipynb": notebook}), tmp_path / "out")["ada.ipynb"]
+    assert (row["status"], row["my_stump"], row["score"]) == ("uses the checks", "0", "7")
 
 
 def test_an_import_from_the_checks_that_no_answer_needs_costs_nothing(tmp_path):
@@ -126,7 +149,7 @@ def test_no_reference_or_mistake_travels_to_a_submission(name):
         for answer in [exercise.reference, *planted, *(m.variant for m in exercise.mistakes)]:
             answers |= code_of(answer)
     sent = code_inside(parcels)
-    if name[:2] in ("00", "06"):
+    if name == "06_worked_age_example":
         answers |= code_of(learners.fit_tree)
         assert code_of(learners.find_split) <= sent
     assert answers and sent and not answers & sent

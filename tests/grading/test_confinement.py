@@ -104,7 +104,7 @@ def test_a_library_can_be_read_and_not_changed(tmp_path, attempt):
     "path",
     [
         Path(learners.__file__),
-        Path(learners.__cached__),
+        *Path(learners.__file__).parent.glob("__pycache__/learners.*"),
         Path(learners.__file__).parent / "lessons/hw02_learning_rate.py",
         course_folder() / "solutions/02_learning_rate.ipynb",
         Path(__file__),
@@ -112,7 +112,7 @@ def test_a_library_can_be_read_and_not_changed(tmp_path, attempt):
     ids=lambda path: path.name,
 )
 def test_the_answers_are_unreadable_though_the_package_is_not(confined, path):
-    assert confined(f"open({str(path)!r})").startswith("PermissionError") or not path.exists()
+    assert confined(f"open({str(path)!r})").startswith("PermissionError")
     assert not confined("import gbcourse.datasets; gbcourse.datasets.__loader__.get_source(None)")
 
 
@@ -141,7 +141,8 @@ def test_no_local_server_can_be_reached(confined, trusted, family, kind):
         address = server.getsockname()
         code = f"s = socket.socket(socket.{family}, {kind:d}); s.connect({address!r}); s.send(b'x')"
         assert confined(code)
-        assert confined(f"socket.socketpair(type={kind:d})[0].sendto(b'x', {address!r})")
+        if family == "AF_UNIX":
+            assert confined(f"socket.socketpair(type={kind:d})[0].sendto(b'x', {address!r})")
         with pytest.raises(BlockingIOError):
             receive()
         assert not trusted(code)
@@ -182,6 +183,9 @@ def test_no_other_process_can_be_touched_or_started(confined, trusted, attempt):
         "from sklearn.ensemble import BaggingRegressor as B; B(n_jobs=2).fit([[0], [1]], [0, 1])",
         "import gbcourse; gbcourse.BoostedRegressor().fit([[0], [1]], [0, 1]); gbcourse.plots",
         "from concurrent.futures import ThreadPoolExecutor as T; T().submit(int).result()",
+        "from sklearn.cluster import KMeans; KMeans(1).fit([[0], [1]])",
+        "import joblib, mimetypes, psutil; psutil.virtual_memory(); mimetypes.guess_type('a.b')",
+        "import multiprocessing as m; assert m.Pool(2).map(abs, [-1]) == [1]",
         "import asyncio; await asyncio.sleep(0)",
         "import ipywidgets, tqdm.auto; display(ipywidgets.IntSlider()); [*tqdm.auto.trange(2)]",
     ],
@@ -234,7 +238,8 @@ def test_a_notebook_cannot_read_its_classmates_the_marks_or_the_seed(tmp_path):
     ]
     assert all(path.exists() for path in secrets)
     hand_in(source, {"bob.ipynb": answered("bob", *(f"open({str(p)!r})" for p in secrets))})
-    assert grade(source, out)["bob.ipynb"]["score"] == "9"
+    row = grade(source, out)["bob.ipynb"]
+    assert (row["status"], row["score"]) == ("blocked", "9")
     assert page_text(out, "bob").count("raised PermissionError") == len(secrets)
 
 

@@ -49,7 +49,10 @@ def test_the_earlier_reports_are_kept_as_they_were(out, late):
 
 def test_marks_outlast_pages_that_were_moved_away(out, late):
     shutil.rmtree(out / "feedback")
-    assert EARLIER.items() < grade(late, out).items()
+    rows = grade(late, out)
+    assert EARLIER.items() < rows.items()
+    assert "Rates & rounds <b>go</b> together." in page_text(out, "ada")
+    assert grade(STORED / "in", out) == rows
 
 
 def test_marks_outlast_a_table_that_a_spreadsheet_rewrote(out, late):
@@ -58,7 +61,15 @@ def test_marks_outlast_a_table_that_a_spreadsheet_rewrote(out, late):
     assert (out / "grades-kept-1.csv").read_bytes().endswith(b"12")
 
 
-def test_another_students_file_under_an_earlier_name_replaces_nothing(out, tmp_path):
-    rows = grade(hand_in(tmp_path / "late", {"ada.txt": answered("di")}), out)
-    assert rows["ada.txt"]["student_id"] == "di"
-    assert rows["ada.txt (earlier file 1)"]["student_id"] == "Ada <7>"
+@pytest.mark.parametrize("with_pages", [True, False])
+@pytest.mark.parametrize("change", [(b"Ada <7>", b"di"), (b"together", b"apart"), (b"{", b"")])
+def test_another_file_under_an_earlier_name_buries_nothing(out, tmp_path, change, with_pages):
+    if not with_pages:
+        shutil.rmtree(out / "feedback")
+    other = (STORED / "in/ada.txt").read_bytes().replace(*change)
+    rows = grade(hand_in(tmp_path / "late", {"ada.txt": other}), out)
+    assert [rows["ada.txt (earlier file 1)"][c] for c in ("student_id", "score")] == [
+        "Ada <7>",
+        "9",
+    ]
+    assert "together" in (out / "written.html").read_text(encoding="utf-8")

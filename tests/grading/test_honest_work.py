@@ -11,6 +11,7 @@ import nbformat
 import pytest
 from handed_in import (
     TRUST,
+    answered,
     as_bytes,
     code_cell,
     full_marks,
@@ -55,6 +56,8 @@ ASIDES = [
     "%timeit -n1 -r1 sum(range(9))",
     "%config InlineBackend.figure_format = 'retina'",
     "pwd",
+    "history: list = []\nprecision: float = 1.0\nhistory.append(precision)",
+    "!mkdir -p logs/a\nopen('logs/a/mine.txt', 'w').close()",
     "len?",
     "from __future__ import annotations",
     "import asyncio\nawait asyncio.sleep(0)",
@@ -232,9 +235,11 @@ def test_an_answer_may_wait_for_check_ready(launcher):
     assert graded(notebook, launcher).score == 9
 
 
-def test_an_id_that_was_typed_at_a_prompt_is_the_one_that_the_notebook_showed(tmp_path):
-    notebook = solved("02_learning_rate", ID)
-    notebook["cells"][1]["source"] = "STUDENT_ID = input('ID? ')"
+@pytest.mark.parametrize("source", ["input('ID? ')", "__import__('os').getenv('HUB_USER', 'me')"])
+def test_an_id_from_the_students_computer_is_the_one_that_the_notebook_showed(tmp_path, source):
+    notebook = answered(ID)
+    notebook["cells"][1]["source"] = f"STUDENT_ID = {source}"
+    grade(hand_in(tmp_path, {"hw.ipynb": notebook}), tmp_path / "out")  # first without its outputs
     notebook["cells"][4]["outputs"] = [{"output_type": "stream", "text": f"Numbers for {ID}:\n"}]
     row = grade(hand_in(tmp_path, {"hw.ipynb": notebook}), tmp_path / "out")["hw.ipynb"]
     assert (row["student_id"], row["score"]) == (ID, "9")

@@ -51,14 +51,14 @@ def test_an_endless_loop_costs_only_the_exercise_that_it_is_in(tmp_path):
     careless = RIGHT["rounds_needed"].replace("rate >= 2", "rate > 99")  # never ends at rate 2
     files = {
         "cell.ipynb": answered("a", add_up_leaves=f"{RIGHT['add_up_leaves']}\n{deaf_loop}"),
-        "checking.ipynb": answered("c", "while True:\n    check('rounds_needed')"),
+        "checking.ipynb": answered("c", "while True:\n    check('small_step')", small_step=""),
         "function.ipynb": answered("b", rounds_needed=careless),
         "sleep.ipynb": answered("d", "import time\ntime.sleep(600)"),
     }
     rows = grade(hand_in(tmp_path, files), tmp_path / "out", "--timeout", "2", "--jobs", "2")
     assert [(row["status"], lost(row)) for row in rows.values()] == [
         ("timed out", set()),
-        ("timed out", set()),
+        ("timed out", {"small_step"}),
         ("timed out", {"rounds_needed"}),
         ("timed out", set()),
     ]
@@ -72,6 +72,14 @@ def test_the_system_refuses_a_huge_file_or_array(tmp_path):
     assert (row["status"], lost(row)) == ("out of memory; too much disk", set())
 
 
+@pytest.mark.parametrize("step", ["open(str(n), 'w').close()", "os.mkdir('o'); os.chdir('o')"])
+def test_a_crowd_of_empty_files_or_folders_is_stopped(tmp_path, monkeypatch, step):
+    monkeypatch.setattr(limits, "SCRATCH_FILES", 100)
+    hand_in(tmp_path, {"ada.ipynb": answered("ada", f"import os\nfor n in range(200): {step}")})
+    row = grade(tmp_path, tmp_path / "out")["ada.ipynb"]
+    assert (row["status"], lost(row)) == ("too much disk", set())
+
+
 def test_a_huge_return_value_costs_only_its_exercise(tmp_path):
     huge = "def add_up_leaves(*_): return np.ones(100_000)"
     hand_in(tmp_path, {"ada.ipynb": answered("ada", add_up_leaves=huge)})
@@ -82,7 +90,7 @@ def test_a_huge_return_value_costs_only_its_exercise(tmp_path):
 def test_restarts_are_limited_and_give_no_silent_zero(tmp_path, monkeypatch):
     monkeypatch.setattr(limits, "SUBMISSION_TIME_IN_CELLS", 1)
     deaths = "\n".join([ACCIDENTS["kernel died"]] * 50)
-    hand_in(tmp_path, {"ada.ipynb": answered("ada", rounds_needed=deaths)})
+    hand_in(tmp_path, {"ada.ipynb": answered("ada", rounds_needed=f"check.summary()\n{deaths}")})
     row = grade(tmp_path, tmp_path / "out")["ada.ipynb"]
     assert (row["status"], row["score"]) == ("timed out; kernel died", "")
     assert (row["boost_with_cap"], row["add_up_leaves"]) == ("3", "")
@@ -169,10 +177,10 @@ def add_up_leaves(*arguments):
     assert (row["status"], row["score"]) == ("graded", "9")
 
 
-def made_on(version, notebook, error=None):
+def made_on(version, notebook, error=None, text=""):
     notebook["metadata"]["language_info"] = {"version": version}
     if error:
-        notebook["cells"][1]["outputs"] = [{"output_type": "error", "ename": error}]
+        notebook["cells"][1]["outputs"] = [{"output_type": "error", "ename": error, "evalue": text}]
     return notebook
 
 
@@ -182,7 +190,15 @@ def inside_the_answer(line):
     )
 
 
+def passed_at_home(notebook):
+    notebook["cells"][-1]["outputs"] = [{"output_type": "stream", "text": "add_up_leaves  passed"}]
+    return notebook
+
+
 NEW_SYNTAX = "future syntax"
+TYPING_ERROR = "ModuleNotFoundError", "No module named 'nupmy'"
+FROM_A_FILE = "exec(open('my answers.py').read())"
+WITH_A_STAR = f"from not_here import *\n{RIGHT['add_up_leaves']} * one"
 WITH_A_LIBRARY = f"from not_here import one\n{RIGHT['add_up_leaves']} * one"
 
 
@@ -197,7 +213,18 @@ WITH_A_LIBRARY = f"from not_here import one\n{RIGHT['add_up_leaves']} * one"
         (made_on("3.99.1", inside_the_answer("np.soon")), "graded", "0"),
         (inside_the_answer("import not_here"), "needs a library", ""),
         (answered("ada", add_up_leaves=WITH_A_LIBRARY), "cell error; needs a library", ""),
-        (made_on("", inside_the_answer("import nupmy"), "ModuleNotFoundError"), "graded", "0"),
+        (made_on("", inside_the_answer("import nupmy"), *TYPING_ERROR), "graded", "0"),
+        (made_on("", inside_the_answer("import not_here"), *TYPING_ERROR), "needs a library", ""),
+        (answered("ada", add_up_leaves=WITH_A_STAR), "cell error; needs a library", ""),
+        (passed_at_home(inside_the_answer("np.long_gone")), "fails only here", ""),
+        (passed_at_home(inside_the_answer("leaves[99]")), "graded", "0"),
+        (passed_at_home(inside_the_answer("from_a_deleted_cell")), "graded", "0"),
+        (passed_at_home(answered("ada", add_up_leaves="")), "graded", "0"),
+        (
+            passed_at_home(answered("ada", add_up_leaves=FROM_A_FILE)),
+            "cell error; fails only here",
+            "",
+        ),
         (answered("ada", "import not_here", add_up_leaves=RATE_FORGOTTEN), "cell error", "0"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

@@ -165,7 +165,7 @@ def page(graded, start):
 
 def test_pencil_points_stay_with_the_id_that_they_were_earned_on(graded):
     assert graded[0]["renamed.ipynb"]["student_id"] == "lender"
-    assert "then set to someone else" in page(graded, "renamed")
+    assert "notebook's ID is someone else" in page(graded, "renamed")
 
 
 def test_a_syntax_error_stands_under_its_exercise(graded):

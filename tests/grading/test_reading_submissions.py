@@ -15,7 +15,7 @@ from handed_in import (
     stripped,
     text_cell,
 )
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from gbcourse.checks import assignments
@@ -105,6 +105,8 @@ def test_a_notebook_needs_no_extension(name):
         ("hw.ipynb.html", b"<html>", "not a homework"),
         ("hw.py", b"print(1)", "not a homework"),
         ("untitled.ipynb", {"cells": []}, "not a homework"),
+        ("essay.ipynb", answered("a", written="a." * limits.TEXT_CHARACTERS), "too large"),
+        ("magic.ipynb", answered("a", "!ls\n" * 501), "too large"),
         ("long.ipynb", answered("a", "#" * limits.CODE_CHARACTERS), "too large"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
@@ -138,6 +140,7 @@ def test_no_shape_of_cell_stops_the_reader(cell):
 
 @settings(derandomize=True, deadline=None, max_examples=100)
 @given(st.text("%!?\\'\"()[]:= \t\n\0\ud800xif", max_size=12))
+@example("x = %\\")
 def test_no_text_in_one_cell_affects_the_others(text):
     notebook = {"cells": [*ADA["cells"], code_cell(text)]}
     before = program(ADA)
@@ -260,6 +263,10 @@ def test_the_written_answer_is_found_wherever_it_was_put(where, change):
         found = read(change(notebook)).written_answer
         assert ANSWER in found, name
         assert len(found) < len(ANSWER) + 10, name
+
+
+def test_an_answer_in_chinese_is_found_in_a_code_cell():
+    assert read(answered("ada", "学习率小需要更多轮")).written_answer == "学习率小需要更多轮"
 
 
 def test_text_higher_up_is_shown_beside_an_answer_that_points_to_it():

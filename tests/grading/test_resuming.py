@@ -151,6 +151,24 @@ def test_a_regrade_that_changes_a_mark_says_so_and_keeps_the_earlier_page(tmp_pa
     assert "this file scored 9" in (tmp_path / "out/summary.html").read_text(encoding="utf-8")
 
 
+def test_points_beside_an_unmarked_exercise_are_not_changed_in_silence(tmp_path):
+    hungry = f"ballast = b'x' * 400_000_000\n{RIGHT['add_up_leaves']} + 0 * len(ballast)"
+    lacking = "def rounds_needed(*_):\n    import not_here"
+    hand_in(tmp_path, {"ada.ipynb": answered("ada", add_up_leaves=hungry, rounds_needed=lacking)})
+    grade(tmp_path, tmp_path / "out")
+    assert (
+        "mark changed"
+        in grade(tmp_path, tmp_path / "out", "--memory", "350")["ada.ipynb"]["status"]
+    )
+    assert "add_up_leaves: passed" in page_text(tmp_path / "out", "ada*kept-1")
+
+
+def test_another_student_with_the_same_file_name_replaces_nobody(folders):
+    hand_in(folders[0], {"bob.ipynb": answered("cy")})
+    rows = [(row["student_id"], row["status"]) for row in grade(*folders).values()]
+    assert rows == [("ada", "graded"), ("bob", "graded"), ("cy", "graded")]
+
+
 def test_a_regrade_that_is_interrupted_leaves_the_earlier_marks(folders, monkeypatch):
     def ctrl_c(*arguments):
         raise KeyboardInterrupt

@@ -44,7 +44,7 @@ def student(written="", boost_with_cap="", **answers):
 
 
 def test_the_same_long_answer_is_listed_however_it_is_spaced():
-    retyped = "**Your answer**\n\n" + ESSAY.upper().replace(" ", "\n")
+    retyped = "**Your answer**\n\n" + ESSAY.upper().replace(" ", "\n") + "\n\nDone."
     assert findings(ada=student(ESSAY), bob=student(retyped), cy=student(f"{ESSAY} Truly.")) == [
         ("The same written answer", ["ada", "bob"])
     ]

@@ -1,7 +1,9 @@
 """Checks for homework 00."""
 
+import sys
 from collections.abc import Callable
 from functools import partial
+from types import FrameType
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -18,6 +20,7 @@ from gbcourse.checks.learners import (
     squared_error,
 )
 from gbcourse.checks.running import model_predictions
+from gbcourse.checks.values import Unusable
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -202,11 +205,28 @@ def my_stump(
     return stumps[choose(errors)]
 
 
+def own_stumps_predictions(function: Callable[..., Any], /, **inputs: Any) -> Any:
+    """A probe that refuses the `fit_tree` which the set-up cell imports for the experiment."""
+
+    def watch(frame: FrameType, event: str, argument: Any) -> None:
+        called = frame.f_globals.get("__name__"), frame.f_code.co_name
+        if called == (Split.__module__, "fit_tree"):
+            hint = "`fit_tree` is there for the experiment. Here, choose the feature yourself."
+            raise Unusable("uses the checks", hint)
+
+    profiler = sys.getprofile()
+    sys.setprofile(watch)
+    try:
+        return model_predictions(function, **inputs)
+    finally:
+        sys.setprofile(profiler)
+
+
 MY_STUMP = Function(
     name="my_stump",
     reference=my_stump,
     inputs=stump_inputs,
-    probe=model_predictions,
+    probe=own_stumps_predictions,
     drawing=model_curves,
     points=3,
     mistakes=[

@@ -20,7 +20,11 @@ def fork_on_request(requests: socket.socket, kernel: Kernel) -> None:
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # so that ended children need no waiting for
     with contextlib.suppress(ConnectionError):
         while streams := socket.recv_fds(requests, 1, 3)[1]:
-            if (pid := os.fork()) == 0:
+            try:
+                pid = os.fork()
+            except OSError:  # the computer is short of something, perhaps not for long
+                pid = -1
+            if pid == 0:
                 requests.close()
                 os.setsid()
                 signal.signal(signal.SIGCHLD, signal.SIG_DFL)
@@ -30,7 +34,7 @@ def fork_on_request(requests: socket.socket, kernel: Kernel) -> None:
                 kernel.live()
             for stream in streams:
                 os.close(stream)
-            requests.sendall(pid.to_bytes(4))
+            requests.sendall(max(pid, 0).to_bytes(4))
     for child in psutil.Process().children():  # the grader has gone, perhaps by a crash
         with contextlib.suppress(OSError):
             os.killpg(child.pid, signal.SIGKILL)

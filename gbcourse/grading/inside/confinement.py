@@ -36,7 +36,7 @@ SYSTEM_CALLS = """
     stat lstat fstat newfstatat statx statfs fstatfs access faccessat faccessat2 getdents64
     readlink readlinkat listxattr llistxattr getcwd chdir fchdir umask
     mkdir mkdirat rmdir unlink unlinkat rename renameat renameat2
-    brk mmap munmap mremap mprotect madvise mincore msync
+    brk mmap munmap mremap mprotect mincore msync
     futex rseq set_robust_list membarrier sched_yield sched_getaffinity getcpu
     poll ppoll select pselect6 epoll_create1 epoll_ctl epoll_wait epoll_pwait
     rt_sigaction rt_sigprocmask rt_sigreturn sigaltstack restart_syscall alarm setitimer pause
@@ -68,6 +68,11 @@ def _limit_files(access: Access, scratch: str) -> None:
     rules = Ruleset()
     rules.allow(*access.listable, rules=FSAccess.READ_DIR)
     rules.allow(*access.readable, rules=FSAccess.READ_FILE)
+    # What libraries ask about this process. Only the process itself can name these files.
+    rules.allow(
+        *(f"/proc/self/{name}" for name in ("maps", "stat", "statm", "status")),
+        rules=FSAccess.READ_FILE,
+    )
     rules.allow(os.devnull, rules=FSAccess.all_file())
     rules.allow(scratch)
     rules.apply()
@@ -78,7 +83,7 @@ def _limit_system_calls() -> None:
     import fcntl
     import termios
 
-    from pyseccomp import ALLOW, EQ, ERRNO, MASKED_EQ, Arg, SyscallFilter
+    from pyseccomp import ALLOW, EQ, ERRNO, LT, MASKED_EQ, Arg, SyscallFilter
 
     calls = SyscallFilter(ERRNO(errno.ENOSYS))
     for action, names in [
@@ -101,6 +106,7 @@ def _limit_system_calls() -> None:
         calls.add_rule(ALLOW, "ioctl", Arg(1, EQ, getattr(termios, name)))
     calls.add_rule(ALLOW, "clone", Arg(0, MASKED_EQ, CLONE_THREAD, CLONE_THREAD))
     calls.add_rule(ERRNO(errno.EPERM), "clone", Arg(0, MASKED_EQ, CLONE_THREAD, 0))
+    calls.add_rule(ALLOW, "madvise", Arg(2, LT, 100))  # from there on, root can spoil memory
     calls.add_rule(ALLOW, "prlimit64", Arg(2, EQ, 0))  # to read a limit, not to set one
     # asyncio needs a pair of sockets. As streams, they can reach only each other.
     unix_stream = Arg(0, EQ, socket.AF_UNIX), Arg(1, MASKED_EQ, 0xF, socket.SOCK_STREAM)

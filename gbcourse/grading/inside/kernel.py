@@ -1,11 +1,15 @@
 """Run a notebook's statements in IPython, and tell the grader what its answers give."""
 
+import concurrent.futures
 import json
+import multiprocessing.pool
 import os
 import pickle
 import random
+import shlex
 import sys
 import tempfile
+import threading
 import traceback
 from collections.abc import Callable, Mapping
 from functools import partial
@@ -26,10 +30,12 @@ _unseeded = random.Random()
 
 
 class _Shell(InteractiveShell):
-    """IPython with no screen, in which `!command` and `%pip` do nothing."""
+    """IPython with no screen, in which `%pip` and `!command` do nothing, except `!mkdir`."""
 
     def system(self, cmd: str) -> None:  # type: ignore[override]
-        pass
+        if cmd.startswith("mkdir "):
+            for folder in set(shlex.split(cmd)[1:]) - {"-p"}:
+                os.makedirs(folder, exist_ok=True)
 
     def getoutput(self, *args: Any, **kwargs: Any) -> SList:
         return SList()
@@ -96,6 +102,7 @@ class Kernel:
         _limit_resources(start.memory_bytes)
         if start.access:
             confine(start.access, start.scratch)
+            _use_threads_for_processes()
 
         def homework(name: str) -> _Check:
             return _Check(self, sys._getframe(1).f_globals)
@@ -106,7 +113,8 @@ class Kernel:
 
     def _run(self, code: str) -> str:
         """Return the error, if there is one."""
-        result = self._shell.run_cell(code, silent=True)
+        # In a cell of one line, IPython would take `history: list = []` for its magic `%history`.
+        result = self._shell.run_cell(code if code.isidentifier() else f"{code}\n...", silent=True)
         error = result.error_before_exec or result.error_in_exec
         if error is None:
             return ""
@@ -158,6 +166,16 @@ def _limit_resources(memory_bytes: int) -> None:
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
         if sys.platform == "linux":  # this counts memory that is reserved and never touched, too
             resource.setrlimit(resource.RLIMIT_DATA, (memory_bytes + limits.RESERVED_BYTES,) * 2)
+
+
+def _use_threads_for_processes() -> None:
+    """A confined process can start no other, and has no locks to share with one."""
+    for owner, name, stand_in in [
+        (multiprocessing.context.BaseContext, "Lock", lambda context: threading.Lock()),
+        (multiprocessing, "Pool", multiprocessing.pool.ThreadPool),
+        (concurrent.futures, "ProcessPoolExecutor", concurrent.futures.ThreadPoolExecutor),
+    ]:
+        setattr(owner, name, stand_in)
 
 
 def _either(

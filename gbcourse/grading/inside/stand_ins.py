@@ -19,8 +19,8 @@ class Withheld(Unusable):
     def __init__(self, name: str) -> None:
         super().__init__(
             "uses the checks",
-            f"`{name}` is not there during marking, so what rests on it earns nothing. Of "
-            f"`{CHECKS}`, use only what this homework's set-up cell imports.",
+            f"`{name}` is not there during marking, so what rests on it earns nothing. An answer "
+            "may use only the helpers that this homework's set-up cell came with.",
         )
 
 
@@ -43,7 +43,7 @@ class _Module(ModuleType):
             raise Withheld(self.__name__)
         if name.startswith("__"):
             raise AttributeError(name)
-        return _stand_in(name)
+        return _stand_in(f"{self.__name__}.{name}")
 
 
 class _Importer:
