@@ -10,6 +10,8 @@ Your own Python is left as it is.
 """
 
 import os
+import platform
+import re
 import shutil
 import signal
 import subprocess
@@ -40,12 +42,25 @@ def install_uv() -> str:
     return str(scripts / "uv")
 
 
+def python_option(system: str, machine: str, minor: int) -> list[str]:
+    """Ask uv for another Python, if Numba has no wheel for this one on this computer."""
+    tag = {"linux": "manylinux", "darwin": "macosx", "win32": "win"}.get(system)
+    lock = (ROOT / "uv.lock").read_text(encoding="utf-8")
+    wheels = re.findall(rf"numba-[\d.]+-cp3(\d+)-cp3\d+-{tag}[\w.]*_{machine.lower()}\.whl", lock)
+    if "UV_PYTHON" in os.environ or not wheels or str(minor) in wheels:
+        return []
+    version = f"3.{max(map(int, wheels))}"
+    print(f"Numba has no wheel for Python 3.{minor} here, so the course uses Python {version}.")
+    return ["--python", version]
+
+
 def main(words: list[str]) -> int:
     if not words or words[0] in ("-h", "--help"):
         print(__doc__)
         return 0
     task = TASKS.get(words[0], ["--no-dev", "gbcourse", words[0]])
-    command = [install_uv(), "run", "--project", str(ROOT), "--frozen", *task, *words[1:]]
+    python = python_option(sys.platform, platform.machine(), sys.version_info.minor)
+    command = [install_uv(), "run", "--project", str(ROOT), "--frozen", *python, *task, *words[1:]]
     signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl-C is for JupyterLab or pytest to answer
     return subprocess.call(command)
 

@@ -3,14 +3,13 @@
 import tracemalloc
 from functools import partial
 from itertools import product
-from statistics import geometric_mean
 from typing import Any
 
 import numpy as np
 from lightgbm import LGBMClassifier, LGBMRanker, LGBMRegressor
 from problems import DISTINCT_VALUES, classes, regression
 from sklearn import ensemble
-from timing import print_row, race, start_table
+from timing import print_row, print_summary, race, start_table
 from xgboost import XGBClassifier, XGBRegressor
 
 from gbcourse import BoostedClassifier, BoostedRanker, BoostedRegressor
@@ -18,7 +17,7 @@ from gbcourse import BoostedClassifier, BoostedRanker, BoostedRegressor
 # Long fits get fewer rounds. That counts against us: we sort once per fit, scikit-learn per node.
 ROUNDS = {100: 100, 1_000: 100, 20_000: 10, 200_000: 3}
 FEATURES = (1, 8, 30)
-DEPTHS = (1, 2, 3, 4, 6)
+DEPTHS = (1, 2, 3, 4, 5, 6)
 
 
 def fit_times(models: list[Any], *data: Any) -> list[float]:
@@ -37,41 +36,61 @@ def speed_up(X: Any, y: Any, **settings: Any) -> float:
 def exact(seed: int) -> None:
     headings = [f"Depth {depth}" for depth in DEPTHS]
     start_table("Exact fit: times as fast, at 1 / 8 / 30 features", "Columns", "Rows", *headings)
-    shallow, others = [], []
+    ratios: dict[str, list[float]] = {columns: [] for columns in DISTINCT_VALUES}
     for columns, rows in product(DISTINCT_VALUES, ROUNDS):
         tables = [regression(rows, features, seed, columns) for features in FEATURES]
         cells = []
         for depth in DEPTHS:
-            ratios = [speed_up(X, y, max_depth=depth) for X, y in tables]
-            (shallow if depth <= 4 and columns != "0/1" else others).extend(ratios)
-            cells.append(" / ".join(f"{ratio:.1f}" for ratio in ratios))
+            found = [speed_up(X, y, max_depth=depth) for X, y in tables]
+            ratios[columns] += found
+            cells.append(" / ".join(f"{ratio:.1f}" for ratio in found))
         print_row([columns, rows, *cells])
-
-    start_table("Exact fit: summary", "Cases", "Count", "Geometric mean", "Lowest")
-    for name, ratios in [
-        ("Depth 1 to 4, continuous or tied", shallow),
-        ("Depth 6, or 0/1", others),
-    ]:
-        print_row([name, len(ratios), geometric_mean(ratios), min(ratios)])
+    print_summary(ratios | {"all": sum(ratios.values(), [])})
 
 
 def losses(seed: int) -> None:
     sizes = list(ROUNDS)[:3]
     headings = [f"{rows:,} rows" for rows in sizes]
-    start_table("Each loss, 8 features: times as fast, at depth 1 / 3 / 4", "Loss", *headings)
+    start_table("Each loss, 8 features: times as fast, at depth 1 / 3 / 6", "Loss", *headings)
     tasks = [(loss, 0) for loss in ("squared_error", "absolute_error", "huber", "quantile")]
+    every: dict[str, list[float]] = {"all": []}
     for loss, n_classes in [*tasks, ("log_loss", 2), ("exponential", 2), ("log_loss", 4)]:
         cells = []
         for rows in sizes:
             X, y = regression(rows, 8, seed)
             target = classes(y, n_classes) if n_classes else y
-            ratios = [speed_up(X, target, loss=loss, max_depth=depth) for depth in (1, 3, 4)]
+            ratios = [speed_up(X, target, loss=loss, max_depth=depth) for depth in (1, 3, 6)]
+            every["all"] += ratios
             cells.append(" / ".join(f"{ratio:.1f}" for ratio in ratios))
         print_row([f"{loss}, {n_classes} classes" if n_classes else loss, *cells])
+    print_summary(every)
+
+
+def max_features(seed: int) -> None:
+    title = "`max_features=0.2` of 30 features: times as fast as all of them, at depth 1 / 3 / 6"
+    start_table(title, "Splits", "1,000 rows", "20,000 rows")
+    for bins in None, 255:
+        cells = []
+        for rows in 1_000, 20_000:
+            kind = partial(BoostedRegressor, max_bins=bins, random_state=0)
+            pairs = ([kind(max_depth=d, max_features=s) for s in (0.2, None)] for d in (1, 3, 6))
+            times = [fit_times(pair, *regression(rows, 30, seed)) for pair in pairs]
+            cells.append(" / ".join(f"{every / some:.1f}" for some, every in times))
+        print_row([f"{bins} bins" if bins else "exact", *cells])
+
+
+def validation(seed: int) -> None:
+    title = "Fit while scoring a tenth of the rows, 8 features: times as fast, at depth 1 / 3 / 6"
+    start_table(title, "Rows", "Beside `GradientBoostingRegressor`")
+    for rows in list(ROUNDS)[:3]:
+        X, y = regression(rows, 8, seed)
+        patient = {"n_iter_no_change": ROUNDS[rows], "random_state": 0}  # so neither stops
+        ratios = [speed_up(X, y, max_depth=depth, **patient) for depth in (1, 3, 6)]
+        print_row([rows, " / ".join(f"{ratio:.1f}" for ratio in ratios)])
 
 
 def binned_rivals(loss: str, depth: int, rounds: int) -> list[Any]:
-    """Ours, scikit-learn's, LightGBM's and XGBoost's, all with 255 bins and Newton steps."""
+    """Ours, scikit-learn's, LightGBM's and XGBoost's, all with 255 bins and Newton splits."""
     kinds = (BoostedRegressor, ensemble.HistGradientBoostingRegressor, LGBMRegressor, XGBRegressor)
     if loss == "log_loss":
         kinds = (
@@ -86,7 +105,7 @@ def binned_rivals(loss: str, depth: int, rounds: int) -> list[Any]:
     theirs = {"n_estimators": rounds, "max_bin": 255, "n_jobs": 1}
     poisson = loss == "poisson"
     return [
-        ours(loss=loss, n_estimators=rounds, max_bins=255, min_samples_leaf=20, newton=poisson),
+        ours(loss=loss, n_estimators=rounds, max_bins=255, min_samples_leaf=20, newton=True),
         sklearn(loss=loss, max_iter=rounds, max_leaf_nodes=None, early_stopping=False),
         lightgbm(objective=loss if poisson else None, num_leaves=2**depth, verbose=-1, **theirs),
         xgboost(**theirs, **({"objective": "count:poisson"} if poisson else {})),
@@ -95,21 +114,25 @@ def binned_rivals(loss: str, depth: int, rounds: int) -> list[Any]:
 
 def binned(seed: int) -> None:
     peers = ["HistGradientBoosting", "LightGBM", "XGBoost"]
-    title = "Fit with 255 bins, 100 rounds: our time over theirs, at depth 3 / 6"
+    title = "Fit with 255 bins, 100 rounds: times as fast, at depth 3 / 6"
     start_table(title, "Loss", "Rows", "Features", *peers)
-    cases = [("squared_error", *size) for size in product((20_000, 200_000), FEATURES)]
-    cases += [(loss, rows, 8) for loss in ("log_loss", "poisson") for rows in (20_000, 200_000)]
+    sizes = (2_000, 20_000, 200_000)
+    cases = [("squared_error", *size) for size in product(sizes, FEATURES)]
+    cases += [(loss, rows, 8) for loss in ("log_loss", "poisson") for rows in sizes]
+    over_fastest: dict[str, list[float]] = {loss: [] for loss, _, _ in cases}
     for loss, rows, features in cases:
         X, y = regression(rows, features, seed)
         counts = np.random.default_rng(seed).poisson(np.exp(y / 3))
         y = {"squared_error": y, "log_loss": classes(y, 2), "poisson": counts}[loss]
         times = np.array([fit_times(binned_rivals(loss, depth, 100), X, y) for depth in (3, 6)])
-        ratios = times[:, 0] / times[:, 1:].T
+        ratios = times[:, 1:].T / times[:, 0]
+        over_fastest[loss] += ratios.min(axis=0).tolist()
         print_row([loss, rows, features, *(f"{low:.1f} / {deep:.1f}" for low, deep in ratios)])
+    print_summary(over_fastest | {"all": sum(over_fastest.values(), [])})
 
 
 def ranking(seed: int) -> None:
-    title = "Ranking, 8 features, 20 rows a query, 50 rounds: our time over LightGBM's"
+    title = "Ranking, 8 features, 20 rows a query, 50 rounds: times as fast as LightGBM"
     start_table(title, "Rows", "Exact", "255 bins")
     settings: dict[str, Any] = {"n_estimators": 50, "max_depth": 3}
     for rows in (1_000, 20_000, 200_000):
@@ -123,7 +146,7 @@ def ranking(seed: int) -> None:
             *(partial(ranker.fit, X, grades, qid=qid) for ranker in ours),
             partial(lightgbm.fit, X, grades, group=np.bincount(qid)),
         )
-        print_row([rows, *(seconds / theirs for seconds in our_times)])
+        print_row([rows, *(theirs / seconds for seconds in our_times)])
 
 
 def peak_memory(model: Any, X: Any, y: Any) -> int:

@@ -6,7 +6,7 @@ from typing import Any
 
 from problems import classes, regression
 from sklearn.ensemble import GradientBoostingClassifier, GradientBoostingRegressor
-from timing import print_row, race, start_table
+from timing import print_row, print_summary, race, start_table
 
 from gbcourse import BoostedClassifier, BoostedRegressor
 
@@ -27,6 +27,7 @@ def predict(seed: int) -> None:
     X, y = regression(2_000, 8, seed)
     new_rows = regression(max(sizes), 8, seed)[0]
     tasks = [(REGRESSORS, y, "predict"), (CLASSIFIERS, classes(y, 3), "predict_proba")]
+    from_300_rows: dict[str, list[float]] = {}
     for kinds, target, plain in tasks:
         pairs = [[kind(max_depth=depth).fit(X, target) for kind in kinds] for depth in depths]
         for method in (plain, f"staged_{plain}"):
@@ -36,8 +37,11 @@ def predict(seed: int) -> None:
                     [partial(call, m, method, new_rows[:rows]) for m in pair] for pair in pairs
                 ]
                 times = [race(*rivals) for rivals in calls]
+                if rows >= 300:
+                    from_300_rows.setdefault(method, []).extend(b / a for a, b in times)
                 cells.append(" / ".join(f"{theirs / ours:.1f}" for ours, theirs in times))
             print_row([f"`{method}`" + (", 3 classes" if kinds is CLASSIFIERS else ""), *cells])
+    print_summary(from_300_rows)
 
 
 def grow_round_by_round(kind: Any, depth: int, rounds: int, X: Any, y: Any, X_val: Any) -> None:

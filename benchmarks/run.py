@@ -15,6 +15,8 @@ SECTIONS = {
     "exact": fitting.exact,
     "losses": fitting.losses,
     "binned": fitting.binned,
+    "max-features": fitting.max_features,
+    "validation": fitting.validation,
     "ranking": fitting.ranking,
     "scaling": fitting.scaling,
     "predict": predicting.predict,

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterable
+from statistics import geometric_mean
 from typing import Any
 
 ENOUGH_SECONDS = 0.6
@@ -32,3 +33,9 @@ def print_row(cells: Iterable[Any]) -> None:
     """Whole numbers get commas, and ratios one decimal."""
     formats = {int: ",", float: ".1f"}
     print("|", " | ".join(format(c, formats.get(type(c), "")) for c in cells), "|", flush=True)
+
+
+def print_summary(ratios: dict[str, list[float]]) -> None:
+    start_table("Summary", "Cases", "Count", "Geometric mean", "Lowest")
+    for name, found in ratios.items():
+        print_row([name, len(found), geometric_mean(found), min(found)])

@@ -1,4 +1,4 @@
-"""A course on gradient boosting, and the small NumPy booster that it builds."""
+"""A course on gradient boosting, and the small booster that it builds."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any

@@ -3,14 +3,18 @@
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 Floats = NDArray[np.floating[Any]]
 Indices = NDArray[np.integer[Any]]
 Mask = NDArray[np.bool_]
+Rows = Indices | Mask | slice
+Weights = Floats | None  # one weight a row; None means that every weight is 1
 
-# One weight a row. None means that every weight is 1, which saves multiplying by them.
-Weights = Floats | None
+
+def as_table(X: ArrayLike) -> Floats:
+    """Floats, stored row by row and writable: Numba compiles afresh for any other kind."""
+    return np.require(np.asarray(X), float, ["C", "W"])
 
 
 def weighted(values: Floats, weight: Weights) -> Floats:
@@ -18,12 +22,16 @@ def weighted(values: Floats, weight: Weights) -> Floats:
     return values if weight is None else (values.T * weight).T
 
 
-def average(values: Floats, weight: Weights) -> float:
-    """The weighted mean of a vector; `np.average` takes several times as long on short ones."""
-    total_weight = len(values) if weight is None else weight.sum()
-    return float(np.add.reduce(weighted(values, weight)) / total_weight)
-
-
-def pick(weight: Weights, rows: Indices | Mask | slice) -> Weights:
+def pick(weight: Weights, rows: Rows) -> Weights:
     """The weights of some rows."""
     return None if weight is None else weight[rows]
+
+
+def by_class(scores: Floats) -> Floats:
+    """One vector for each class's column of scores, or just the one vector."""
+    return scores.reshape(len(scores), -1).T
+
+
+def side_by_side(vectors: list[Floats]) -> Floats:
+    """The inverse of `by_class`."""
+    return vectors[0] if len(vectors) == 1 else np.array(vectors).T

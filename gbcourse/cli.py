@@ -10,10 +10,12 @@ from gbcourse.course.files import authors_folder, course_folder, lessons
 
 
 def _start(args: argparse.Namespace) -> int:
+    from gbcourse.course.compiling import compile_booster
     from gbcourse.course.start import deliver, describe, launch
 
     course, folder = course_folder(), args.folder.expanduser().resolve()
     print(describe(deliver(course, folder), folder), flush=True)
+    compile_booster(lambda: print("Compiling the booster. This is needed only once.", flush=True))
     if not args.no_launch:
         as_root = ["--allow-root"] if args.allow_root else []
         launch(folder, lessons(course)[0].name, [*as_root, *args.jupyter_options])

@@ -1,18 +1,105 @@
-"""Cuts between bins: add up g and h per bin, and search the bins instead of the rows (lesson 13).
+"""Splits between bins: add up g and h in each bin, and search the bins, not the rows (lesson 13).
 
-A feature with no more distinct values than bins gets one bin a value, and its cuts are exact.
+A feature with no more distinct values than bins gets one bin a value, and its splits are exact.
 """
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.sparse import csc_array
 
-from gbcourse.arrays import Floats, Indices, Mask, Weights
-from gbcourse.splits import Split, imbalance
+from gbcourse.arrays import Floats, Indices, Mask
+from gbcourse.compiled import compiled, compiled_into_callers
+from gbcourse.growing import Node, Recipe, grow, split_gain, tie_limit
 
-CELLS_AT_ONCE = 32_768  # a block of the table that fits in the processor's cache
-NOT_YET: Floats = np.empty(0)
+
+class Bins(NamedTuple):
+    """The training table with each value replaced by its bin. All bins are numbered in one run."""
+
+    of_row: Indices  # (rows, columns)
+    first: Indices  # each column's first bin
+    lowest: Floats  # the extreme training values of each bin
+    highest: Floats
+
+
+Summary = tuple[Bins, Floats]  # with a node's histogram
+
+
+@compiled
+def histogram(bins: Bins, rows: Indices, g: Floats, h: Floats) -> Floats:
+    """G, H and the number of rows in each bin."""
+    sums, of_row = np.zeros((len(bins.lowest), 3)), bins.of_row
+    for row in rows:
+        g_row, h_row = g[row], h[row]
+        for column in range(of_row.shape[1]):
+            b = of_row[row, column]
+            sums[b, 0] += g_row
+            sums[b, 1] += h_row
+            sums[b, 2] += 1
+    return sums
+
+
+@compiled_into_callers
+def best_binned_split(
+    recipe: Recipe, summary: Summary, column: int, node: Node, g: Floats, h: Floats
+) -> tuple[float, float, float]:
+    """As `best_exact_split`, but moving a whole bin at a time to the left."""
+    bins, first = summary[0], summary[0].first[column]
+    sums = summary[1][first : bins.first[column + 1]]
+    G, H = node.G - node.offset * node.H, node.H
+    gains, best = np.full(len(sums), -np.inf), -np.inf
+    G_L = H_L = n_left = 0.0
+    for b in range(len(sums)):
+        G_L += sums[b, 0] - node.offset * sums[b, 1]
+        H_L += sums[b, 1]
+        n_left += sums[b, 2]
+        if min(n_left, len(node.rows) - n_left) >= recipe.min_samples_leaf:
+            gains[b] = split_gain(G_L, max(H_L, 1e-15 * H), G, H, recipe.l2)
+            best = max(best, gains[b])
+
+    below = 0  # the bins on each side of the split, of those that have rows in this node
+    while below + 1 < len(sums) and (
+        tie_limit(gains[below], node.rounding) < best or not sums[below, 2]
+    ):
+        below += 1
+    above = min(below + 1, len(sums) - 1)
+    while above + 1 < len(sums) and not sums[above, 2]:
+        above += 1
+    return best, bins.highest[first + below], bins.lowest[first + above]
+
+
+@compiled
+def divide_histogram(
+    summary: Summary, goes_left: Mask, left: Indices, right: Indices, g: Floats, h: Floats
+) -> tuple[Summary, Summary]:
+    """Add up only the smaller child. The other's histogram is the parent's minus that."""
+    bins, parent = summary
+    smaller = histogram(bins, left if len(left) <= len(right) else right, g, h)
+    larger = (parent.ravel() - smaller.ravel()).reshape(parent.shape)
+    if len(left) <= len(right):
+        return (bins, smaller), (bins, larger)
+    return (bins, larger), (bins, smaller)
+
+
+@compiled
+def grow_on_bins(
+    bins: Bins, recipe: Recipe, rows: Indices, g: Floats, h: Floats, feature_orders: Indices
+) -> tuple[Floats, int, Indices]:
+    root = bins, histogram(bins, rows, g, h)
+    return grow(best_binned_split, divide_histogram, root, recipe, rows, g, h, feature_orders)
+
+
+def make_bins(columns: Floats, max_bins: int) -> Bins:
+    of_row, first, lowest, highest = np.empty(columns.shape, np.uint32), [0], [], []
+    for column, x in enumerate(columns):
+        order = x.argsort()
+        starts = bin_starts(x[order], max_bins)
+        ends = np.append(starts[1:], len(x))
+        of_row[column, order] = first[-1] + np.arange(len(starts)).repeat(ends - starts)
+        first.append(first[-1] + len(starts))
+        lowest.append(x[order[starts]])
+        highest.append(x[order[ends - 1]])
+    of_row = of_row.T.astype(np.uint16 if first[-1] <= 2**16 else np.uint32, order="C")
+    return Bins(of_row, np.array(first), np.concatenate(lowest), np.concatenate(highest))
 
 
 def bin_starts(in_order: Floats, max_bins: int) -> Indices:
@@ -39,116 +126,3 @@ def bin_starts(in_order: Floats, max_bins: int) -> Indices:
     ]
     starts = np.unique(np.concatenate(edges))
     return starts[starts < len(in_order)]
-
-
-class BinnedColumns:
-    """The training table with each value replaced by the number of its bin."""
-
-    def __init__(self, X: Floats, max_bins: int) -> None:
-        n_rows, n_features = X.shape
-        bins = []
-        self.lowest, self.highest = [], []  # the extreme training values of each bin
-        for column in np.ascontiguousarray(X.T):
-            order = column.argsort()
-            in_order = column[order]
-            starts = bin_starts(in_order, max_bins)
-            ends = np.append(starts[1:], n_rows)
-            numbers = np.arange(len(starts), dtype=np.min_scalar_type(len(starts) - 1))
-            bins.append(np.empty(n_rows, numbers.dtype))
-            bins[-1][order] = numbers.repeat(ends - starts)
-            self.lowest.append(in_order[starts])
-            self.highest.append(in_order[ends - 1])
-        self.bins = np.array(bins)  # (features, rows)
-        self.n_bins = max(2, *map(len, self.lowest))
-        # Number the bins of all features in one sequence, so that one pass fills every histogram.
-        cell_type = np.min_scalar_type(n_features * self.n_bins)
-        first_cells = (np.arange(n_features) * self.n_bins).astype(cell_type)
-        self.cells = np.add(self.bins.T, first_cells, order="C")  # (rows, features)
-        self.n_cells = n_features * self.n_bins
-        self.bytes_per_cut = 16 * n_rows + 64 * self.n_cells  # at most, for the two children
-        # Every tree starts by adding up all the rows. That is quickest as a product with a sparse
-        # table, which has a 1 for each bin that a row is in.
-        starts = np.arange(0, X.size + 1, n_features, dtype=np.int32 if X.size < 2**31 else int)
-        entries = (np.ones(X.size), self.cells.ravel(), starts)
-        self.membership = csc_array(entries, (self.n_cells, n_rows))
-        self.counts = self.membership @ np.ones(n_rows)
-
-    def root(self, keep: Mask | None) -> "HistogramNode":
-        """A node with all the rows, or with those marked in `keep`."""
-        return HistogramNode(
-            self, np.arange(len(self.cells)) if keep is None else keep.nonzero()[0]
-        )
-
-    def left_of_cuts(self, rows: Indices, g: Floats, h: Weights) -> Floats:
-        """G, the number of rows and (if there is an h) H, each as a (features, bins) table."""
-        if len(rows) == len(self.cells):
-            in_bins = [self.membership @ g, self.counts]
-            in_bins += [] if h is None else [self.membership @ h]
-        else:
-            pairs = self._add_up(rows, g.take(rows) + 1j)  # a complex number carries two sums
-            in_bins = [pairs.real, pairs.imag]
-            in_bins += [] if h is None else [self._add_up(rows, h.take(rows))]
-        return np.add.accumulate(np.array(in_bins).reshape(len(in_bins), -1, self.n_bins), 2)
-
-    def _add_up(self, rows: Indices, values: np.ndarray) -> np.ndarray:
-        n_features, in_bins = len(self.bins), np.zeros(self.n_cells, values.dtype)
-        block = max(1, CELLS_AT_ONCE // n_features)
-        for start in range(0, len(rows), block):
-            part = slice(start, start + block)
-            cells = self.cells.take(rows[part], 0).ravel().astype(np.intp)
-            np.add.at(in_bins, cells, values[part].repeat(n_features))
-        return in_bins
-
-
-class HistogramNode:
-    """A node whose slots are bins. See `splits.Node` for what each method does."""
-
-    def __init__(self, columns: BinnedColumns, rows: Indices) -> None:
-        self.columns, self.rows, self.size = columns, rows, len(rows)
-        self.relatives: tuple[HistogramNode, HistogramNode] | None = None  # parent, smaller twin
-        self.summed_g = self.left_of_cuts = NOT_YET
-        self.factors: Floats | None = None
-
-    @property
-    def n_features(self) -> int:
-        return len(self.columns.bins)
-
-    def totals(self, g: Floats, h: Weights) -> Floats:
-        """This node's `BinnedColumns.left_of_cuts`, worked out once for each tree."""
-        if self.summed_g is not g:
-            self.summed_g = g
-            if self.relatives:  # the larger child is its parent less its twin: no pass over rows
-                parent, twin = self.relatives
-                self.left_of_cuts = parent.totals(g, h) - twin.totals(g, h)
-            else:
-                self.left_of_cuts = self.columns.left_of_cuts(self.rows, g, h)
-        return self.left_of_cuts
-
-    def running_sums(self, g: Floats, h: Weights) -> tuple[Floats, Weights, float, float]:
-        totals = self.totals(g, h)
-        if totals.item(-1) <= 0:  # subtraction has rounded away rows of negligible weight
-            totals = self.left_of_cuts = self.columns.left_of_cuts(self.rows, g, h)
-        G_left, H_left = totals[0], totals[-1]
-        G, H = G_left.item(-1), H_left.item(-1)
-        return G_left - G / H * H_left, H_left, G, H
-
-    def cut_factors(self, min_samples_leaf: int) -> Floats:
-        if self.factors is None:
-            n_left = self.left_of_cuts[1]
-            self.factors = imbalance(n_left, self.size)
-            self.factors *= (n_left >= min_samples_leaf) & (n_left <= self.size - min_samples_leaf)
-        return self.factors
-
-    def split(self, feature: int, position: int, last: bool) -> Split:
-        columns, rows = self.columns, self.rows
-        goes_left = columns.bins[feature].take(rows) <= position
-        left = HistogramNode(columns, rows.compress(goes_left))
-        right = HistogramNode(columns, rows.compress(~goes_left))
-        smaller, larger = (left, right) if left.size <= right.size else (right, left)
-        larger.relatives = (self, smaller)
-
-        # Bins may be empty in this node: find those of the rows on each side of the cut.
-        n_left = self.left_of_cuts[1, feature]
-        below = columns.highest[feature].item(n_left.searchsorted(left.size))
-        above = columns.lowest[feature].item(n_left.searchsorted(left.size + 1))
-        return below, above, left, right

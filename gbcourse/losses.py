@@ -6,9 +6,9 @@ In every formula y is the target and F the ensemble's raw score, one entry a row
 from typing import Any, Literal
 
 import numpy as np
-from scipy.special import expit, log_softmax, logit, softmax
+from scipy.special import log_softmax, logit, softmax
 
-from gbcourse.arrays import Floats, Weights, average, weighted
+from gbcourse.arrays import Floats, Indices, Weights, by_class, pick, weighted
 from gbcourse.line_search import line_search, root
 
 
@@ -24,8 +24,6 @@ class Loss:
     leaf_rule: Literal["best", "newton", "mean"] = "best"
     #: A factor on Newton steps.
     damping = 1.0
-    #: The most that a leaf may add when `subsample` has left rows out of its round.
-    step_limit = np.inf
 
     def value(self, y: Floats, F: Floats) -> Floats:
         """The loss of each row."""
@@ -43,10 +41,36 @@ class Loss:
         """The best number to add to every F: a leaf's value, given the leaf's rows."""
         return self.step_along(np.ones_like(F), y, F, weight)
 
-    def step_along(self, h: Floats, y: Floats, F: Floats, weight: Weights = None) -> float:
-        """γ: the multiple of a learner's predictions h that is best to add to F."""
-        size = float(np.abs(h).max()) or 1.0
-        unit = h / size
+    def fill_leaves(
+        self, values: list[Floats], leaves: list[Indices], y: Floats, F: Floats, weight: Weights
+    ) -> None:
+        """Set the `values` of each class's tree, given each row's leaf (-1 for a row left out)."""
+        if self.leaf_rule == "best":
+            ((value,), (leaf,)) = values, leaves
+            order = leaf.argsort(kind="stable")
+            for rows in np.split(order, np.flatnonzero(np.diff(leaf[order])) + 1):
+                if leaf[rows[0]] >= 0:
+                    value[leaf[rows[0]]] = self.best_step(y[rows], F[rows], pick(weight, rows))
+        elif self.leaf_rule == "newton":
+            gradients = by_class(weighted(self.gradient(y, F), weight))
+            hessians = by_class(weighted(self.curvature(y, F), weight))
+            for value, leaf, g, h in zip(values, leaves, gradients, hessians, strict=True):
+                G, H = (np.bincount(leaf + 1, each, len(value) + 1)[1:] for each in (g, h))
+                value[:] = -G / np.where(H > 1e-150, H, np.inf)  # where the loss is flat, no step
+
+    def curvature(self, y: Floats, F: Floats) -> Floats:
+        """The h of a Newton step, -G / H."""
+        return self.hessian(y, F) / self.damping  # type: ignore[attr-defined]
+
+    def is_raised_by(self, step: Floats, y: Floats, F: Floats, weight: Weights = None) -> bool:
+        """Whether adding `step` to F would make the loss worse, by more than rounding."""
+        before = self.score(y, F, weight)
+        return not self.score(y, F + step, weight) <= before + 1e-13 * abs(before)
+
+    def step_along(self, direction: Floats, y: Floats, F: Floats, weight: Weights = None) -> float:
+        """γ: the multiple of a learner's predictions that is best to add to F."""
+        size = float(np.abs(direction).max()) or 1.0
+        unit = direction / size
         weighted_unit = weighted(unit, weight)
         with np.errstate(over="ignore"):
             step = line_search(
@@ -91,8 +115,7 @@ class SquaredError(Loss):
 
     def score(self, y: Floats, F: Floats, weight: Weights = None) -> float:
         """The mean squared error, without the half."""
-        residual = y - F
-        return average(np.square(residual, residual), weight)
+        return average((y - F) ** 2, weight)
 
 
 class AbsoluteError(Loss):
@@ -141,7 +164,7 @@ class Huber(Loss):
         return capped * (size - 0.5 * capped)
 
     def gradient(self, y: Floats, F: Floats) -> Floats:
-        return np.minimum(np.maximum(F - y, -self.delta), self.delta)
+        return (F - y).clip(-self.delta, self.delta)
 
     def best_step(self, y: Floats, F: Floats, weight: Weights = None) -> float:
         residual = y - F
@@ -152,7 +175,7 @@ class Huber(Loss):
         residual -= median
 
         def slope(step: float) -> float:
-            return float(np.add.reduce(weighted(self.gradient(residual, step), weight)))  # type: ignore[arg-type]
+            return float(weighted(self.gradient(residual, step), weight).sum())  # type: ignore[arg-type]
 
         at_median = slope(0.0)
         if abs(at_median) < 1e-12 * self.delta * (1 if weight is None else weight.max()):
@@ -205,13 +228,12 @@ class LogLoss(Loss):
     """For y of 0 or 1: minus the log of the probability given to the truth. F is the log-odds."""
 
     leaf_rule = "newton"
-    step_limit = 10.0
 
     def value(self, y: Floats, F: Floats) -> Floats:
         return np.log1p(np.exp(-np.abs(F))) + np.maximum(F, 0) - y * F  # log(1 + e^F) - y·F
 
     def gradient(self, y: Floats, F: Floats) -> Floats:
-        return expit(F) - y
+        return sigmoid(F) - y
 
     def hessian(self, y: Floats, F: Floats) -> Floats:
         odds = np.exp(-np.abs(F))
@@ -221,14 +243,13 @@ class LogLoss(Loss):
         return float(logit(average(y, weight)))
 
     def prediction(self, F: Floats) -> Floats:
-        return expit(F)
+        return sigmoid(F)
 
 
 class Exponential(Loss):
     """AdaBoost's loss, exp(-s·F), where s = 2y - 1 is the class as -1 or +1."""
 
     leaf_rule = "newton"
-    step_limit = 10.0
 
     def value(self, y: Floats, F: Floats) -> Floats:
         return np.exp((1 - 2 * y) * F)
@@ -243,14 +264,13 @@ class Exponential(Loss):
         return float(logit(average(y, weight)) / 2)
 
     def prediction(self, F: Floats) -> Floats:
-        return expit(2 * F)
+        return sigmoid(2 * F)
 
 
 class MulticlassLogLoss(Loss):
     """Log loss with a column of F for each class; y is a table with a 1 in each row's class."""
 
     leaf_rule = "newton"
-    step_limit = 10.0
 
     def __init__(self, n_classes: int) -> None:
         self.damping = (n_classes - 1) / n_classes  # the classes all step at once (Friedman, 2001)
@@ -272,6 +292,16 @@ class MulticlassLogLoss(Loss):
 
     def prediction(self, F: Floats) -> Floats:
         return softmax(F, axis=1)
+
+
+def sigmoid(F: Floats) -> Floats:
+    """The probability that log-odds F stand for."""
+    with np.errstate(over="ignore"):  # 1 / (1 + inf) is the right answer
+        return 1 / (1 + np.exp(-F))
+
+
+def average(values: Floats, weight: Weights = None) -> float:
+    return float(np.average(values, weights=weight))
 
 
 def quantile(values: Floats, alpha: float, weight: Weights = None) -> float:

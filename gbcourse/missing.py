@@ -1,41 +1,39 @@
 """Let each split choose a side for NaN, without the grower knowing about it (lesson 13).
 
-A column with gaps is offered to the grower twice: once with NaN as +inf, so that it goes right at
-every cut, and once as -inf, so that it goes left. Choosing a copy is choosing a side.
+A feature with missing values is offered to the grower as two columns: with NaN as +inf, so that it
+goes right at every split, and as -inf, so that it goes left. Choosing a column is choosing a side.
 """
-
-from dataclasses import replace
 
 import numpy as np
 
-from gbcourse.arrays import Floats
-from gbcourse.leaves import Leaves
+from gbcourse.arrays import Floats, Indices
 from gbcourse.tree import Tree
 
 
-class Gaps:
-    """Where a training table has NaN, and how its columns map to the grower's."""
+class MissingValues:
+    """Where a training table has NaN, and how its features map to the grower's columns."""
 
     def __init__(self, X: Floats) -> None:
-        self.is_missing = np.isnan(X)
-        copies = 1 + self.is_missing.any(axis=0)
-        self.source = np.arange(X.shape[1]).repeat(copies)  # the feature behind each column
-        self.sends_left = np.append(False, self.source[1:] == self.source[:-1])
+        self.rows, self.features = np.isnan(X).nonzero()
+        copies = 1 + (np.bincount(self.features, minlength=X.shape[1]) > 0)
+        self.first_column = np.append(0, copies.cumsum())
+        self.feature_of = np.arange(X.shape[1], dtype=np.uint32).repeat(copies)
+        self.sends_left = np.append(False, self.feature_of[1:] == self.feature_of[:-1])
 
-    def filled(self, X: Floats) -> Floats:
-        """The table that the grower sees."""
-        stand_in = np.where(self.sends_left, -np.inf, np.inf)
-        return np.where(self.is_missing[:, self.source], stand_in, X[:, self.source])
+    def columns(self, X: Floats) -> Floats:
+        """The table that the grower sees, with a line for each column."""
+        columns = np.ascontiguousarray(X.T[self.feature_of])
+        columns[self.first_column[self.features], self.rows] = np.inf
+        columns[self.first_column[self.features] + 1, self.rows] = -np.inf
+        return columns
 
-    def restore(self, tree: Tree, leaves: Leaves) -> Tree:
-        """Rewrite a tree grown on `filled(X)` as a tree on X."""
-        feature, sides = self.source[tree.feature], {}
-        gaps_in_leaf = np.zeros((len(tree.left), self.is_missing.shape[1]))
-        in_order = self.is_missing.take(leaves.rows, axis=0)
-        gaps_in_leaf[leaves.nodes] = np.logical_or.reduceat(in_order, leaves.starts)
-        met_gaps = tree.summed_upwards(gaps_in_leaf)  # (nodes, features)
+    def restore(self, tree: Tree, leaf_of_row: Indices) -> None:
+        """Rewrite a tree that was grown on the columns as a tree on the features."""
+        column, tree.feature = tree.feature, self.feature_of[tree.feature]
+        at_leaves = np.zeros((len(tree.left) + 1, tree.n_features))  # the last line is for leaf -1
+        at_leaves[leaf_of_row[self.rows], self.features] = 1
+        met_nan = tree.summed_upwards(at_leaves)
         for node in tree.left.nonzero()[0].tolist():
-            if met_gaps[node, feature[node]]:
-                sides[node] = bool(self.sends_left[tree.feature[node]])
-        n_features = self.is_missing.shape[1]
-        return replace(tree, feature=feature, n_features=n_features, learned_sides=sides)
+            if met_nan[node, tree.feature[node]]:
+                side = bool(self.sends_left[column[node]])
+                tree.missing_left[node] = tree.learned_sides[node] = side

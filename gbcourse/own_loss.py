@@ -39,11 +39,32 @@ def adopt(given: Any, y: Floats) -> Loss:
             )
         if not np.isfinite(result).all():
             raise ValueError(f"loss.{name}(y, F) must be finite at F = 0, where the search starts.")
-    nudge = 1e-4 * np.sign(loss.gradient(y, F))
-    rise = loss.value(y, F + nudge) - loss.value(y, F - nudge)
-    if rise.sum() < 0:
+    if type(loss).__module__ != Loss.__module__ and y.ndim == 1:
+        _check_gradient(loss, y)
+    return loss
+
+
+def _check_gradient(loss: Loss, y: Floats) -> None:
+    """Compare it with finite differences. A constant factor does no harm, so that is let pass."""
+    nudge = 1e-4 * min(np.abs(y).max(), 1) * np.sign(loss.gradient(y, np.zeros_like(y)))
+    if np.sum(loss.value(y, nudge) - loss.value(y, -nudge)) < 0:
         raise ValueError(
             "loss.gradient points downhill on loss.value. It must return the derivative with "
             "respect to F, not its negative: check the sign."
         )
-    return loss
+    start = loss.best_constant(y)
+    size = 1e-5 * (abs(start) or 1.0)
+    # Near 0 and near the best constant, and on neither, since a loss may have a kink there.
+    F, y = np.repeat([123 * size, start + 123 * size], len(y)), np.tile(y, 2)
+    low, middle, high = (loss.value(y, F + shift) for shift in (-size, 0, size))
+    slope, gradient = (high - low) / (2 * size), loss.gradient(y, F)
+    doubt = (np.abs(high - 2 * middle + low) + 1e-14 * np.abs(middle).max()) / size
+    sure = (np.abs(slope) > 100 * doubt) & (gradient != 0)
+    factor = np.median(slope[sure] / gradient[sure]) if sure.any() else 1.0
+    excess = np.abs(slope - factor * gradient) - doubt - 0.02 * np.abs(slope)
+    if sure.any() and excess[row := excess.argmax()] > 1e-3 * np.abs(slope).mean():
+        raise ValueError(
+            f"loss.gradient is not the derivative of loss.value: at y = {y[row]:g} and "
+            f"F = {F[row]:g} it gives {gradient[row]:g}, and the slope is {slope[row]:g}. Do they "
+            "belong to the same loss?"
+        )

@@ -1,57 +1,75 @@
 """Ranking: NDCG, and the LambdaRank gradients that improve it (lesson 12)."""
 
-from functools import cached_property
-
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from scipy.special import expit
 
 from gbcourse.arrays import Floats, Indices, Weights
+from gbcourse.compiled import compiled
 from gbcourse.losses import Loss
 
 TOP = 30  # a pair counts if either row is among its query's first 30; work stays linear in rows
 
 
 class Queries:
-    """Rows grouped into queries. Sorted by query, place i is at position `rank[i]` (from 0)."""
+    """Rows grouped into queries: query q has `rows[starts[q] : starts[q + 1]]`."""
 
     def __init__(self, grades: Floats, qid: ArrayLike) -> None:
         self.of_row = np.unique(np.asarray(qid), return_inverse=True)[1]
-        self.sizes = np.bincount(self.of_row)
-        self.starts = self.sizes.cumsum() - self.sizes
-        self.of_place = np.arange(len(self.sizes)).repeat(self.sizes)
-        self.rank = np.arange(len(grades)) - self.starts[self.of_place]
-        self.discount = 1 / np.log2(self.rank + 2)
+        self.rows = self.of_row.argsort(kind="stable")
+        self.starts = np.append(0, np.bincount(self.of_row).cumsum())
         self.gain = 2.0**grades - 1
-        self.latest: tuple[Floats, Indices] | None = None  # scores, and their order
-        self.ideal_gain = self.gain[self.ranked(grades)]
+        self.ideal = self.ranked(self.gain)
         # Where all grades are equal, every order is as good as any other.
-        self.rankable = self.ideal_gain[self.starts] > self.ideal_gain[self.starts + self.sizes - 1]
+        best, worst = self.ideal[self.starts[:-1]], self.ideal[self.starts[1:] - 1]
+        self.rankable = self.gain[best] > self.gain[worst]
 
     def ranked(self, scores: Floats) -> Indices:
         """Row numbers query by query, highest score first."""
-        if self.latest is None or self.latest[0] is not scores:  # a round needs the order twice
-            self.latest = scores, np.lexsort((-scores, self.of_row))
-        return self.latest[1]
+        return _ranked(self.rows, self.starts, np.array(scores, dtype=float))
 
-    def dcg(self, gain_at_place: Floats, k: float) -> Floats:
-        """Each query's discounted gain over its first k places."""
-        return np.add.reduceat(gain_at_place * self.discount * (self.rank < k), self.starts)
+    def ideal_dcg(self, k: int) -> Floats:
+        return _dcg(self.gain[self.ideal], self.gain[self.ideal], self.starts, k)
 
     def ndcg(self, scores: Floats, k: int) -> float:
-        """Mean NDCG@k of the rankable queries. Rows with equal scores share their gains."""
+        """Mean NDCG@k of the rankable queries."""
         if not self.rankable.any():
             raise ValueError("No query has two different grades in y, so there is nothing to rank.")
         order = self.ranked(scores)
-        tie = np.cumsum((self.rank == 0) | np.append(True, np.diff(scores[order]) != 0)) - 1
-        shared_gain = (np.bincount(tie, self.gain[order]) / np.bincount(tie))[tie]
-        achieved, ideal = self.dcg(shared_gain, k), self.dcg(self.ideal_gain, k)
-        return float(np.mean(achieved[self.rankable] / ideal[self.rankable]))
+        achieved = _dcg(self.gain[order], scores[order], self.starts, k)
+        return float(np.mean(achieved[self.rankable] / self.ideal_dcg(k)[self.rankable]))
+
+
+@compiled
+def _ranked(rows: Indices, starts: Indices, scores: Floats) -> Indices:
+    ranked = np.empty_like(rows)
+    for q in range(len(starts) - 1):
+        own = rows[starts[q] : starts[q + 1]]
+        for place, i in enumerate(np.argsort(-scores[own], kind="mergesort")):
+            ranked[starts[q] + place] = own[i]
+    return ranked
+
+
+@compiled
+def _dcg(gain: Floats, score: Floats, starts: Indices, k: int) -> Floats:
+    """Each query's DCG@k, from rows in ranked order. Rows with equal scores share their gains."""
+    dcg = np.zeros(len(starts) - 1)
+    for q in range(len(dcg)):
+        first = starts[q]
+        while first < min(starts[q + 1], starts[q] + k):
+            last, total = first, 0.0
+            while last < starts[q + 1] and score[last] == score[first]:
+                last, total = last + 1, total + gain[last]
+            for place in range(first - starts[q], min(last - starts[q], k)):
+                dcg[q] += total / (last - first) / np.log2(place + 2)
+            first = last
+    return dcg
 
 
 def check_queries(y: ArrayLike, qid: ArrayLike, name: str = "qid") -> tuple[Floats, np.ndarray]:
     """Grades and query labels as arrays, or an error that says what is wrong with them."""
+    if np.ma.is_masked(y) or np.ma.is_masked(qid):
+        raise ValueError(f"{name} or its grades have masked entries. Drop those rows.")
     grades, labels = np.asarray(y, dtype=float), np.asarray(qid)
     grades = grades[:, 0] if grades.shape[1:] == (1,) else grades
     if grades.ndim != 1 or labels.shape != grades.shape:
@@ -88,9 +106,9 @@ def ndcg(y: ArrayLike, scores: ArrayLike, qid: ArrayLike, k: int = 10) -> float:
     values = np.asarray(scores, dtype=float)
     if values.shape != grades.shape or not np.isfinite(values).all():
         raise ValueError(f"scores must be finite, of shape {grades.shape}. Got {values.shape}.")
-    if k < 1:
+    if not k >= 1:
         raise ValueError(f"k must be a whole number, 1 or more. Got {k!r}.")
-    return Queries(grades, labels).ndcg(values, k)
+    return Queries(grades, labels).ndcg(values, int(np.ceil(min(k, len(values)))))
 
 
 class LambdaRank(Loss):
@@ -101,11 +119,11 @@ class LambdaRank(Loss):
     """
 
     leaf_rule = "newton"
-    step_limit = 10.0
 
     def __init__(self, queries: Queries, normalize: bool = False) -> None:
         self.queries, self.normalize = queries, normalize
-        self.latest: tuple[Floats, Floats, Floats] | None = None  # F, gradient, Hessian
+        self._ideal_dcg = queries.ideal_dcg(TOP)
+        self._latest_F: Floats = np.empty(0)
 
     def best_constant(self, y: Floats, weight: Weights = None) -> float:
         return 0.0  # adding a constant to every score changes no ranking
@@ -115,45 +133,70 @@ class LambdaRank(Loss):
         return 1 - self.queries.ndcg(F, 10) if np.isfinite(F).all() else np.nan
 
     def gradient(self, y: Floats, F: Floats) -> Floats:
-        return self._derivatives(F)[1]
+        return self._derivatives(F)[0].copy()
 
     def hessian(self, y: Floats, F: Floats) -> Floats:
-        return self._derivatives(F)[2]
+        return self._derivatives(F)[1].copy()
 
-    @cached_property
-    def _pairs(self) -> tuple[Indices, Indices, Floats]:
-        """Pairs of places (upper, lower) in a query, and what a unit of gain is worth in a swap."""
-        queries = self.queries
-        n_below = queries.sizes[queries.of_place] - 1 - queries.rank
-        n_below *= (queries.rank < TOP) & queries.rankable[queries.of_place]
-        upper = np.arange(len(n_below)).repeat(n_below)
-        lower = upper + 1 + np.arange(len(upper)) - (n_below.cumsum() - n_below)[upper]
-        ideal = queries.dcg(queries.ideal_gain, TOP)[queries.of_place[upper]]
-        return upper, lower, (queries.discount[upper] - queries.discount[lower]) / ideal
-
-    def _derivatives(self, F: Floats) -> tuple[Floats, Floats, Floats]:
-        if self.latest is not None and self.latest[0] is F:
-            return self.latest
-        upper, lower, worth = self._pairs
+    def is_raised_by(self, step: Floats, y: Floats, F: Floats, weight: Weights = None) -> bool:
+        """Judged on the pairs' log loss, with the weights that they have at F."""
+        if np.ptp(step) <= 1:  # over so short a way, Newton's parabola is close to that loss
+            return False
         order = self.queries.ranked(F)
-        gain, score = self.queries.gain[order], F[order]
-        swap = (gain[upper] - gain[lower]) * worth  # positive if the upper row deserves its place
-        lead = score[upper] - score[lower]
-        wrong = expit(-np.sign(swap) * lead)  # the chance of the wrong order
-        pull = swap * wrong
-        if self.normalize and F.any():
-            pull /= 0.01 + lead
-        curvature = np.abs(pull) * (1 - wrong)
+        after, before = (self._over_pairs(order, F, at, True)[2] for at in (F + step, F))
+        return not after <= before
 
-        n, query = len(F), self.queries.of_place
-        scale: Floats | float = 1.0
-        if self.normalize:
-            total = 2 * np.bincount(query, np.bincount(upper, np.abs(pull), n)) + 1e-300
-            scale = (np.log1p(total) / np.log(2) / total)[query]
-        gradient, hessian = np.empty(n), np.empty(n)
-        gradient[order] = scale * (np.bincount(lower, pull, n) - np.bincount(upper, pull, n))
-        hessian[order] = scale * (
-            np.bincount(lower, curvature, n) + np.bincount(upper, curvature, n)
-        )
-        self.latest = (F, gradient, hessian)
-        return self.latest
+    def _derivatives(self, F: Floats) -> tuple[Floats, Floats, float]:
+        """One pass over the pairs gives both, and a round asks for them one after the other."""
+        if not np.array_equal(F, self._latest_F):
+            self._latest_F = F = np.array(F, dtype=float)
+            self._latest = self._over_pairs(self.queries.ranked(F), F, F, False)
+        return self._latest
+
+    def _over_pairs(
+        self, order: Indices, F: Floats, at: Floats, with_loss: bool
+    ) -> tuple[Floats, Floats, float]:
+        queries = self.queries.gain, self.queries.starts, self._ideal_dcg
+        return _lambdas(order, F, at, *queries, self.normalize, with_loss)
+
+
+@compiled
+def _lambdas(
+    order: Indices,
+    F: Floats,
+    at: Floats,
+    gain: Floats,
+    starts: Indices,
+    ideal_dcg: Floats,
+    normalize: bool,
+    with_loss: bool,
+) -> tuple[Floats, Floats, float]:
+    """The gradients and Hessians at F; and the loss of the scores `at`, with F's weights."""
+    g, h, loss = np.zeros(len(F)), np.zeros(len(F)), 0.0
+    favours_close = normalize and F.any()
+    for q in range(len(starts) - 1):
+        rows, total_pull, query_loss = order[starts[q] : starts[q + 1]], 1e-300, 0.0
+        discount = 1 / np.log2(np.arange(len(rows)) + 2)
+        for upper in range(min(TOP, len(rows))):
+            for lower in range(upper + 1, len(rows)):
+                i, j = rows[upper], rows[lower]
+                if gain[i] == gain[j]:
+                    continue
+                # What a swap would take off NDCG: positive if the upper row deserves its place.
+                swap = (gain[i] - gain[j]) * (discount[upper] - discount[lower]) / ideal_dcg[q]
+                if favours_close:
+                    swap /= 0.01 + F[i] - F[j]
+                wrong = 1 / (1 + np.exp(np.sign(swap) * (F[i] - F[j])))  # chance of the wrong order
+                g[i] -= swap * wrong
+                g[j] += swap * wrong
+                h[i] += abs(swap) * wrong * (1 - wrong)
+                h[j] += abs(swap) * wrong * (1 - wrong)
+                total_pull += 2 * abs(swap) * wrong
+                if with_loss:
+                    query_loss += abs(swap) * np.logaddexp(0, -np.sign(swap) * (at[i] - at[j]))
+        damping = np.log1p(total_pull) / np.log(2) / total_pull if normalize else 1.0
+        loss += damping * query_loss
+        for i in rows:
+            g[i] *= damping
+            h[i] *= damping
+    return g, h, loss

@@ -1,9 +1,11 @@
-"""When to stop boosting, and which round to keep (lesson 04)."""
+"""When to stop boosting, which round to keep, and which rows to watch (lesson 04)."""
 
 from dataclasses import dataclass, field
 from math import inf
 
 import numpy as np
+
+from gbcourse.arrays import Mask
 
 
 @dataclass
@@ -41,3 +43,24 @@ class Stopping:
         if self.patience is None:
             return len(self.train_scores)
         return int(np.nanargmin(self.validation_scores)) + 1
+
+
+def hold_out_rows(strata: np.ndarray, fraction: float, seed: int, unit: str = "row") -> Mask:
+    """Mark `fraction` of each stratum (rounded up) for validation, but never a whole stratum.
+
+    scikit-learn's stratified split refuses a class with one row, and can leave a rare class out
+    of the training rows. Here such a class simply stays in training.
+    """
+    shuffled = np.random.default_rng(seed).permutation(len(strata))
+    held_out = np.zeros(len(strata), dtype=bool)
+    for stratum in np.unique(strata):
+        rows = shuffled[strata[shuffled] == stratum]
+        count = int(np.ceil(fraction * len(rows) - 1e-9))
+        held_out[rows[: min(count, len(rows) - 1)]] = True
+    if not held_out.any():
+        raise ValueError(
+            f"Early stopping (n_iter_no_change) needs a {unit} to hold out, but every "
+            f"{unit} is needed for training (n_samples={len(strata)}, counting each {unit} once). "
+            "Pass validation rows to fit, or more data."
+        )
+    return held_out

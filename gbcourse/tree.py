@@ -1,15 +1,13 @@
-"""A regression tree, and the one function that grows it."""
+"""A fitted regression tree, and how a row finds its leaf. `growing.py` makes one."""
 
-from collections.abc import Callable
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from gbcourse.arrays import Floats, Indices, Mask, Weights
-from gbcourse.leaves import Leaves
-from gbcourse.routing import find_leaves
-from gbcourse.splits import Limits, Node, Split, best_cut, threshold_between
+from gbcourse.arrays import Floats, Indices, Mask, as_table
+from gbcourse.compiled import compiled
 
 
 @dataclass(eq=False, repr=False)
@@ -20,38 +18,45 @@ class Tree:
     ----------
     feature, threshold : ndarray
         A node's question: a row goes left if ``x[feature] <= threshold``.
-    clearance : ndarray
-        How far the threshold is from the nearest training value.
     left : ndarray
         The left child; the right child is ``left + 1``. A leaf has 0.
-    gain : ndarray
-        How much the node's cut lowered the summed squared error.
+    missing_left : ndarray
+        Whether NaN goes left.
     value : ndarray
         What a leaf predicts, before any learning rate. 0 at other nodes.
     weight : ndarray
-        The number of training rows in a leaf (their summed h, if weighted). 0 at other nodes.
-    n_features : int
-        How many columns the tree expects.
+        H, which is the number of training rows in a leaf of a plain tree. 0 at other nodes.
+    gain : ndarray
+        How much the node's split lowered the summed squared error.
+    clearance : ndarray
+        How far the threshold is from the nearest training value.
+    depth, n_features : int
+        The most questions that a row is asked, and the number of columns that it must have.
     learned_sides : dict
-        For each node that met NaN in training, whether NaN goes left.
+        `missing_left` at the nodes that met NaN in training. Elsewhere it is the heavier side.
     """
 
     feature: Indices
     threshold: Floats
-    clearance: Floats
     left: Indices
-    gain: Floats
+    missing_left: Mask
     value: Floats
     weight: Floats
+    gain: Floats
+    clearance: Floats
+    depth: int
     n_features: int
     learned_sides: dict[int, bool] = field(default_factory=dict)
 
     def apply(self, X: ArrayLike) -> Indices:
         """The leaf that each row of X ends in."""
-        X = np.asarray(X, dtype=float)
+        X = as_table(X)
         if X.ndim != 2 or X.shape[1] != self.n_features:
             raise ValueError(f"X must have shape (rows, {self.n_features}). Got {X.shape}.")
-        return find_leaves(self, X, np.isnan(X).any()).astype(np.intp)
+        leaf = find_leaves(
+            X, self.feature, self.threshold, self.left, self.missing_left, self.depth
+        )
+        return leaf.astype(np.intp)
 
     def predict(self, X: ArrayLike) -> Floats:
         """The value of the leaf that each row of X ends in."""
@@ -64,52 +69,27 @@ class Tree:
             totals[node] = totals[self.left[node]] + totals[self.left[node] + 1]
         return totals
 
-    def missing_goes_left(self) -> Mask:
-        """Where NaN goes at each node: the side it learned, or else the heavier side."""
-        weight = np.append(self.summed_upwards(self.weight), 0)
-        goes_left = weight[self.left] >= weight[self.left + 1]
-        goes_left[list(self.learned_sides)] = list(self.learned_sides.values())
-        return goes_left | (self.left == 0)
-
     def __repr__(self) -> str:
         return f"<Tree with {np.count_nonzero(self.left == 0)} leaves>"
 
 
-LEAF = (0, np.inf, 0.0, 0, 0.0)  # feature, threshold, clearance, left, gain
+@compiled
+def find_leaves(
+    X: Floats, feature: Indices, threshold: Floats, left: Indices, missing_left: Mask, depth: int
+) -> Indices:
+    """Start every row at the root, and move them all down one level at a time."""
+    at = np.zeros(len(X), np.uint32)
+    for _ in range(depth):
+        for row in range(len(X)):
+            node = at[row]
+            x = X[row, feature[node]]
+            goes_right = (not missing_left[node]) if np.isnan(x) else x > threshold[node]
+            # A row stays in its leaf: there `left` is 0, and nothing goes right.
+            at[row] = max(left[node], node) + goes_right
+    return at
 
 
-def grow_tree(
-    root: Node, g: Floats, h: Weights, limits: Limits, split: Callable[..., Split]
-) -> tuple[Tree, Leaves]:
-    """Grow a tree greedily; return it, and the rows that ended in each leaf.
-
-    For a plain tree fitted to targets r with weights w, pass g = -w·r and h = w (None for all
-    ones). A leaf predicts -G / (H + λ), with G and H the sums of g and h over its rows: that is
-    the mean of r. `split(node, ...)` does `node.split(...)`, or recalls it from an earlier tree.
-    """
-    scale = max(g.item(g.argmax()), -g.item(g.argmin())) or 1.0  # the largest |g|
-    scaled_g = g / scale  # so that squares neither overflow nor vanish
-
-    nodes, rows_in_leaf = [LEAF], {}
-    pending = [(0, limits.max_depth, root)]
-    while pending:
-        index, depth_left, node = pending.pop()
-        may_split = depth_left and node.size >= limits.min_samples_split
-        cut = best_cut(node, scaled_g, h, limits) if may_split else None
-        if cut is None:
-            rows_in_leaf[index] = node.rows
-            continue
-        feature, position, gain = cut
-        below, above, left, right = split(node, feature, position, depth_left == 1)
-        threshold, child = threshold_between(below, above), len(nodes)
-        nodes[index] = (feature, threshold, threshold - below, child, gain * scale * scale)
-        nodes += (LEAF, LEAF)
-        pending += ((child + 1, depth_left - 1, right), (child, depth_left - 1, left))
-
-    features, thresholds, clearances, lefts, gains = map(np.array, zip(*nodes, strict=True))
-    values, weights = np.zeros(len(nodes)), np.zeros(len(nodes))
-    leaves = Leaves(rows_in_leaf)
-    G, H = leaves.sums(g), leaves.sums(h)
-    values[leaves.nodes], weights[leaves.nodes] = -G / (H + limits.l2), H
-    tree = Tree(features, thresholds, clearances, lefts, gains, values, weights, root.n_features)
-    return tree, leaves
+def gain_shares(trees: Iterable[Tree]) -> Floats:
+    """Each feature's share of all the gain in some trees."""
+    gains = np.sum([np.bincount(t.feature, t.gain, t.n_features) for t in trees], axis=0)
+    return gains / (gains.sum() or 1.0)

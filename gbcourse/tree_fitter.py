@@ -1,64 +1,54 @@
-"""Prepare a training table once, so that many trees can be grown on it."""
+"""Sort or bin a training table once, so that many trees can be grown on it."""
 
-from collections.abc import Callable
-from dataclasses import replace
-from functools import lru_cache, partial
+from collections.abc import Sequence
 
 import numpy as np
 
-from gbcourse.arrays import Floats, Mask, Weights
-from gbcourse.histograms import BinnedColumns
-from gbcourse.leaves import Leaves
-from gbcourse.missing import Gaps
-from gbcourse.sorted_columns import SortedColumns
-from gbcourse.splits import Limits, Split
-from gbcourse.tree import Tree, grow_tree
-
-MEMORY_FOR_CUTS = 8 * 2**20  # bytes; with more, keeping old nodes costs more than it saves
+from gbcourse.arrays import Floats, Indices, Mask, Weights
+from gbcourse.growing import Recipe, grow_exactly
+from gbcourse.histograms import grow_on_bins, make_bins
+from gbcourse.missing import MissingValues
+from gbcourse.tree import Tree
 
 
 class TreeFitter:
-    """Sorts or bins X, looks after its gaps, and draws `max_features` features at each node."""
+    def __init__(self, X: Floats, max_bins: int | None, **limits: float) -> None:
+        """`limits` are those of a `Recipe`."""
+        self.missing = MissingValues(X)
+        self.recipe = Recipe(self.missing.columns(X), self.missing.first_column, **limits)  # type: ignore[arg-type]
+        self.bins = make_bins(self.recipe.columns, max_bins) if max_bins else None
+        if not max_bins:
+            self.order = self.recipe.columns.argsort(axis=1).astype(np.uint32)
+        self.all_rows, self.ones = np.arange(len(X), dtype=np.uint32), np.ones(len(X))
+        self.all_features = np.arange(X.shape[1])[np.newaxis]
 
-    def __init__(self, X: Floats, limits: Limits, max_features: int, max_bins: int | None) -> None:
-        self.limits = limits
-        self.max_features = max_features if max_features < X.shape[1] else None
-        self.gaps = Gaps(X) if np.isnan(X).any() else None
-        self.source = self.gaps.source if self.gaps else np.arange(X.shape[1])
-        self.columns = _arrange(self.gaps.filled(X) if self.gaps else X, max_bins, limits.max_depth)
-        self.root = self.columns.root(None)
-        # Boosting makes the same cuts again and again, so remember the children of recent ones.
-        remembered = min(1024, MEMORY_FOR_CUTS // self.columns.bytes_per_cut)
-        self.split: Callable[..., Split] = lru_cache(remembered)(type(self.root).split)
+    def fit(
+        self, g: Floats, h: Weights, keep: Mask | None, seed: Sequence[int]
+    ) -> tuple[Tree, Indices]:
+        """Grow a tree on the rows marked in `keep`, or on all. Return it, and each row's leaf."""
+        rows = self.all_rows if keep is None else self.all_rows[keep]
+        h = self.ones if h is None else np.ascontiguousarray(h)
+        scale = np.abs(g).max() or 1.0  # so that the squares of sums neither overflow nor vanish
+        given = self.recipe, rows, g / scale, h, self._feature_orders(seed)
+        if self.bins:
+            nodes, depth, leaf_of_row = grow_on_bins(self.bins, *given)
+        else:
+            order = self.order.copy()
+            if keep is not None:
+                order = order.compress(keep[order].ravel()).reshape(len(order), -1)
+            nodes, depth, leaf_of_row = grow_exactly(order, *given)
 
-    def grow(
-        self, g: Floats, h: Weights, keep: Mask | None, make_rng: Callable[[], np.random.Generator]
-    ) -> tuple[Tree, Leaves]:
-        """Grow a tree on the rows marked in `keep`, or on all; see `grow_tree`."""
-        limits, root, split = self.limits, self.root, self.split
-        if self.max_features:
-            limits = replace(limits, hide_features=partial(self._hide_features, make_rng()))
-        if keep is not None:  # nodes of a fresh sample never come back
-            root, split = self.columns.root(keep), type(root).split
-        tree, leaves = grow_tree(root, g, h, limits, split)
-        return self.gaps.restore(tree, leaves) if self.gaps else tree, leaves
+        column, threshold, left, missing_left, value, weight, gain, clearance = nodes.T.copy()
+        question = column.astype(np.uint32), threshold, left.astype(np.uint32), missing_left == 1
+        amounts = value * scale, weight, gain * (scale * scale), clearance
+        tree = Tree(*question, *amounts, depth, self.all_features.size)
+        if len(self.missing.rows):
+            self.missing.restore(tree, leaf_of_row)
+        return tree, leaf_of_row
 
-    def _hide_features(self, rng: np.random.Generator, can_be_cut: Mask) -> Mask:
-        """Leave `max_features` features in play, drawn from those that can be cut at all."""
-        ticket = np.where(can_be_cut, rng.random(self.source[-1] + 1)[self.source], np.inf)
-        return ticket > np.unique(ticket)[: self.max_features][-1]
-
-
-def _arrange(X: Floats, max_bins: int | None, depth: float) -> SortedColumns | BinnedColumns:
-    if max_bins is not None:
-        return BinnedColumns(X, max_bins)
-    if X.size < 4000:
-        return SortedColumns(X)
-    # When values repeat a lot, one bin a value finds the same exact cuts with less work, unless
-    # the tree is so deep that its nodes have fewer rows than bins.
-    most_leaves = min(2.0 ** min(depth, 60), len(X))
-    few = int(len(X) / max(20, most_leaves / 4))
-    X = np.asfortranarray(X)
-    if all(len(np.unique(column)) <= few for column in X.T):
-        return BinnedColumns(X, few)
-    return SortedColumns(X)
+    def _feature_orders(self, seed: Sequence[int]) -> Indices:
+        """The order in which each node tries the features, until it has had `max_features`."""
+        if self.recipe.max_features >= self.all_features.size:
+            return self.all_features
+        n_searches = min(2 ** min(self.recipe.max_depth, 32), len(self.all_rows))  # at most
+        return np.random.default_rng(seed).random((n_searches, self.all_features.size)).argsort()

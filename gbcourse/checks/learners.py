@@ -44,7 +44,7 @@ class Split:
 
 
 @dataclass(frozen=True)
-class Ensemble:
+class WeightedSum:
     """A starting constant plus each learner times its rate."""
 
     start: float
@@ -123,7 +123,7 @@ def boost(
     *,
     start: float | None = None,
     target: Callable[[np.ndarray, np.ndarray], np.ndarray] = np.subtract,
-) -> Ensemble:
+) -> WeightedSum:
     """One round for each rate, from the mean, fitting `target(y, F)`, which is y - F."""
     start = float(np.mean(y)) if start is None else start
     F = Constant(start)(X)
@@ -131,7 +131,7 @@ def boost(
     for rate in rates:
         learners.append(fit_learner(X, target(y, F)))
         F = F + rate * learners[-1](X)
-    return Ensemble(start, learners, rates)
+    return WeightedSum(start, learners, rates)
 
 
 def on_the_cut_goes_right(tree: Model) -> Model:

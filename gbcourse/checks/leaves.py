@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gbcourse.checks.learners import Constant, Ensemble, Fit, Model, Split, fit_tree
+from gbcourse.checks.learners import Constant, Fit, Model, Split, WeightedSum, fit_tree
 
 
 def two_leaves(X: np.ndarray, targets: np.ndarray) -> Model:
@@ -51,14 +51,14 @@ def boost_leaves(
     start: float,
     target: Callable[[np.ndarray, np.ndarray], np.ndarray],
     leaf_value: Callable[[np.ndarray, np.ndarray], float],
-) -> Ensemble:
+) -> WeightedSum:
     """`target(y, F)` chooses each tree's cuts, and `leaf_value(y, F)` fills each leaf."""
     F = Constant(start)(X)
     trees = []
     for rate in rates:
         trees.append(fill_leaves(fit_leaves(X, target(y, F)), X, leaf_value, y, F))
         F = F + rate * trees[-1](X)
-    return Ensemble(start, trees, rates)
+    return WeightedSum(start, trees, rates)
 
 
 def _leaf_numbers(tree: Model) -> Model:

@@ -1,8 +1,10 @@
 """What the regressor, the classifier and the ranker share: running the loop, keeping its result."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
+from hashlib import sha256
 from math import isfinite
-from typing import Any
+from typing import Any, ClassVar, Self, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,40 +12,93 @@ from sklearn.base import BaseEstimator
 from sklearn.exceptions import NotFittedError
 from sklearn.utils import Tags, get_tags
 
-from gbcourse.arrays import Floats
-from gbcourse.boosting import Learner, Sample, boost
-from gbcourse.ensemble import Ensemble, round_step
-from gbcourse.estimators.bookmark import Bookmark
-from gbcourse.estimators.inputs import check_features
-from gbcourse.estimators.parameters import check_parameters, tree_fitter
-from gbcourse.estimators.regression_tree import draw_seed, gain_shares
-from gbcourse.estimators.weak_learner import check_weak_learner, is_regressor
-from gbcourse.learners import AnyLearner, Chance, TreeLearner
-from gbcourse.stopping import Stopping
+from gbcourse.arrays import Floats, Mask, Weights, pick, side_by_side
+from gbcourse.boosting import Learner, Sample, TreeLearner, boost
+from gbcourse.ensemble import Ensemble
+from gbcourse.estimators import inputs
+from gbcourse.estimators.settings import check_parameters, draw_seed, tree_fitter
+from gbcourse.losses import Loss
+from gbcourse.own_loss import adopt
+from gbcourse.stopping import Stopping, hold_out_rows
+from gbcourse.tree import gain_shares
+from gbcourse.weak_learner import AnyLearner, check_weak_learner, is_regressor
 
 
+@dataclass(kw_only=True, repr=False, eq=False)  # writes the `__init__` that scikit-learn expects
 class Booster(BaseEstimator):
     """The base of the three boosted estimators; `BoostedRegressor` describes the parameters."""
 
-    n_estimators: int
-    learning_rate: float
-    subsample: float
-    warm_start: bool
-    n_iter_no_change: int | None
-    tol: float
-    validation_fraction: float
-    loss_threshold: float | None
-    newton: bool
-    l2_regularization: float
-    random_state: Any
-    init: str | None = None
-    weak_learner: Any = None
+    n_estimators: int = 100
+    learning_rate: float = 0.1
+    max_depth: int | None = 3
+    min_samples_split: float = 2
+    min_samples_leaf: float = 1
+    max_features: float | str | None = None
+    subsample: float = 1.0
+    warm_start: bool = False
+    n_iter_no_change: int | None = None
+    tol: float = 0.0
+    validation_fraction: float = 0.1
+    loss_threshold: float | None = None
+    newton: bool = False
+    l2_regularization: float = 0.0
+    max_bins: int | None = None
+    random_state: Any = None
 
-    def _keep_parameters(self, given: dict[str, Any]) -> None:
-        """Store the arguments of `__init__` under their own names, as scikit-learn expects."""
-        for name, value in given.items():
-            if name != "self":
-                setattr(self, name, value)
+    # Parameters of the regressor and the classifier only.
+    loss = init = weak_learner = cast(Any, None)
+    _loss_names: ClassVar[tuple[str, ...]]
+
+    def fit(
+        self,
+        X: ArrayLike,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        *,
+        X_val: ArrayLike | None = None,
+        y_val: ArrayLike | None = None,
+    ) -> Self:
+        """Fit the ensemble. If this fails, the model stays as it was.
+
+        Parameters
+        ----------
+        X : array-like of shape (rows, features)
+            Numbers, with NaN for gaps.
+        y : array-like of shape (rows,)
+            The targets.
+        sample_weight : array-like of shape (rows,), optional
+            How much each row counts. A row of weight 0 is as good as absent.
+        X_val, y_val : array-like, optional
+            Rows to score after each round. Early stopping watches these if they are given,
+            and otherwise holds out `validation_fraction` of X.
+        """
+        with inputs.all_or_nothing(self):
+            resuming, numeric = self._begin_fit(), is_regressor(self)
+            table = inputs.check_features(self, X, reset=not resuming)
+            labels = inputs.check_target(y, len(table), numeric)
+            table, labels, weight = inputs.drop_weightless(table, labels, sample_weight)
+            target = self._encode(labels, "y", resuming)
+
+            watched: tuple[Floats, Floats, Weights] | None = None
+            if given := inputs.check_validation(self, X_val, y_val, numeric):
+                watched = given[0], self._encode(given[1], "y_val", resuming), None
+            strata = np.zeros(len(labels)) if numeric else labels
+            if (out := self._hold_out(table, strata, bool(given), resuming)) is not None:
+                watched = table[out], target[out], pick(weight, out)
+                table, target, weight = table[~out], target[~out], pick(weight, ~out)
+
+            self._choose_loss(target, weight, resuming)
+            validation = Sample(*watched, self.loss_) if watched else None
+            self._boost(Sample(table, target, weight, self.loss_), validation, resuming)
+        return self
+
+    def _encode(self, labels: np.ndarray, name: str, resuming: bool) -> Floats:
+        """The targets as the loss wants them."""
+        raise NotImplementedError
+
+    def _named_loss(self, y: Floats, weight: Weights) -> Loss | None:
+        """The loss that `loss` names, if it names one. Raises if it does not suit y."""
+        raise NotImplementedError
 
     def _begin_fit(self) -> bool:
         """Check the settings and fix the seed. Returns whether this fit continues the last."""
@@ -63,16 +118,38 @@ class Booster(BaseEstimator):
             )
         return resuming
 
-    def _holds_out(self, has_validation_rows: bool, resuming: bool) -> bool:
-        """Whether early stopping must take its validation rows out of the training rows."""
-        holds_out = self.n_iter_no_change is not None and not has_validation_rows
-        if holds_out and resuming and self._share_held_out != self.validation_fraction:
+    def _hold_out(
+        self, X: Floats, strata: np.ndarray, given: bool, resuming: bool, unit: str = "row"
+    ) -> Mask | None:
+        """The rows that early stopping must take out of X, unless it was given rows of its own."""
+        out, fingerprint = None, b""
+        if self.n_iter_no_change is not None and not given:
+            out = hold_out_rows(strata, self.validation_fraction, self._seed, unit)
+            fingerprint = sha256(X.tobytes() + out.tobytes()).digest()
+            if resuming and fingerprint != self._fingerprint:
+                raise ValueError(
+                    "With warm_start=True, early stopping cannot hold out rows that earlier rounds "
+                    "may have been fitted to. Give the same X and validation_fraction each time, "
+                    "or pass X_val and y_val, or set warm_start=False to start again."
+                )
+        self._fingerprint: bytes = fingerprint
+        return out
+
+    def _choose_loss(self, y: Floats, weight: Weights, resuming: bool) -> None:
+        is_object = hasattr(self.loss, "value") and hasattr(self.loss, "gradient")
+        if isinstance(self.loss, type) or not (is_object or str(self.loss) in self._loss_names):
             raise ValueError(
-                "With warm_start=True, early stopping cannot hold out rows that earlier rounds "
-                "were fitted to. Pass X_val and y_val, or set warm_start=False to start again."
+                f"loss must be one of {', '.join(map(repr, self._loss_names))}, or an object (not "
+                f"its class) with value(y, F) and gradient(y, F) methods. Got {self.loss!r}."
             )
-        self._share_held_out: float | None = self.validation_fraction if holds_out else None
-        return holds_out
+        loss = self._named_loss(y, weight) or adopt(self.loss, y)
+        if resuming and _kind(loss) != _kind(self.loss_):
+            raise ValueError(
+                f"warm_start=True cannot change the loss of a fitted model from {self.loss_!r} "
+                f"to {loss!r}. Set warm_start=False to start again."
+            )
+        if is_object or not resuming:  # a named loss stays, so that Huber's scores keep their δ
+            self.loss_: Loss = loss
 
     def _boost(self, train: Sample, validation: Sample | None, resuming: bool) -> None:
         """Add rounds until a stopping rule says to halt, and keep the ones that it chooses."""
@@ -80,32 +157,32 @@ class Booster(BaseEstimator):
         stopping = Stopping(self.loss_threshold, self.n_iter_no_change, self.tol)
         if resuming:
             before = self.ensemble_
-            F = self._bookmark.scores(before, train.X)
             self._replay(stopping, validation)
-            stopping.latest_train_score = train.loss.score(train.y, F, train.weight)
         else:
             start = train.loss.best_constant(train.y, train.weight)
-            before = Ensemble(np.zeros(np.shape(start))[()] if self.init == "zero" else start)
-            F = before.starting_scores(len(train.X))
+            before = Ensemble(
+                np.zeros(np.shape(start))[()] if self.init == "zero" else start, [], []
+            )
+        F = before.scores(train.X)
+        if validation:
+            F_val = before.scores(validation.X)
+        if resuming:
+            stopping.latest_train_score = train.score(F)
 
         rate, rounds = float(self.learning_rate), list(before.rounds)
         to_do = range(len(rounds), 0 if stopping.should_stop() else self.n_estimators)
-        if validation:
-            F_val, has_gaps = before.scores(validation.X), bool(np.isnan(validation.X).any())
         loop = boost(train, F, learner, rate, to_do)
         with np.errstate(over="ignore", invalid="ignore", divide="ignore"):  # reported below
             for models, F in loop:
                 rounds.append(models)
-                score, validation_score = train.loss.score(train.y, F, train.weight), None
-                if not isfinite(score):
+                if not isfinite(score := train.score(F)):
                     raise ValueError(
                         f"The training loss overflowed in round {len(rounds)}. Lower learning_rate "
                         f"(it is {rate:g}), or rescale y if its values are enormous."
                     )
                 if validation:
-                    F_val = F_val + round_step(models, rate, validation.X, has_gaps)
-                    validation_score = validation.loss.score(validation.y, F_val, validation.weight)
-                stopping.record(score, validation_score)
+                    F_val = F_val + rate * side_by_side([m.predict(validation.X) for m in models])
+                stopping.record(score, validation.score(F_val) if validation else None)
                 if stopping.should_stop():
                     break
 
@@ -115,8 +192,6 @@ class Booster(BaseEstimator):
         self.ensemble_: Ensemble = Ensemble(before.start, rounds[kept], rates[kept])
         self.train_score_: Floats = np.array(stopping.train_scores)
         self.validation_score_: Floats = np.array(stopping.validation_scores)
-        may_go_on = self.warm_start and self.n_estimators_ == len(rounds)
-        self._bookmark: Bookmark = Bookmark(train.X, F) if may_go_on else Bookmark()
 
     def _replay(self, stopping: Stopping, validation: Sample | None) -> None:
         """Tell the stopping rules about the rounds already fitted."""
@@ -126,29 +201,29 @@ class Booster(BaseEstimator):
             return
         # The validation rows may be new, so score them again.
         for score, F in zip(train_scores, self.ensemble_.staged_scores(validation.X), strict=True):
-            stopping.record(score, validation.loss.score(validation.y, F, validation.weight))
+            stopping.record(score, validation.score(F))
 
     def _learner(self, train: Sample, resuming: bool) -> Learner:
-        chance = Chance(self._seed, self.subsample)
         if resuming and self.ensemble_.has_trees != (self.weak_learner is None):
             raise ValueError("warm_start=True cannot switch between trees and a weak_learner.")
         if self.weak_learner is not None:
-            check_weak_learner(self, weighted=train.weight is not None)
-            return AnyLearner(train, self.weak_learner, chance)
+            check_weak_learner(self, has_weights=train.weight is not None)
+            return AnyLearner(train, self.weak_learner, self.subsample, self._seed)
         if self.newton and not hasattr(train.loss, "hessian"):
             raise ValueError(
                 "newton=True needs a loss with a hessian(y, F) method, such as 'squared_error', "
-                f"'poisson' or 'log_loss'. Got loss={getattr(self, 'loss', None)!r}."
+                f"'poisson' or 'log_loss'. Got loss={self.loss!r}."
             )
         fitter = tree_fitter(self, train.X, self.l2_regularization)
-        return TreeLearner(train, fitter, chance, self.newton)
+        return TreeLearner(
+            train, fitter, self.newton, self.learning_rate, self.subsample, self._seed
+        )
 
     def _scores(self, X: ArrayLike) -> Floats:
-        return self._fitted().scores(check_features(self, X, reset=False))
+        return self._fitted().scores(inputs.check_features(self, X, reset=False))
 
     def _staged_scores(self, X: ArrayLike) -> Iterator[Floats]:
-        # Copies, so that a caller who changes one stage in place cannot spoil the next.
-        return map(np.copy, self._fitted().staged_scores(check_features(self, X, reset=False)))
+        return self._fitted().staged_scores(inputs.check_features(self, X, reset=False))
 
     def _fitted(self) -> Ensemble:
         if not self.__sklearn_is_fitted__():
@@ -178,3 +253,9 @@ class Booster(BaseEstimator):
             not is_regressor(learner) or get_tags(learner).input_tags.allow_nan
         )
         return tags
+
+
+def _kind(loss: Loss) -> tuple[Any, ...]:
+    """What must not change in a warm start: the type of loss, and its setting if it has one."""
+    inner = getattr(loss, "given", loss)
+    return type(inner).__name__, getattr(inner, "alpha", getattr(inner, "delta", None))

@@ -1,18 +1,20 @@
 """Gradient boosting for classes."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import expit
 from sklearn.base import ClassifierMixin
+from sklearn.metrics import accuracy_score
 from sklearn.utils import Tags
 from sklearn.utils.multiclass import check_classification_targets
 
 from gbcourse import losses
 from gbcourse.arrays import Floats, Weights
-from gbcourse.estimators.supervised import SupervisedBooster
+from gbcourse.estimators.booster import Booster
+from gbcourse.estimators.inputs import check_target
 
 REGRESSION_LOSSES = (
     losses.SquaredError,
@@ -23,7 +25,8 @@ REGRESSION_LOSSES = (
 )
 
 
-class BoostedClassifier(ClassifierMixin, SupervisedBooster):
+@dataclass(kw_only=True, repr=False, eq=False)
+class BoostedClassifier(ClassifierMixin, Booster):
     """Gradient boosting for two or more classes, with labels of any type.
 
     The other parameters and attributes are those of `BoostedRegressor`. Early stopping holds
@@ -43,33 +46,11 @@ class BoostedClassifier(ClassifierMixin, SupervisedBooster):
         One regression learner a round for two classes, and otherwise one for each class.
     """
 
-    _loss_names = ("log_loss", "exponential")
-    _numeric_target = False
+    loss: Any = "log_loss"
+    init: str | None = None
+    weak_learner: Any = None
 
-    def __init__(
-        self,
-        *,
-        loss: Any = "log_loss",
-        n_estimators: int = 100,
-        learning_rate: float = 0.1,
-        max_depth: int | None = 3,
-        min_samples_split: float = 2,
-        min_samples_leaf: float = 1,
-        max_features: float | str | None = None,
-        subsample: float = 1.0,
-        init: str | None = None,
-        warm_start: bool = False,
-        n_iter_no_change: int | None = None,
-        tol: float = 1e-4,
-        validation_fraction: float = 0.1,
-        loss_threshold: float | None = None,
-        weak_learner: Any = None,
-        newton: bool = False,
-        l2_regularization: float = 0.0,
-        max_bins: int | None = None,
-        random_state: Any = None,
-    ) -> None:
-        self._keep_parameters(locals())
+    _loss_names = ("log_loss", "exponential")
 
     def decision_function(self, X: ArrayLike) -> Floats:
         """The raw scores F: one a row for two classes, and otherwise one for each class."""
@@ -95,11 +76,17 @@ class BoostedClassifier(ClassifierMixin, SupervisedBooster):
         """`predict` after each round."""
         return map(self._labels, self._staged_scores(X))
 
+    def score(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
+        """The share of rows whose label is predicted."""
+        predicted = self.predict(X)
+        labels = check_target(y, len(predicted), numeric=False)
+        return accuracy_score(labels, predicted, sample_weight=sample_weight)
+
     def _probabilities(self, F: Floats) -> Floats:
         has_own_rule = (
             getattr(self.loss_.prediction, "__func__", None) is not losses.Loss.prediction
         )
-        p = self.loss_.prediction(F) if has_own_rule else expit(F)
+        p = self.loss_.prediction(F) if has_own_rule else losses.sigmoid(F)
         if p.min() < 0 or p.max() > 1:
             raise ValueError(
                 "In a classifier, loss.prediction(F) must give probabilities, from 0 to 1. "
@@ -110,15 +97,12 @@ class BoostedClassifier(ClassifierMixin, SupervisedBooster):
     def _labels(self, F: Floats) -> np.ndarray:
         return self.classes_[(F if F.ndim == 2 else self._probabilities(F)).argmax(axis=1)]
 
-    def _note_targets(self, labels: np.ndarray, resuming: bool) -> None:
+    def _note_classes(self, labels: np.ndarray, resuming: bool) -> None:
         try:
             classes = np.unique(labels)
         except TypeError as error:
             raise ValueError(f"y must hold labels of one type, none missing: {error}") from error
-        if labels.dtype.kind not in "biu":
-            check_classification_targets(
-                np.array(labels.tolist()) if labels.dtype == object else labels
-            )
+        check_classification_targets(labels)
         if len(classes) < 2:
             raise ValueError(
                 f"y must have at least 2 classes with weight. Got 1 class: {classes.tolist()}."
@@ -130,7 +114,9 @@ class BoostedClassifier(ClassifierMixin, SupervisedBooster):
             )
         self.classes_: np.ndarray = classes
 
-    def _encode(self, labels: np.ndarray, name: str) -> Floats:
+    def _encode(self, labels: np.ndarray, name: str, resuming: bool) -> Floats:
+        if name == "y":
+            self._note_classes(labels, resuming)
         is_class = np.array([labels == label for label in self.classes_], dtype=float).T
         if not (known := is_class.any(axis=1)).all():
             raise ValueError(
@@ -139,9 +125,17 @@ class BoostedClassifier(ClassifierMixin, SupervisedBooster):
             )
         return is_class if len(self.classes_) > 2 else is_class[:, 1]
 
-    def _choose_loss(self, y: Floats, weight: Weights, resuming: bool) -> None:
-        own = hasattr(self.loss, "gradient")
-        if y.ndim == 2 and (own or self.loss == "exponential"):
+    def _named_loss(self, y: Floats, weight: Weights) -> losses.Loss | None:
+        for_many = losses.MulticlassLogLoss(len(self.classes_))
+        if self.loss == "log_loss":
+            return losses.LogLoss() if y.ndim == 1 else for_many
+        if isinstance(self.loss, losses.MulticlassLogLoss):
+            if y.ndim == 1 or self.loss.damping != for_many.damping:
+                raise ValueError(
+                    f"y has {len(self.classes_)} classes, which does not suit this "
+                    "MulticlassLogLoss. Use loss='log_loss'."
+                )
+        elif y.ndim == 2:
             raise ValueError(
                 f"Only binary classification is supported with loss={self.loss!r}, but y has "
                 f"{y.shape[1]} classes. Use loss='log_loss'."
@@ -150,12 +144,7 @@ class BoostedClassifier(ClassifierMixin, SupervisedBooster):
             raise ValueError(
                 f"loss={self.loss!r} is for regression. Use 'log_loss' or 'exponential'."
             )
-        super()._choose_loss(y, weight, resuming)
-
-    def _named_loss(self, y: Floats, weight: Weights) -> losses.Loss:
-        if self.loss == "exponential":
-            return losses.Exponential()
-        return losses.LogLoss() if y.ndim == 1 else losses.MulticlassLogLoss(y.shape[1])
+        return losses.Exponential() if self.loss == "exponential" else None
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import date, time, timedelta
 from typing import Any
 
 import numpy as np
@@ -12,46 +13,51 @@ from sklearn.utils.validation import validate_data
 
 from gbcourse.arrays import Floats, Weights
 
+NUMBER_KINDS = ("integer", "floating", "mixed-integer-float", "boolean")
+
 
 def check_features(estimator: Any, X: ArrayLike, reset: bool) -> Floats:
-    """X as a float64 table. NaN is allowed; infinity and the wrong columns are not."""
-    if isinstance(X, pd.DataFrame):
-        _refuse_text_and_dates(X)
-    table = validate_data(estimator, X, reset=reset, dtype=np.float64, ensure_all_finite=False)
-    if np.isinf(table).any():
-        raise ValueError("Input X contains infinity. Use finite numbers, and NaN for a gap.")
-    return table
+    """X as a float64 table, with NaN where missing. Infinity and wrong columns are refused."""
+    if isinstance(X, pd.DataFrame) and any(dtype.kind not in "biuf" for dtype in X.dtypes):
+        X = X.apply(_as_numbers)
+    elif isinstance(X, np.ndarray) and (X.dtype == object or np.ma.is_masked(X)):
+        X = np.where(pd.isna(np.asarray(X)) | np.ma.getmask(X), np.nan, X)
+    return validate_data(estimator, X, reset=reset, dtype=np.float64, ensure_all_finite="allow-nan")
 
 
-def _refuse_text_and_dates(X: pd.DataFrame) -> None:
-    for position, dtype in enumerate(X.dtypes):
-        if dtype.kind not in "biuf":
-            column = X.iloc[:, position]
-            is_text = dtype.kind == "O" and any(isinstance(value, str) for value in column.unique())
-            if is_text or dtype.kind in "mM":
-                raise ValueError(
-                    f"Column {column.name!r} of X holds {'text' if is_text else 'dates or times'}. "
-                    "Turn it into numbers first; for text, use OneHotEncoder or pandas.get_dummies."
-                )
+def _as_numbers(column: pd.Series) -> pd.Series:
+    values = column.astype(object)
+    kinds = set(map(type, values.dropna()))
+    for kind, text in [(str, "text"), ((date, time, timedelta, pd.Period), "dates or times")]:
+        if any(issubclass(found, kind) for found in kinds):  # type: ignore[arg-type]
+            raise ValueError(
+                f"Column {column.name!r} of X holds {text}. Turn it into numbers first; for text, "
+                "use OneHotEncoder or pandas.get_dummies."
+            )
+    try:
+        return values.mask(values.isna(), np.nan).astype(float)
+    except (TypeError, ValueError) as error:
+        raise ValueError(f"Column {column.name!r} of X must hold numbers: {error}") from error
 
 
 def check_target(y: ArrayLike | None, n_rows: int, numeric: bool) -> np.ndarray:
-    """y as a vector with an entry for each row of X, with no NaN or infinity."""
+    """y as a vector with an entry for each row of X, none of them missing or infinite."""
     if y is None:
         raise ValueError("This estimator requires y to be passed, but the target y is None.")
-    is_plain = type(y) is np.ndarray and y.dtype == np.float64
     target = np.asarray(y)
-    if not (is_plain and target.ndim == 1 and np.isfinite(target).all()):
-        # A list of text and NaN has just become all text, so look at it as it was given.
-        if target.dtype.kind in "OUmM" and pd.isna(np.asarray(y, dtype=object)).any():
-            raise ValueError("Input y contains NaN or another missing value. Drop those rows.")
-        if numeric and target.dtype.kind in "OUS":
-            try:
-                target = target.astype(np.float64)
-            except (TypeError, ValueError) as error:
-                raise ValueError(f"y must hold numbers, with none missing: {error}") from error
-        dtype = np.float64 if numeric else None
-        target = check_array(target, ensure_2d=False, dtype=dtype, input_name="y")
+    # A list of text and NaN has just become all text, so look at it as it was given.
+    has_gap = target.dtype.kind in "OUmM" and pd.isna(np.asarray(y, dtype=object)).any()
+    if has_gap or np.ma.is_masked(y):
+        raise ValueError("Input y contains NaN or another missing value. Drop those rows.")
+    if numeric and target.dtype.kind in "OUS":
+        try:
+            target = target.astype(np.float64)
+        except (TypeError, ValueError) as error:
+            raise ValueError(f"y must hold numbers, with none missing: {error}") from error
+    elif target.dtype == object and pd.api.types.infer_dtype(target.ravel()) in NUMBER_KINDS:
+        target = np.array(target.tolist())
+    target = check_array(target, ensure_2d=False, dtype=float if numeric else None, input_name="y")
+    if target.ndim != 1:
         target = column_or_1d(target, warn=True)
     if len(target) != n_rows:
         raise ValueError(
@@ -60,13 +66,28 @@ def check_target(y: ArrayLike | None, n_rows: int, numeric: bool) -> np.ndarray:
     return target
 
 
+def check_validation(
+    estimator: Any, X_val: ArrayLike | None, y_val: ArrayLike | None, numeric: bool
+) -> tuple[Floats, np.ndarray] | None:
+    """X_val and y_val as arrays, or None if neither was given."""
+    if X_val is None and y_val is None:
+        return None
+    if X_val is None or y_val is None:
+        raise ValueError("X_val and y_val must be given together. Got only one of them.")
+    try:
+        table = check_features(estimator, X_val, reset=False)
+        return np.ascontiguousarray(table), check_target(y_val, len(table), numeric)
+    except ValueError as error:
+        raise ValueError(f"In X_val and y_val: {error}") from error
+
+
 def drop_weightless(
     X: Floats, y: np.ndarray, sample_weight: ArrayLike | None
 ) -> tuple[Floats, np.ndarray, Weights]:
     """Check the weights. Rows that weigh nothing go, so that they cannot move a threshold."""
     if sample_weight is None:
         return X, y, None
-    if isinstance(sample_weight, str):
+    if isinstance(sample_weight, str) or np.ma.is_masked(sample_weight):
         raise ValueError(f"sample_weight must hold a number for each row. Got {sample_weight!r}.")
     if np.ndim(np.asarray(sample_weight)) == 0:
         sample_weight = np.full(len(X), sample_weight)

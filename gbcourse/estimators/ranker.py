@@ -1,7 +1,8 @@
 """LambdaMART: gradient boosting that puts each query's rows in order."""
 
 from collections.abc import Iterator
-from typing import Any, ClassVar, Self
+from dataclasses import dataclass
+from typing import ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,11 +11,16 @@ from sklearn.base import RegressorMixin
 from gbcourse.arrays import Floats
 from gbcourse.boosting import Sample
 from gbcourse.estimators.booster import Booster
-from gbcourse.estimators.inputs import all_or_nothing, check_features, check_target
-from gbcourse.estimators.validation_split import check_validation, hold_out_rows
+from gbcourse.estimators.inputs import (
+    all_or_nothing,
+    check_features,
+    check_target,
+    check_validation,
+)
 from gbcourse.ranking import LambdaRank, Queries, check_queries, ndcg
 
 
+@dataclass(kw_only=True, repr=False, eq=False)
 class BoostedRanker(RegressorMixin, Booster):
     """Learn scores that rank the better rows of each query first (LambdaMART).
 
@@ -35,32 +41,10 @@ class BoostedRanker(RegressorMixin, Booster):
     __metadata_request__fit: ClassVar = {"qid": True}
     __metadata_request__score: ClassVar = {"qid": True}
 
-    normalize: bool
+    newton: bool = True
+    normalize: bool = True
 
-    def __init__(
-        self,
-        *,
-        n_estimators: int = 100,
-        learning_rate: float = 0.1,
-        max_depth: int | None = 3,
-        min_samples_split: float = 2,
-        min_samples_leaf: float = 1,
-        max_features: float | str | None = None,
-        subsample: float = 1.0,
-        warm_start: bool = False,
-        n_iter_no_change: int | None = None,
-        tol: float = 1e-4,
-        validation_fraction: float = 0.1,
-        loss_threshold: float | None = None,
-        normalize: bool = True,
-        newton: bool = True,
-        l2_regularization: float = 0.0,
-        max_bins: int | None = None,
-        random_state: Any = None,
-    ) -> None:
-        self._keep_parameters(locals())
-
-    def fit(
+    def fit(  # type: ignore[override]
         self,
         X: ArrayLike,
         y: ArrayLike,
@@ -94,14 +78,14 @@ class BoostedRanker(RegressorMixin, Booster):
                 raise ValueError("X_val, y_val and qid_val must be given together.")
             if given and qid_val is not None:
                 validation = self._sample(given[0], *check_queries(given[1], qid_val, "qid_val"))
-                if not Queries(given[1], qid_val).rankable.any():
+                if not validation.loss.queries.rankable.any():  # type: ignore[attr-defined]
                     raise ValueError(
                         "No query has two different grades in y_val, so there is nothing to score."
                     )
-            if self._holds_out(bool(given), resuming):
-                names, query = np.unique(rows[2], return_inverse=True)
-                strata = np.zeros(len(names))
-                out = hold_out_rows(strata, self.validation_fraction, self._seed, "query")[query]
+            names, query = np.unique(rows[2], return_inverse=True)
+            held = self._hold_out(rows[0], np.zeros(len(names)), bool(given), resuming, "query")
+            if held is not None:
+                out = held[query]
                 validation = self._sample(*(array[out] for array in rows))
                 rows = tuple(array[~out] for array in rows)
             self._boost(self._sample(*rows), validation, resuming)
@@ -141,7 +125,10 @@ def _rankable(X: Floats, y: Floats, qid: np.ndarray) -> tuple[np.ndarray, ...]:
     """
     queries = Queries(y, qid)
     if not queries.rankable.any():
-        raise ValueError("No query has two different grades in y, so there is nothing to learn.")
+        raise ValueError(
+            f"No query has two different grades in y (n_samples={len(y)}), so there is nothing "
+            "to learn."
+        )
     order = np.lexsort((*X.T, y, queries.of_row))
     order = order[queries.rankable[queries.of_row[order]]]
     return X[order], y[order], qid[order]

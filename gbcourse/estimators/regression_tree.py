@@ -1,20 +1,21 @@
 """One regression tree as a scikit-learn estimator."""
 
-from collections.abc import Iterable
+from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, RegressorMixin
-from sklearn.utils import Tags, check_random_state
+from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from gbcourse.arrays import Floats, Indices, weighted
 from gbcourse.estimators.inputs import all_or_nothing, check_features, check_target, drop_weightless
-from gbcourse.estimators.parameters import check_parameters, tree_fitter
-from gbcourse.tree import Tree
+from gbcourse.estimators.settings import check_parameters, draw_seed, tree_fitter
+from gbcourse.tree import gain_shares
 
 
+@dataclass(kw_only=True, repr=False, eq=False)
 class RegressionTree(RegressorMixin, BaseEstimator):
     """A tree that cuts where squared error falls most, and predicts the mean in each leaf.
 
@@ -41,22 +42,12 @@ class RegressionTree(RegressorMixin, BaseEstimator):
         Each feature's share of the total gain; all 0 if the tree has no cut.
     """
 
-    def __init__(
-        self,
-        *,
-        max_depth: int | None = None,
-        min_samples_split: float = 2,
-        min_samples_leaf: float = 1,
-        max_features: float | str | None = None,
-        max_bins: int | None = None,
-        random_state: Any = None,
-    ) -> None:
-        self.max_depth = max_depth
-        self.min_samples_split = min_samples_split
-        self.min_samples_leaf = min_samples_leaf
-        self.max_features = max_features
-        self.max_bins = max_bins
-        self.random_state = random_state
+    max_depth: int | None = None
+    min_samples_split: float = 2
+    min_samples_leaf: float = 1
+    max_features: float | str | None = None
+    max_bins: int | None = None
+    random_state: Any = None
 
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """Grow the tree on X, of shape (rows, features), and the targets y."""
@@ -65,12 +56,10 @@ class RegressionTree(RegressorMixin, BaseEstimator):
             table = check_features(self, X, reset=True)
             target = check_target(y, len(table), numeric=True)
             table, target, weight = drop_weightless(table, target, sample_weight)
-            self.tree_, _ = tree_fitter(self, table).grow(
-                -weighted(target, weight),
-                weight,
-                keep=None,
-                make_rng=lambda: np.random.default_rng(draw_seed(self.random_state)),
-            )
+            seed = draw_seed(self.random_state) if self.max_features else 0
+            with np.errstate(over="ignore"):  # reported below
+                g = -weighted(target, weight)
+                self.tree_, _ = tree_fitter(self, table).fit(g, weight, keep=None, seed=[seed])
             if not np.isfinite(self.tree_.value).all():
                 raise ValueError("y is too large to add up without overflow; rescale it.")
         return self
@@ -94,16 +83,3 @@ class RegressionTree(RegressorMixin, BaseEstimator):
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = True
         return tags
-
-
-def gain_shares(trees: Iterable[Tree]) -> Floats:
-    """Each feature's share of all the gain in some trees."""
-    gains = np.sum([np.bincount(t.feature, t.gain, t.n_features) for t in trees], axis=0)
-    return gains / (gains.sum() or 1.0)
-
-
-def draw_seed(random_state: Any) -> int:
-    """One whole number from which all of a fit's randomness follows."""
-    if isinstance(random_state, int | np.integer):
-        return int(random_state)
-    return int(check_random_state(random_state).randint(2**31 - 1))

@@ -1,6 +1,7 @@
 """Gradient boosting for a numeric target."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -9,10 +10,11 @@ from sklearn.base import RegressorMixin
 
 from gbcourse import losses
 from gbcourse.arrays import Floats, Weights
-from gbcourse.estimators.supervised import SupervisedBooster
+from gbcourse.estimators.booster import Booster
 
 
-class BoostedRegressor(RegressorMixin, SupervisedBooster):
+@dataclass(kw_only=True, repr=False, eq=False)
+class BoostedRegressor(RegressorMixin, Booster):
     """Gradient boosting for regression, with the names and defaults of scikit-learn's.
 
     Parameters
@@ -44,7 +46,7 @@ class BoostedRegressor(RegressorMixin, SupervisedBooster):
     n_iter_no_change : int or None, default=None
         Patience: halt after this many rounds without a gain on the validation rows, and keep
         the rounds up to the best. None turns early stopping off.
-    tol : float, default=1e-4
+    tol : float, default=0.0
         The least fall in validation loss that counts as a gain, in the units of that loss.
     validation_fraction : float, default=0.1
         The share of rows that early stopping holds out, unless `fit` is given `X_val`.
@@ -84,35 +86,12 @@ class BoostedRegressor(RegressorMixin, SupervisedBooster):
     [0.0, 4.0]
     """
 
-    alpha: float
-    _loss_names = ("squared_error", "absolute_error", "huber", "quantile", "poisson")
-    _numeric_target = True
+    loss: Any = "squared_error"
+    alpha: float = 0.9
+    init: str | None = None
+    weak_learner: Any = None
 
-    def __init__(
-        self,
-        *,
-        loss: Any = "squared_error",
-        alpha: float = 0.9,
-        n_estimators: int = 100,
-        learning_rate: float = 0.1,
-        max_depth: int | None = 3,
-        min_samples_split: float = 2,
-        min_samples_leaf: float = 1,
-        max_features: float | str | None = None,
-        subsample: float = 1.0,
-        init: str | None = None,
-        warm_start: bool = False,
-        n_iter_no_change: int | None = None,
-        tol: float = 1e-4,
-        validation_fraction: float = 0.1,
-        loss_threshold: float | None = None,
-        weak_learner: Any = None,
-        newton: bool = False,
-        l2_regularization: float = 0.0,
-        max_bins: int | None = None,
-        random_state: Any = None,
-    ) -> None:
-        self._keep_parameters(locals())
+    _loss_names = ("squared_error", "absolute_error", "huber", "quantile", "poisson")
 
     def predict(self, X: ArrayLike) -> Floats:
         """The prediction for each row of X."""
@@ -123,14 +102,17 @@ class BoostedRegressor(RegressorMixin, SupervisedBooster):
         """The predictions after round 1, after round 2, and so on, in one pass."""
         return (self.loss_.prediction(F) for F in self._staged_scores(X))
 
-    def _encode(self, labels: np.ndarray, name: str) -> Floats:
-        is_poisson = self.loss == "poisson" or isinstance(self.loss, losses.Poisson)
-        if is_poisson and labels.min() < 0:
+    def _encode(self, labels: np.ndarray, name: str, resuming: bool) -> Floats:
+        if self._is_poisson() and labels.min() < 0:
             raise ValueError(f"Poisson loss needs {name} of 0 or more. Got {labels.min():g}.")
         return labels
 
-    def _named_loss(self, y: Floats, weight: Weights) -> losses.Loss:
+    def _named_loss(self, y: Floats, weight: Weights) -> losses.Loss | None:
+        if self._is_poisson() and not y.any():
+            raise ValueError("Poisson loss needs some training y above 0. Got only zeros.")
         match self.loss:
+            case "squared_error":
+                return losses.SquaredError()
             case "absolute_error":
                 return losses.AbsoluteError()
             case "huber":
@@ -139,8 +121,7 @@ class BoostedRegressor(RegressorMixin, SupervisedBooster):
                 return losses.Quantile(self.alpha)
             case "poisson":
                 return losses.Poisson()
-        return losses.SquaredError()
+        return None
 
-    def _check_loss_suits(self, loss: losses.Loss, y: Floats) -> None:
-        if isinstance(loss, losses.Poisson) and not y.any():
-            raise ValueError("Poisson loss needs some training y above 0. Got only zeros.")
+    def _is_poisson(self) -> bool:
+        return self.loss == "poisson" or isinstance(self.loss, losses.Poisson)

@@ -32,7 +32,7 @@ SYSTEM_PATHS = [
 ]
 # Every homework may use these: they only hold a model or make data, and so answer nothing.
 ALWAYS_SUPPLIED = f"""
-from {CHECKS}.learners import Constant, Ensemble, Split
+from {CHECKS}.learners import Constant, WeightedSum, Split
 from {CHECKS}.samples import noisy_wave
 """
 

@@ -13,16 +13,16 @@ from gbcourse.checks import Verdict, assignments, normalise_id
 from gbcourse.grading.access import python_environment
 from gbcourse.grading.examiner import Examiner
 from gbcourse.grading.finding import find_files
-from gbcourse.grading.launcher import Launcher
+from gbcourse.grading.launcher import WARM_UP, Launcher
 from gbcourse.grading.limits import Limits
 from gbcourse.grading.pages import html_pages
 from gbcourse.grading.proof import prove_confinement
 from gbcourse.grading.reading import read_submission
 from gbcourse.grading.results import (
     GRADERS_SIDE,
+    Assessment,
     GradingError,
     Mark,
-    Outcome,
     Problem,
     Status,
     Submission,
@@ -37,7 +37,8 @@ LIBRARIES = {
     r"scipy|gbcourse\.losses": "scipy.optimize",
     r"matplotlib|pylab|\bplots\b": "matplotlib.pyplot",
     r"pandas": "pandas",
-    r"sklearn|Boosted": "sklearn.ensemble",
+    r"sklearn": "sklearn.ensemble",
+    r"gbcourse(?!\.checks|\.losses)": WARM_UP,
 }
 
 
@@ -129,14 +130,14 @@ def _run_all(
 
 def run_submission(
     submission: Submission, program: Program, seed: int, launcher: Launcher
-) -> Outcome:
+) -> Assessment:
     try:
         return Examiner(submission, program, seed, launcher.allowed.cell_seconds).examine(launcher)
     except Exception as error:  # whatever one notebook does, the batch goes on
         problem = Problem(Status.GRADER_ERROR, f"{type(error).__name__}: {error}")
         exercises = assignments()[submission.assignment].exercises
         marks = {e.name: Mark(Verdict("not marked"), e.points) for e in exercises}
-        return Outcome(marks=marks, problems=[problem])
+        return Assessment(marks=marks, problems=[problem])
 
 
 def _report(store: Store, out: Path) -> None:

@@ -20,7 +20,7 @@ from gbcourse.grading.access import pickled_question, supplied_helpers
 from gbcourse.grading.causes import Causes
 from gbcourse.grading.launcher import Launcher
 from gbcourse.grading.process import Process, Stopped
-from gbcourse.grading.results import Mark, Outcome, Problem, Status, Submission
+from gbcourse.grading.results import Assessment, Mark, Problem, Status, Submission
 from gbcourse.grading.statements import Program, Statement
 
 THE_END = Statement("", -1, set(), is_own=False)
@@ -46,7 +46,7 @@ class Examiner:
         self._last_id = ""  # the last that was not blank
         self._pencil_id: str | None = None  # the one on whose numbers a pencil answer passed
 
-    def examine(self, launcher: Launcher) -> Outcome:
+    def examine(self, launcher: Launcher) -> Assessment:
         while self._seconds_left > 0:
             with launcher.start(supplied_helpers(self._submission.assignment)) as process:
                 try:
@@ -198,7 +198,7 @@ class Examiner:
     def _passed(self, name: str) -> bool:
         return name in self._verdicts and self._verdicts[name][1].status == "passed"
 
-    def _outcome(self) -> Outcome:
+    def _outcome(self) -> Assessment:
         marks = {
             name: Mark(self._causes.explain(name, self._verdicts[name][1]), exercise.points)
             for name, exercise in self._exercises.items()
@@ -220,7 +220,7 @@ class Examiner:
             first = f"`{self._pencil_id}`" if self._pencil_id else "a blank ID"
             detail = f"The pencil answer is for {first}, and the notebook's ID is `{last}`."
             problems.append(Problem(Status.SEVERAL_IDS, detail))
-        return Outcome(self._pencil_id or last, marks, problems)
+        return Assessment(self._pencil_id or last, marks, problems)
 
 
 def _read_outcomes(reply: Any, count: int) -> list[calls.Outcome]:

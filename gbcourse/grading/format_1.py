@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from gbcourse.checks import Verdict, assignments
-from gbcourse.grading.results import Mark, Outcome, Problem, Status, Submission
+from gbcourse.grading.results import Assessment, Mark, Problem, Status, Submission
 from gbcourse.grading.table import COLUMNS, as_text
 from gbcourse.grading.written import PLACEHOLDER
 
@@ -63,7 +63,7 @@ def _from_page(page: str, mistakes: dict[str, str]) -> Submission | None:
 
     if not (file := first(r"<title>Feedback on (.*?)</title>")):
         return None
-    outcome = Outcome(first(r'</h1>\s*<p class="quiet">(.*?)</p>').removesuffix(file)[:-3])
+    outcome = Assessment(first(r'</h1>\s*<p class="quiet">(.*?)</p>').removesuffix(file)[:-3])
     for status, detail in re.findall(r"<p><strong>([\w ]+)\.</strong> (.*?)</p>", page, re.DOTALL):
         if status.lower() in STATUSES:
             outcome.problems.append(Problem(STATUSES[status.lower()], _text(detail)))
@@ -87,7 +87,7 @@ def _from_row(row: dict[str, str]) -> Submission:
     problems = [Problem(s, "See its earlier page.") for s in statuses if s and s != Status.GRADED]
     # The table has an apostrophe before text that looks like a formula.
     file, student_id = (re.sub(r"^'(?=\s*[=+@-])", "", row[c]) for c in ("file", "student_id"))
-    outcome = Outcome(student_id, problems=problems)
+    outcome = Assessment(student_id, problems=problems)
     homework = assignments().get(row["assignment"])
     for exercise in homework.exercises if homework else ():
         if points := row.get(exercise.name):

@@ -14,6 +14,7 @@ from typing import Any
 
 from gbcourse.course import ONE_THREAD
 from gbcourse.grading import limits
+from gbcourse.grading.access import PACKAGE
 from gbcourse.grading.inside.confinement import Access, Start
 from gbcourse.grading.limits import MB, Limits
 from gbcourse.grading.process import Process, Stopped
@@ -21,6 +22,7 @@ from gbcourse.grading.results import GradingError
 from gbcourse.grading.store import data_folder
 
 COMMAND = [sys.executable, "-P", "-u", "-m", "gbcourse.grading.inside"]
+WARM_UP = "gbcourse.grading.inside.warm_up"
 FORKS = sys.platform == "linux"  # elsewhere, forking after these libraries have loaded is unsafe
 
 
@@ -32,6 +34,7 @@ class Launcher:
         self.allowed = allowed
         self._access = access if allowed.confined else None
         self._home = tempfile.TemporaryDirectory(prefix="gbcourse-", ignore_cleanup_errors=True)
+        self._arguments = ["alone", *{WARM_UP} & set(libraries)]  # of a process that is not forked
         self._lock = threading.Lock()
         self._closed = threading.Event()
         if FORKS:
@@ -86,7 +89,9 @@ class Launcher:
                     if not (pid := int.from_bytes(self._requests.recv(4, socket.MSG_WAITALL))):
                         raise GradingError("No process could be started for a notebook.")
                 else:
-                    child = self._popen([], stdin=streams[0], stdout=streams[1], stderr=streams[2])
+                    child = self._popen(
+                        self._arguments, stdin=streams[0], stdout=streams[1], stderr=streams[2]
+                    )
                     threading.Thread(target=child.wait, daemon=True).start()
                     pid = child.pid
         finally:
@@ -108,7 +113,9 @@ class Launcher:
             "JOBLIB_MULTIPROCESSING": "0",  # so that `n_jobs` needs no second process
             "MPLBACKEND": "agg",
         }
-        if arguments:  # keep Matplotlib's list of fonts from one batch to the next
+        if not os.access(PACKAGE, os.W_OK):  # Numba would then keep its work in the temporary home
+            environment["NUMBA_CACHE_DIR"] = str(data_folder() / "numba")
+        if FORKS:  # keep Matplotlib's list of fonts from one batch to the next
             environment["MPLCONFIGDIR"] = str(data_folder() / "matplotlib")
         if sys.platform == "win32":  # Windows starts no Python without these
             environment |= {name: os.environ[name] for name in ("SYSTEMROOT", "WINDIR")}

@@ -5,23 +5,23 @@ import re
 
 from gbcourse.checks import Assignment, assignments
 from gbcourse.grading.cells import Notebook, blank_homework, read_notebook
-from gbcourse.grading.results import Outcome, Problem, Refused, Status, Submission
+from gbcourse.grading.results import Assessment, Problem, Refused, Status, Submission
 from gbcourse.grading.statements import defined_names
 from gbcourse.grading.written import added_text
 
 
 def read_submission(file: str, content: bytes | Problem) -> Submission:
     if isinstance(content, Problem):
-        return Submission(file, Outcome(problems=[content]), _digest(content))
+        return Submission(file, Assessment(problems=[content]), _digest(content))
     try:
         notebook = read_notebook(file, content)
         assignment = _recognise(notebook)
     except Refused as refusal:
-        return Submission(file, Outcome(problems=[refusal.problem]), _digest(refusal.problem))
+        return Submission(file, Assessment(problems=[refusal.problem]), _digest(refusal.problem))
     answer, elsewhere = added_text(notebook, blank_homework(assignment.name))
     return Submission(
         file,
-        Outcome(problems=[Problem(Status.PENDING, "Run the same command again to grade it.")]),
+        Assessment(problems=[Problem(Status.PENDING, "Run the same command again to grade it.")]),
         _digest([(cell.is_code, cell.source, cell.images) for cell in notebook.cells]),
         assignment=assignment.name,
         code_cells=notebook.code_cells,

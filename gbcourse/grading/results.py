@@ -72,7 +72,7 @@ class Mark:
 
 
 @dataclass
-class Outcome:
+class Assessment:
     """What came of running a notebook: a mark for each exercise, or none if it was not run."""
 
     student_id: str = ""
@@ -96,7 +96,7 @@ class Submission:
     """One file that was handed in, and so one row of grades.csv."""
 
     file: str
-    outcome: Outcome
+    outcome: Assessment
     digest: str = ""  # of its cells
     version: int = 1  # among the different files that have come under this name
     is_latest: bool = True

@@ -20,7 +20,15 @@ from gbcourse.checks import Verdict
 from gbcourse.course.files import course_folder
 from gbcourse.grading.format_1 import is_same_work, read_format_1
 from gbcourse.grading.limits import Limits
-from gbcourse.grading.results import GradingError, Mark, Outcome, Problem, Shown, Status, Submission
+from gbcourse.grading.results import (
+    Assessment,
+    GradingError,
+    Mark,
+    Problem,
+    Shown,
+    Status,
+    Submission,
+)
 
 STATE_FOLDER = ".gbcourse-grading"
 FORMAT = 2
@@ -76,7 +84,7 @@ class Store:
             self._save(old)
         namesakes.append(new)
 
-    def record(self, submission: Submission, outcome: Outcome) -> None:
+    def record(self, submission: Submission, outcome: Assessment) -> None:
         """Take a new outcome. Points stand where it has no mark, and any change is noted."""
         before, points = submission.outcome, submission.points
         broke = any(problem.status == Status.GRADER_ERROR for problem in outcome.problems)
@@ -158,7 +166,7 @@ def _from_json(stored: dict[str, Any]) -> Submission:
         for name, mark in outcome["marks"].items()
     }
     outcome["problems"] = [Problem(Status(p["status"]), p["detail"]) for p in outcome["problems"]]
-    stored["outcome"], stored["shown"] = Outcome(**outcome), Shown(**stored["shown"])
+    stored["outcome"], stored["shown"] = Assessment(**outcome), Shown(**stored["shown"])
     stored["code_cells"] = {int(n): source for n, source in stored["code_cells"].items()}
     return Submission(**stored)
 

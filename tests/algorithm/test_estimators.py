@@ -1,5 +1,6 @@
 """The estimators as scikit-learn citizens: checks, tools, stopping, weak learners and errors."""
 
+import datetime
 import doctest
 import pickle
 
@@ -7,6 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from sklearn import config_context
 from sklearn.base import clone
 from sklearn.ensemble import GradientBoostingRegressor
 from sklearn.inspection import partial_dependence, permutation_importance
@@ -20,9 +22,9 @@ from sklearn.tree import DecisionTreeRegressor, ExtraTreeRegressor
 from sklearn.utils.estimator_checks import check_estimator
 from tables import class_table, regression_table
 
-from gbcourse import BoostedClassifier, BoostedRegressor, RegressionTree
+from gbcourse import BoostedClassifier, BoostedRegressor, RegressionTree, losses
 from gbcourse.estimators import regressor
-from gbcourse.estimators.validation_split import hold_out_rows
+from gbcourse.stopping import hold_out_rows
 
 X, y = regression_table(150)
 X_val, y_val = regression_table(150, seed=1)
@@ -344,3 +346,106 @@ def test_a_rare_class_does_not_blow_up_under_subsampling(newton):
 def test_a_table_that_is_not_ready_is_refused_with_the_place_named(arguments, message):
     with pytest.raises(ValueError, match=message):
         BoostedClassifier().fit(*arguments)
+
+
+def test_early_stopping_does_not_depend_on_the_units_of_y():
+    X, y = regression_table(600)
+    model = BoostedRegressor(n_estimators=500, n_iter_no_change=10, random_state=0)
+    rounds = {clone(model).fit(X, y * scale).n_estimators_ for scale in (1e-4, 1, 1e4)}
+    assert len(rounds) == 1
+    assert rounds.pop() > 11
+
+
+@pytest.mark.parametrize("rows", [slice(140), slice(None, None, -1)])
+def test_a_warm_start_with_early_stopping_refuses_other_rows(rows):
+    model = BoostedRegressor(n_estimators=5, n_iter_no_change=9, warm_start=True).fit(X, y)
+    with pytest.raises(ValueError, match="cannot hold out rows that earlier rounds"):
+        model.set_params(n_estimators=9).fit(X[rows], y[rows])
+
+
+def test_held_out_rows_keep_their_weights():
+    weight = np.linspace(0.1, 5, len(y))
+    model = BoostedRegressor(n_estimators=1, n_iter_no_change=1, random_state=0).fit(X, y, weight)
+    out = hold_out_rows(np.zeros(len(y)), 0.1, seed=0)
+    expected = mean_squared_error(y[out], model.predict(X[out]), sample_weight=weight[out])
+    assert model.validation_score_[0] == pytest.approx(expected)
+
+
+def test_each_round_draws_other_rows():
+    model = BoostedRegressor(n_estimators=5, learning_rate=0, subsample=0.5, random_state=0)
+    assert len({tuple(tree.value) for tree in model.fit(X, y).estimators_[:, 0]}) == 5
+
+
+def test_each_tree_draws_other_features():
+    model = BoostedClassifier(n_estimators=8, max_depth=1, max_features=1, random_state=0)
+    asked = np.vectorize(lambda tree: tree.feature[0])(model.fit(*class_table(90, 3)).estimators_)
+    assert np.ptp(asked, axis=0).all()  # from round to round
+    assert np.ptp(asked, axis=1).any()  # and from class to class
+
+
+@pytest.mark.parametrize(("word", "count"), [("sqrt", 10), ("log2", 6), (0.25, 25)])
+def test_max_features_as_a_word_or_share_is_that_many(word, count):
+    wide = regression_table(50, features=100)
+    model = BoostedRegressor(n_estimators=5, random_state=0)
+    fits = (clone(model).set_params(max_features=s).fit(*wide) for s in (word, count))
+    assert_array_equal(*(fit.predict(wide[0]) for fit in fits))
+
+
+def test_masked_entries_are_missing_values():
+    values = np.ma.masked_equal([1, 2, 3, -9999], -9999)
+    rows = [[1], [2], [3], [4]]
+    with pytest.raises(ValueError, match="y contains NaN or another missing value"):
+        BoostedRegressor().fit(rows, values)
+    with pytest.raises(ValueError, match="sample_weight must hold a number"):
+        BoostedRegressor().fit(rows, [1, 2, 3, 4], values)
+    tree = RegressionTree().fit(values[:, np.newaxis], [0, 0, 0, 9])
+    assert tree.predict([[np.nan], [-9999]]).tolist() == [9, 0]
+
+
+@pytest.mark.parametrize("gap", [pd.NA, None, np.nan])
+@pytest.mark.parametrize("container", [pd.DataFrame, np.array])
+def test_any_mark_of_a_missing_value_among_objects_is_one(gap, container):
+    table = container([[1], [2], [3], [gap]], dtype=object)
+    tree = RegressionTree().fit(table, [0, 0, 0, 9])
+    assert tree.predict(np.array([[np.nan], [99]])).tolist() == [9, 0]
+
+
+@pytest.mark.parametrize("value", [datetime.date(2027, 1, 2), pd.Period("2027"), [1], b"x"])
+def test_a_column_of_other_objects_is_named(value):
+    with pytest.raises(ValueError, match="Column 'odd' of X"):
+        BoostedRegressor().fit(pd.DataFrame({"a": [1, 2], "odd": [value, value]}), [0, 1])
+
+
+@pytest.mark.parametrize("labels", [[0, 1], [False, True], ["no", "yes"]])
+def test_labels_stored_as_objects_can_be_scored(labels):
+    target = pd.Series(labels * 5, dtype=object)
+    rows = np.arange(10)[:, np.newaxis] % 2
+    assert BoostedClassifier().fit(rows, target).score(rows, target) == 1
+
+
+def test_the_multiclass_loss_can_be_given_as_an_object():
+    X, three = class_table(60, 3)
+    given = BoostedClassifier(loss=losses.MulticlassLogLoss(3), n_estimators=3).fit(X, three)
+    named = BoostedClassifier(n_estimators=3).fit(X, three)
+    assert_array_equal(given.predict_proba(X), named.predict_proba(X))
+    with pytest.raises(ValueError, match="y has 2 classes, which does not suit"):
+        given.fit(X, three > 0)
+
+
+def test_a_subclass_with_its_own_init_can_have_a_weak_learner():
+    class Lines(BoostedRegressor):
+        def __init__(self, n_estimators=2):
+            super().__init__(n_estimators=n_estimators, weak_learner=LinearRegression())
+
+    same = BoostedRegressor(n_estimators=2, weak_learner=LinearRegression())
+    assert_array_equal(Lines().fit(X, y).predict(X), same.fit(X, y).predict(X))
+
+
+def test_a_pipeline_can_transform_the_validation_rows():
+    model = BoostedRegressor(n_estimators=3)
+    with config_context(enable_metadata_routing=True):
+        model.set_fit_request(X_val=True, y_val=True)
+        pipeline = make_pipeline(StandardScaler(), model, transform_input=["X_val"])
+        pipeline.fit(X, y, X_val=X_val, y_val=y_val)
+    error = mean_squared_error(y_val, pipeline.predict(X_val))
+    assert pipeline[-1].validation_score_[-1] == pytest.approx(error)

@@ -7,6 +7,7 @@ from scipy.optimize import minimize
 from tables import class_table, regression_table
 
 from gbcourse import BoostedClassifier, BoostedRegressor, losses
+from gbcourse.own_loss import adopt
 
 LOSSES = [
     losses.SquaredError(),
@@ -135,6 +136,17 @@ def test_an_own_poisson_loss_gives_the_built_in_scores_even_for_large_counts():
     assert_allclose(np.exp(mine.predict(X)), built_in.predict(X))
 
 
+@every_loss
+@pytest.mark.parametrize("scale", [1e-9, 1, 1e9])
+@pytest.mark.parametrize("shape", ["plain", "centred", "mostly zero", "offset"])
+def test_a_right_gradient_is_never_refused(loss, scale, shape):
+    y = rows_for(loss, 0)[0]
+    if not is_for_classes(loss) and not isinstance(loss, losses.Poisson):
+        shapes = {"centred": y - y.mean(), "mostly zero": y * (y > 3), "offset": y + 1e6}
+        y = scale * shapes.get(shape, y)
+    assert adopt(own(loss), y).gradient(y, 0 * y).tolist() == loss.gradient(y, 0 * y).tolist()
+
+
 def test_an_own_loss_with_no_minimum_still_classifies():
     X, y = [[0], [1], [2], [3]], ["a", "a", "b", "b"]
     model = BoostedClassifier(loss=own(losses.LogLoss()), n_estimators=20).fit(X, y)
@@ -149,6 +161,10 @@ def test_an_own_loss_with_no_minimum_still_classifies():
         (lambda y, F: np.mean((y - F) ** 2), lambda y, F: F - y, r"value.*one number a row"),
         (lambda y, F: (y - F) ** 2, lambda y, F: F * np.nan, "gradient.*finite"),
         (lambda y, F: -F, lambda y, F: -np.ones_like(F), "without limit"),
+        (lambda y, F: np.abs(y - F), lambda y, F: F - y, "not the derivative"),
+        (lambda y, F: (y - F) ** 2, lambda y, F: np.sign(F - y), "not the derivative"),
+        (losses.Quantile(0.9).value, losses.Quantile(0.5).gradient, "not the derivative"),
+        (losses.Huber(0.5).value, losses.Huber(1).gradient, "not the derivative"),
     ],
 )
 def test_a_slip_in_an_own_loss_is_named(value, gradient, message):

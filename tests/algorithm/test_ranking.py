@@ -11,6 +11,7 @@ from sklearn.metrics import ndcg_score
 from sklearn.model_selection import GridSearchCV, GroupKFold
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
+from sklearn.utils.estimator_checks import check_estimator
 
 from gbcourse import BoostedRanker, datasets
 from gbcourse.ranking import LambdaRank, Queries, ndcg
@@ -83,9 +84,10 @@ def test_the_validation_split_keeps_queries_whole(seed):
     assert np.isclose(of_each, model.validation_score_[0]).any()
 
 
-def test_work_for_one_huge_query_is_linear_in_its_rows():
-    grades = np.arange(20_000.0) % 3
-    assert len(LambdaRank(Queries(grades, np.zeros(20_000)))._pairs[0]) < 30 * 20_000
+def test_only_pairs_with_a_row_in_the_top_30_count_so_work_is_linear():
+    grades, F = np.append(np.ones(30), np.arange(19_970.0) % 2), -np.arange(20_000.0) / 1e4
+    gradient = LambdaRank(Queries(grades, np.zeros(20_000))).gradient(grades, F)
+    assert_array_equal(gradient[30:] != 0, grades[30:] == 0)
 
 
 def test_a_search_over_a_pipeline_routes_qid_to_fit_and_score():
@@ -122,3 +124,31 @@ def test_the_inspection_tools_work_on_the_ranker():
 def test_bad_queries_are_refused_with_the_reason(grades, queries, message):
     with pytest.raises(ValueError, match=message):
         BoostedRanker().fit(X, grades, qid=queries)
+
+
+def test_the_gradient_follows_scores_that_are_changed_in_place():
+    loss, F = LambdaRank(Queries(y, qid)), np.zeros(len(y))
+    loss.gradient(y, F)[:] = 0
+    assert loss.gradient(y, F).any()
+    F += X[:, 0]
+    assert_array_equal(loss.gradient(y, F), LambdaRank(Queries(y, qid)).gradient(y, F))
+
+
+class OneQuery(BoostedRanker):
+    """scikit-learn's checks know no `qid`, and their targets are no grades."""
+
+    def fit(self, X, y):
+        grades = y
+        if y is not None and (values := np.asarray(y)).dtype.kind in "fi" and values.size:
+            grades = np.tanh(values) + 1 + 0 * values
+        return super().fit(X, grades, qid=np.zeros(len(np.atleast_1d(np.asarray(grades)))))
+
+    def score(self, X, y):
+        return super().score(X, np.tanh(np.asarray(y)) + 1, np.zeros(len(np.asarray(y))))
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_check_estimator_passes():
+    results = check_estimator(OneQuery(n_estimators=10), on_fail=None)
+    assert len(results) > 40
+    assert {r["check_name"]: r["exception"] for r in results if r["status"] == "failed"} == {}

@@ -8,10 +8,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from tables import column, regression_table
 
 from gbcourse import BoostedClassifier, BoostedRegressor, RegressionTree
-from gbcourse.histograms import BinnedColumns, bin_starts
-from gbcourse.routing import Forest, ask_every_question
-from gbcourse.sorted_columns import SortedColumns
-from gbcourse.splits import Limits, cut_gains
+from gbcourse.histograms import bin_starts, make_bins
 
 seeded = settings(derandomize=True, max_examples=120, deadline=None, database=None)
 
@@ -60,15 +57,17 @@ def test_the_grower_finds_what_brute_force_finds(
 
 @seeded
 @given(seed=st.integers(0, 10**6), l2=st.sampled_from([0, 0.5, 20]), weighted=st.booleans())
-def test_the_rearranged_gain_is_the_textbook_gain(seed, l2, weighted):
+def test_the_gain_is_the_textbook_gain(seed, l2, weighted):
     rng = np.random.default_rng(seed)
     g, h = rng.normal(1, 1, 9), rng.uniform(0.1, 2, 9) if weighted else np.ones(9)
     G_left, H_left, G, H = g.cumsum()[:-1], h.cumsum()[:-1], g.sum(), h.sum()
     textbook = G_left**2 / (H_left + l2) + (G - G_left) ** 2 / (H - H_left + l2) - G**2 / (H + l2)
-    X = column(*range(9))
-    for columns in (SortedColumns(X), BinnedColumns(X, 9)):
-        gain = cut_gains(columns.root(None), g, h if weighted else None, Limits(l2=l2))
-        assert_allclose(gain[0], [*textbook, 0], atol=1e-12)
+    for max_bins in None, 9:
+        model = BoostedRegressor(n_estimators=1, max_depth=1, init="zero", max_bins=max_bins)
+        model.set_params(newton=True, l2_regularization=l2)
+        for n_left, gain in enumerate(textbook, start=1):  # a column that allows only this split
+            model.fit(column(*np.arange(9) >= n_left), -g / h, h if weighted else None)
+            assert_allclose(model.estimators_[0, 0].gain[0], max(gain, 0), atol=1e-12)
 
 
 def test_ties_go_to_the_first_feature_and_then_the_lowest_cut():
@@ -105,16 +104,6 @@ def test_max_features_draws_only_among_features_that_can_be_cut():
     assert {(int(tree.feature[0]), len(tree.left)) for tree in trees} == {(0, 3), (2, 3)}
 
 
-@pytest.mark.parametrize("max_bins", [None, 8])
-@pytest.mark.parametrize("settings", [{}, {"newton": True}, {"max_features": 1}])
-def test_remembering_cuts_changes_no_tree(monkeypatch, max_bins, settings):
-    X, y = regression_table(features=2, levels=6)
-    model = BoostedClassifier(n_estimators=30, max_bins=max_bins, random_state=0, **settings)
-    remembering = model.fit(X, y > 1).decision_function(X)
-    monkeypatch.setattr("gbcourse.tree_fitter.MEMORY_FOR_CUTS", 0)
-    assert_array_equal(model.fit(X, y > 1).decision_function(X), remembering)
-
-
 @pytest.mark.parametrize("settings", [{}, {"subsample": 0.6}, {"newton": True}])
 def test_enough_bins_give_the_exact_model(settings):
     X, y = regression_table(levels=100)
@@ -143,8 +132,8 @@ def test_a_column_of_mostly_zeros_spends_its_bins_on_the_other_values():
 
 
 def test_255_bins_and_gaps_do_not_overflow_a_byte():
-    x = np.append(np.arange(256.0), np.inf)[:, np.newaxis]
-    assert_array_equal(BinnedColumns(x, 256).bins[0], np.arange(257))
+    x = np.append(np.arange(256.0), np.inf)[np.newaxis]
+    assert_array_equal(make_bins(x, 256).of_row[:, 0], np.arange(257))
 
 
 @pytest.mark.parametrize("max_bins", [None, 4])
@@ -177,12 +166,18 @@ def test_a_column_of_nothing_but_nan_is_ignored():
     assert_array_equal(RegressionTree().fit(X, [0, 0, 1, 1]).feature_importances_, [0, 1])
 
 
-def test_both_ways_of_routing_find_the_same_leaves():
+def test_rows_end_in_the_leaves_that_a_walk_by_hand_finds():
     X, y = regression_table()
     X[::5, 0] = np.nan
     tree = RegressionTree(max_depth=6).fit(X, y).tree_
     X[::3, 1:] = np.nan
-    assert_array_equal(Forest([tree]).walk(X, True)[0], ask_every_question(tree, X, True))
+    for row, leaf in zip(X, tree.apply(X), strict=True):
+        node = 0
+        while tree.left[node]:
+            x = row[tree.feature[node]]
+            goes_left = tree.missing_left[node] if np.isnan(x) else x <= tree.threshold[node]
+            node = tree.left[node] + (not goes_left)
+        assert node == leaf
 
 
 @pytest.mark.parametrize("classes", [2, 3])

@@ -23,6 +23,7 @@ def test_the_conda_environment_has_the_same_packages_and_bounds():
     project = pyproject["project"]
     wanted = [f"python{project['requires-python']}", *project["dependencies"]]
     wanted += pyproject["dependency-groups"]["dev"]
+    wanted = [line for line in wanted if ">=" in line]  # a cap is only for want of wheels
 
     *from_conda, from_pip = yaml.safe_load((ROOT / "environment.yml").read_bytes())["dependencies"]
     from_pip = [requirement.partition(";")[0] for requirement in from_pip["pip"]]

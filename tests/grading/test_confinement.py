@@ -304,3 +304,16 @@ def test_submissions_are_not_modified(witnesses):
     assert {path.name: path.read_bytes() for path in folder.iterdir()} == {
         name: as_bytes(notebook) for name, notebook in files.items()
     }
+
+
+def test_a_notebook_finds_the_booster_compiled_and_cannot_change_that_code(tmp_path):
+    code = """
+from numba.core import event
+from gbcourse import BoostedRegressor, growing
+with event.install_recorder("numba:compile") as compilations:
+    BoostedRegressor().fit([[0], [1]], [0, 1]).predict([[0]])
+assert not compilations.buffer
+open(growing.grow_exactly.stats.cache_path + "/planted", "w")
+"""
+    hand_in(tmp_path, {"ada.ipynb": answered("ada", code)})
+    assert grade(tmp_path, tmp_path / "out")["ada.ipynb"]["status"] == "blocked"

@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 
 from gbcourse.checks import Verdict
 from gbcourse.grading.pages import html_pages
-from gbcourse.grading.results import Mark, Outcome, Problem, Status, Submission
+from gbcourse.grading.results import Assessment, Mark, Problem, Status, Submission
 from gbcourse.grading.review import Finding
 from gbcourse.grading.table import grades_csv
 
@@ -22,7 +22,9 @@ from gbcourse.grading.table import grades_csv
 def result(file, verdict=None, student_id="", problems=(), **fields):
     marks = {name: Mark(Verdict("passed"), worth) for name, worth in POINTS.items()}
     marks["add_up_leaves"] = Mark(verdict or Verdict("passed"), POINTS["add_up_leaves"])
-    return Submission(file, Outcome(student_id, marks, [*problems]), assignment=HOMEWORK, **fields)
+    return Submission(
+        file, Assessment(student_id, marks, [*problems]), assignment=HOMEWORK, **fields
+    )
 
 
 def table(*submissions):
@@ -100,7 +102,7 @@ def test_the_summary_counts_mistakes_commonest_first():
 
 
 def test_every_link_leads_to_a_report():
-    refused = Submission("a #1?.pdf", Outcome(problems=[Problem(Status.NOT_HOMEWORK, "PDF")]))
+    refused = Submission("a #1?.pdf", Assessment(problems=[Problem(Status.NOT_HOMEWORK, "PDF")]))
     pages = html_pages([result("李 雷/hw.ipynb"), refused], [Finding("", [(refused, "")])])
     links = {
         unquote(attributes["href"])

@@ -10,7 +10,7 @@ import numpy as np
 
 from gbcourse.checks import Dice, Function, Mistake, Pencil, samples
 from gbcourse.checks.drawing import model_curves
-from gbcourse.checks.learners import Ensemble, Fit, Model, boost
+from gbcourse.checks.learners import Fit, Model, WeightedSum, boost
 from gbcourse.checks.running import model_predictions
 
 TITLE = "The learning rate"
@@ -97,7 +97,7 @@ def boost_with_cap(
     choose: Callable[[np.ndarray, float, float], float] = capped_rate,
     target: Callable[[np.ndarray, np.ndarray], np.ndarray] = np.subtract,
     from_zero: bool = False,
-) -> Ensemble:
+) -> WeightedSum:
     start = 0.0 if from_zero else y.mean()
     F, learners, rates = np.full(len(y), start), [], []
     for _ in range(n_rounds):
@@ -105,7 +105,7 @@ def boost_with_cap(
         answers = learners[-1](X)
         rates.append(choose(answers, rate, cap))
         F = F + rates[-1] * answers
-    return Ensemble(start, learners, rates)
+    return WeightedSum(start, learners, rates)
 
 
 def with_clipped_steps(
@@ -118,7 +118,7 @@ def with_clipped_steps(
     return boost(X, y, fit_step, [1] * n_rounds)
 
 
-def predicting_with(rates: Callable[[Ensemble, float], list[float]]) -> Callable[..., Model]:
+def predicting_with(rates: Callable[[WeightedSum, float], list[float]]) -> Callable[..., Model]:
     """A booster that trains as it should, and then predicts with `rates(model, rate)`."""
 
     def flawed(X: np.ndarray, y: np.ndarray, fit: Fit, rate: float, cap: float, n: int) -> Model:

@@ -8,7 +8,7 @@ import numpy as np
 
 from gbcourse.checks import Dice, Function, Mistake, Pencil, samples
 from gbcourse.checks.drawing import DATA, EXPECTED, YOURS, Result, chosen_round
-from gbcourse.checks.learners import Constant, Ensemble, Fit, Model, fit_stump
+from gbcourse.checks.learners import Constant, Fit, Model, WeightedSum, fit_stump
 from gbcourse.checks.pencil import slip
 from gbcourse.checks.running import model_predictions
 
@@ -201,7 +201,7 @@ def boost_with_patience(
             yield error
 
     n_kept = count(*watch(errors(), patience, **slips))
-    return Ensemble(y.mean(), learners[:n_kept], [rate] * n_kept)
+    return WeightedSum(y.mean(), learners[:n_kept], [rate] * n_kept)
 
 
 def with_patience(change: Callable[[int], int]) -> Callable[..., Model]:

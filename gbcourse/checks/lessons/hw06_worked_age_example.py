@@ -10,9 +10,9 @@ import numpy as np
 from gbcourse.checks import Dice, Function, Mistake, Pencil, samples
 from gbcourse.checks.drawing import Result, model_curves
 from gbcourse.checks.learners import (
-    Ensemble,
     Fit,
     Model,
+    WeightedSum,
     boost,
     find_split,
     fit_tree,
@@ -189,7 +189,7 @@ class MyBooster:
     target: Callable[[np.ndarray, np.ndarray], np.ndarray] = np.subtract
 
     def fit(self, X: np.ndarray, y: np.ndarray) -> "MyBooster":
-        self.model = Ensemble(y.mean(), [], [])
+        self.model = WeightedSum(y.mean(), [], [])
         return self.boost_on(X, y, self.n_estimators, self.learning_rate)
 
     def fit_more(self, X: np.ndarray, y: np.ndarray, n_more: int, rate: float) -> "MyBooster":
@@ -202,7 +202,9 @@ class MyBooster:
             return self.target(y, so_far + added)
 
         new = boost(X, y, self.fit_learner, [rate] * n_rounds, start=0, target=target)
-        self.model = Ensemble(old.start, [*old.learners, *new.learners], [*old.rates, *new.rates])
+        self.model = WeightedSum(
+            old.start, [*old.learners, *new.learners], [*old.rates, *new.rates]
+        )
         return self
 
     def predict(self, X: np.ndarray) -> np.ndarray:
@@ -211,7 +213,7 @@ class MyBooster:
 
 class StartsFromZero(MyBooster):
     def fit(self, X: np.ndarray, y: np.ndarray) -> MyBooster:
-        self.model = Ensemble(0, [], [])
+        self.model = WeightedSum(0, [], [])
         return self.boost_on(X, y, self.n_estimators, self.learning_rate)
 
 

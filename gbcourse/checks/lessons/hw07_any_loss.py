@@ -10,7 +10,7 @@ import numpy as np
 
 from gbcourse.checks import Dice, Function, Mistake, Pencil, samples
 from gbcourse.checks.drawing import DATA, EXPECTED, YOURS, Result, model_curves
-from gbcourse.checks.learners import Ensemble, Fit
+from gbcourse.checks.learners import Fit, WeightedSum
 from gbcourse.checks.leaves import boost_leaves, four_leaves, two_leaves
 from gbcourse.checks.pencil import slip
 from gbcourse.checks.running import model_predictions, returned_parts
@@ -204,7 +204,7 @@ def boost_any_loss(
     start: float | None = None,
     target: Callable[[np.ndarray, np.ndarray], np.ndarray] | None = None,
     leaf: Callable[[Any, np.ndarray, np.ndarray], float] = searched_leaf,
-) -> Ensemble:
+) -> WeightedSum:
     start = searched_leaf(loss, y, np.zeros(len(y))) if start is None else start
     target = target or (lambda y, F: -loss.gradient(y, F))
     return boost_leaves(X, y, fit_leaves, [rate] * n_rounds, start, target, partial(leaf, loss))

@@ -1,7 +1,8 @@
 """The start of a submission's process.
 
-With no arguments it is that process. On Linux it is given `SOCKET LIBRARY...` instead: it imports
-the libraries once, and forks a process for each request, which saves most of the time of grading.
+It imports the libraries named after its first argument. If that is "alone", it then is the process.
+On Linux it is a socket instead, and a process is forked for each request, which saves most of the
+time of grading.
 """
 
 import contextlib
@@ -42,9 +43,9 @@ def fork_on_request(requests: socket.socket, kernel: Kernel) -> None:
 
 
 if __name__ == "__main__":
-    if len(sys.argv) == 1:
-        Kernel().live()
     for library in sys.argv[2:]:
         with contextlib.suppress(Exception):  # whoever needs it will meet the error again
             importlib.import_module(library)
+    if sys.argv[1] == "alone":
+        Kernel().live()
     fork_on_request(socket.socket(fileno=int(sys.argv[1])), Kernel())

@@ -6,9 +6,9 @@ from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
+from sklearn.utils import check_random_state
 
 from gbcourse.arrays import Floats
-from gbcourse.splits import Limits
 from gbcourse.tree_fitter import TreeFitter
 
 Rule = tuple[str, Callable[[Any], bool]]
@@ -77,17 +77,32 @@ def tree_fitter(estimator: Any, X: Floats, l2: float = 0.0) -> TreeFitter:
     n_rows, n_features = X.shape
 
     def rows(setting: Any) -> int:
-        return int(setting) if isinstance(setting, Integral) else ceil(setting * n_rows)
+        return (
+            min(int(setting), n_rows + 1)
+            if isinstance(setting, Integral)
+            else ceil(setting * n_rows)
+        )
 
-    leaf = rows(estimator.min_samples_leaf)
-    split = max(rows(estimator.min_samples_split), 2 * leaf)
-    limits = Limits(estimator.max_depth or inf, split, leaf, float(l2))
-
-    wanted = estimator.max_features
-    if wanted is None:
-        wanted = n_features
-    elif isinstance(wanted, str):
-        wanted = {"sqrt": sqrt, "log2": log2}[wanted](n_features)  # type: ignore[operator]
+    wanted = estimator.max_features or n_features
+    if isinstance(wanted, str):
+        wanted = sqrt(n_features) if wanted == "sqrt" else log2(n_features)
     elif not isinstance(wanted, Integral):
         wanted *= n_features
-    return TreeFitter(X, limits, max(1, int(wanted)), estimator.max_bins)
+    return TreeFitter(
+        X,
+        estimator.max_bins and min(int(estimator.max_bins), n_rows),
+        max_depth=min(int(estimator.max_depth or n_rows), n_rows),
+        min_samples_split=max(
+            rows(estimator.min_samples_split), 2 * rows(estimator.min_samples_leaf)
+        ),
+        min_samples_leaf=rows(estimator.min_samples_leaf),
+        max_features=max(1, min(int(wanted), n_features)),
+        l2=float(l2),
+    )
+
+
+def draw_seed(random_state: Any) -> int:
+    """One whole number from which all of a fit's randomness follows."""
+    if isinstance(random_state, Integral):
+        return int(random_state)
+    return int(check_random_state(random_state).randint(2**31 - 1))

@@ -1,0 +1,109 @@
+"""The compiler is felt once, only by what fits, and can be switched off."""
+
+import ast
+import graphlib
+import json
+import os
+import runpy
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from numpy.testing import assert_allclose
+
+import gbcourse
+
+PACKAGE = Path(gbcourse.__file__).parent
+
+EVERY_PATH = """
+import json, numpy as np, pandas as pd
+from gbcourse import BoostedClassifier, BoostedRanker, BoostedRegressor, RegressionTree
+rng = np.random.default_rng(0)
+X, y = rng.integers(0, 9, (60, 3)) * 1.0, rng.integers(0, 3, 60)
+X[::7, 1] = np.nan
+few = {"n_estimators": 3, "random_state": 0}
+frozen = np.asfortranarray(X)
+frozen.flags.writeable = False
+results = [
+    RegressionTree(max_features=2, random_state=0).fit(X, y, y + 1).predict(frozen),
+    RegressionTree(max_depth=np.int32(2)).fit(X[:, :1].astype("f"), y).predict(X[:1, :1]),
+    BoostedRegressor(loss="huber", subsample=0.7, **few).fit(frozen, y).predict(X[::2]),
+    BoostedRegressor(newton=True, l2_regularization=1, max_bins=4, **few).fit(X, y).predict(X),
+    BoostedClassifier(n_iter_no_change=2, **few).fit(pd.DataFrame(X), y).predict_proba(X),
+    *BoostedClassifier(newton=True, max_bins=300, **few).fit(X, y).staged_predict_proba(X[:1]),
+    BoostedRanker(**few).fit(X, y, qid=np.arange(60) % 4).predict(X),
+]
+results = np.concatenate([result.ravel() for result in results]).tolist()
+"""
+
+
+def python(code, **environment):
+    command = [sys.executable, "-c", code]
+    return subprocess.check_output(command, env=os.environ | environment, text=True)
+
+
+def test_the_same_source_runs_as_plain_python_under_a_debuggers_eye():
+    trace = "import sys; seen = set(); sys.setprofile(lambda f, *_: seen.add(f.f_code.co_name))"
+    code = (
+        f"import gbcourse.estimators; {trace}\n{EVERY_PATH}\nprint(json.dumps([results, [*seen]]))"
+    )
+    plain, seen = json.loads(python(code, NUMBA_DISABLE_JIT="1"))
+    exec(EVERY_PATH, fast := {})
+    assert_allclose(plain, fast["results"], rtol=1e-12, atol=1e-12)
+    assert {"grow", "split_gain", "histogram", "find_leaves", "_lambdas"} <= set(seen)
+
+
+def test_after_compiling_once_no_later_process_compiles_anything():
+    prepare = "from gbcourse.course.compiling import compile_booster; compile_booster()"
+    python(prepare)
+    watch = "from numba.core.event import *; register('numba:compile', r := RecordingListener())"
+    assert python(f"{watch}\n{EVERY_PATH}\nprint(len(r.buffer))") == "0\n"
+
+
+@pytest.mark.parametrize("command", ["--help", "grade --help", "release --help"])
+def test_what_fits_nothing_does_not_import_numba(command):
+    code = f"""
+import contextlib, sys, gbcourse.cli, gbcourse.datasets, gbcourse.grading.batch, gbcourse.losses
+with contextlib.suppress(SystemExit):
+    gbcourse.cli.main({command.split()})
+print("numba" in sys.modules)"""
+    assert python(code).endswith("False\n")
+
+
+def test_the_algorithm_and_the_estimators_have_no_import_cycle():
+    files = [*PACKAGE.glob("[a-z]*.py"), *PACKAGE.glob("estimators/[a-z]*.py")]
+    imports = {
+        ".".join(file.relative_to(PACKAGE.parent).with_suffix("").parts): {
+            name
+            for node in ast.walk(ast.parse(file.read_bytes()))
+            if isinstance(node, ast.ImportFrom)
+            for name in [node.module, *(f"{node.module}.{alias.name}" for alias in node.names)]
+        }
+        for file in files
+    }
+    order = list(graphlib.TopologicalSorter(imports).static_order())
+    assert order.index("gbcourse.tree") < order.index("gbcourse.boosting")
+
+
+@pytest.mark.parametrize(
+    ("system", "machine", "minor", "changes"),
+    [
+        ("linux", "x86_64", 11, False),
+        ("linux", "aarch64", 14, False),
+        ("darwin", "arm64", 14, False),
+        ("darwin", "x86_64", 13, False),
+        ("darwin", "x86_64", 14, True),
+        ("win32", "AMD64", 11, False),
+        ("win32", "ARM64", 11, True),
+        ("linux", "x86_64", 99, True),
+    ],
+)
+def test_run_py_picks_a_python_that_numba_has_a_wheel_for(
+    system, machine, minor, changes, monkeypatch
+):
+    monkeypatch.delenv("UV_PYTHON", raising=False)
+    python_option = runpy.run_path(str(PACKAGE.parent / "run.py"))["python_option"]
+    option = python_option(system, machine, minor)
+    assert bool(option) == changes
+    assert not changes or not python_option(system, machine, int(option[1].removeprefix("3.")))
