@@ -301,7 +301,9 @@ def sigmoid(F: Floats) -> Floats:
 
 
 def average(values: Floats, weight: Weights = None) -> float:
-    return float(np.average(values, weights=weight))
+    return float(
+        values.sum() / len(values) if weight is None else np.average(values, weights=weight)
+    )
 
 
 def quantile(values: Floats, alpha: float, weight: Weights = None) -> float:

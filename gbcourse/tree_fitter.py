@@ -28,7 +28,7 @@ class TreeFitter:
         """Grow a tree on the rows marked in `keep`, or on all. Return it, and each row's leaf."""
         rows = self.all_rows if keep is None else self.all_rows[keep]
         h = self.ones if h is None else np.ascontiguousarray(h)
-        scale = np.abs(g).max() or 1.0  # so that the squares of sums neither overflow nor vanish
+        scale = float(np.abs(g).max()) or 1.0  # so that squared sums neither overflow nor vanish
         given = self.recipe, rows, g / scale, h, self._feature_orders(seed)
         if self.bins:
             nodes, depth, leaf_of_row = grow_on_bins(self.bins, *given)
