@@ -35,3 +35,15 @@ def by_class(scores: Floats) -> Floats:
 def side_by_side(vectors: list[Floats]) -> Floats:
     """The inverse of `by_class`."""
     return vectors[0] if len(vectors) == 1 else np.array(vectors).T
+
+
+def rows_by_leaf(leaf_of_row: Indices) -> dict[int, Indices]:
+    """The rows of each leaf. A row whose leaf is -1 is in none."""
+    order = leaf_of_row.argsort(kind="stable")
+    groups = np.split(order, np.flatnonzero(np.diff(leaf_of_row[order])) + 1)
+    return {leaf_of_row[rows[0]]: rows for rows in groups if leaf_of_row[rows[0]] >= 0}
+
+
+def sum_by_leaf(values: Floats, leaf_of_row: Indices, n_nodes: int) -> Floats:
+    """Add up one number a row within each leaf."""
+    return np.bincount(leaf_of_row + 1, values, n_nodes + 1)[1:].astype(float, copy=False)

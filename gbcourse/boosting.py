@@ -43,6 +43,7 @@ class Learner(Protocol):
 def boost(
     train: Sample, F: Floats, learner: Learner, rate: float, rounds: range
 ) -> Iterator[tuple[Any, Floats]]:
+    """Start from the scores F, and yield each round's learner with the new F."""
     for m in rounds:
         r = -train.gradient(F)  # the pseudo-residuals
         fitted, step = learner.fit(r, F, m)  # fit h_m and search: step = γ_m h_m(x)
@@ -70,10 +71,9 @@ class TreeLearner:
 
     def fit(self, r: Floats, F: Floats, m: int) -> tuple[list[Tree], Floats]:
         y, weight, loss = self.train.y, self.train.weight, self.train.loss_at(F)
-        # h is divided by, and it underflows to 0 where the model is certain.
-        h = np.maximum(loss.curvature(y, F), 1e-16) if self.newton else None
-        trees, step = self._grow(-r, h, loss, F, m)
-        if h is None and loss.leaf_rule != "newton":
+        hessian = self._hessian(loss, F) if self.newton else None
+        trees, step = self._grow(r, hessian, loss, F, m)
+        if not self.newton and loss.leaf_rule != "newton":
             return trees, step
 
         # Newton's parabola can be far flatter than the loss. Then its bottom is much too far away,
@@ -81,29 +81,42 @@ class TreeLearner:
         for attempt in range(MOST_HALVINGS):
             if not loss.is_raised_by(self.rate * step, y, F, weight):
                 break
-            if h is not None and attempt == 0:
-                # The flat rows have chosen the splits too. Doubling the mean h ends their hold.
-                trees, step = self._grow(-r, h + np.average(h, 0, weight), loss, F, m)
+            if hessian is not None and attempt == 0:
+                # The same parabolas chose the splits, so halve by growing again with steeper ones.
+                steeper = hessian + np.average(hessian, axis=0, weights=weight)
+                trees, step = self._grow(r, steeper, loss, F, m)
             else:
-                for array in [step, *(tree.value for tree in trees)]:
-                    array /= 2
+                step = step / 2
+                for tree in trees:
+                    tree.value /= 2
         return trees, step
 
+    def _hessian(self, loss: Any, F: Floats) -> Floats:
+        hessian = np.asarray(loss.hessian(self.train.y, F))
+        if hessian.shape != F.shape or not np.isfinite(hessian).all():
+            raise ValueError(f"loss.hessian(y, F) must give finite numbers of shape {F.shape}.")
+        # A leaf divides by it, and it underflows to 0 where the model is certain.
+        return np.maximum(hessian / loss.damping, 1e-16)
+
     def _grow(
-        self, g: Floats, h: Floats | None, loss: Loss, F: Floats, m: int
+        self, r: Floats, hessian: Floats | None, loss: Loss, F: Floats, m: int
     ) -> tuple[list[Tree], Floats]:
-        """A tree for each column of g, and the step that they take together."""
+        """A tree for each column of r, and the step that they take together."""
         y, weight = self.train.y, self.train.weight
         keep = draw_rows(len(y), self.subsample, self.seed, m)
         trees, leaves = [], []
-        for k, g_k in enumerate(by_class(g)):
-            h_k = weight if h is None else weighted(by_class(h)[k], weight)
-            tree, leaf = self.fitter.fit(weighted(g_k, weight), h_k, keep, [self.seed, m, k + 1])
+        for k, g in enumerate(by_class(weighted(-r, weight))):
+            h = weight if hessian is None else weighted(by_class(hessian)[k], weight)
+            tree, leaf_of_row = self.fitter.fit(g, h, keep, seed=[self.seed, m, k + 1])
             trees.append(tree)
-            leaves.append(leaf)
-        if h is None:
-            loss.fill_leaves([tree.value for tree in trees], leaves, y, F, weight)
+            leaves.append(leaf_of_row)
+        values = [tree.value for tree in trees]
+        if not self.newton:
+            loss.fill_leaves(values, leaves, y, F, weight)
+        if loss.step_limit < np.inf and self.rate > 0:
+            # A leaf of rows that were all confidently wrong lowers the loss however far it goes.
+            for value in values:
+                value.clip(-loss.step_limit / self.rate, loss.step_limit / self.rate, out=value)
         if keep is not None:  # the rows that were left out move too
             leaves = [tree.apply(self.train.X) for tree in trees]
-        steps = [tree.value[leaf] for tree, leaf in zip(trees, leaves, strict=True)]
-        return trees, side_by_side(steps)
+        return trees, side_by_side([value[at] for value, at in zip(values, leaves, strict=True)])

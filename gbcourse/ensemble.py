@@ -21,15 +21,21 @@ class Ensemble:
         self.has_trees = bool(rounds) and isinstance(rounds[0][0], Tree)
         if self.has_trees:  # lay them end to end, so that one compiled call can add them all up
             trees = self.table_of_learners.ravel()
-            self._trees = (
-                np.cumsum([0] + [len(tree.left) for tree in trees]),
-                np.array([tree.depth for tree in trees]),
-                np.repeat(rates, np.size(start)),
-                *(
-                    np.concatenate([getattr(tree, name) for tree in trees])
-                    for name in ("feature", "threshold", "left", "missing_left", "value")
-                ),
+            feature, threshold, left, missing_left, value = (
+                np.concatenate([getattr(tree, name) for tree in trees])
+                for name in ("feature", "threshold", "left", "missing_left", "value")
             )
+            roots = np.cumsum([0] + [len(tree.left) for tree in trees])
+            depths, rate_of_tree = (
+                np.array([t.depth for t in trees]),
+                np.repeat(rates, np.size(start)),
+            )
+            # Numba indexes faster with numbers that cannot be negative.
+            questions = feature.astype(np.uint32), threshold, left.astype(np.uint32), missing_left
+            self._trees = roots, depths, rate_of_tree, *questions, value
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Ensemble, (self.start, self.rounds, self.rates)  # a pickle needs each tree only once
 
     def scores(self, X: Floats) -> Floats:
         """F for each row of X, after the last round."""
@@ -49,6 +55,7 @@ class Ensemble:
     def _add(self, F: Floats, X: Floats, rounds: range) -> Floats:
         """Add some rounds to F, in place."""
         if self.has_trees:
+            self.rounds[0][0].check_shape(X)
             add_trees(F.T.reshape(-1, len(X)), X, rounds.start, rounds.stop, *self._trees)
         else:
             for m in rounds:

@@ -14,7 +14,7 @@ from gbcourse.arrays import Floats, Indices, Mask
 from gbcourse.compiled import compiled, compiled_into_callers
 
 TIE = 1e-10  # gains this close, relatively, count as equal: rounding must not pick the split
-BLANK = (0.0,) * 8  # a line of the table of nodes, whose entries are the arrays of a `Tree`
+Search = Callable[..., tuple[float, float, float]]  # such as `best_exact_split`
 
 
 class Recipe(NamedTuple):
@@ -35,8 +35,27 @@ class Node(NamedTuple):
     rows: Indices
     G: float
     H: float
-    offset: float  # taken off every target. Without λ that changes no gain, and it saves digits
-    rounding: float  # gains closer than this are equal; 0 if all the rows have one target
+    offset: float  # their mean g / h. Taking it off changes no gain, and saves digits; 0 with λ
+    rounding: float  # gains that differ by less than this differ by rounding alone
+
+
+class Entry(NamedTuple):
+    """One node of a finished tree. `Tree` says what each number means."""
+
+    feature: float
+    threshold: float
+    left: float
+    missing_left: float
+    value: float
+    weight: float
+    gain: float
+    clearance: float
+
+
+@compiled
+def make_leaf(G: float, H: float, l2: float) -> Entry:
+    value = -G / (H + l2)
+    return Entry(0.0, np.inf, 0.0, 1.0, value=value, weight=H, gain=0.0, clearance=0.0)
 
 
 @compiled
@@ -71,8 +90,44 @@ def best_exact_split(
 
 
 @compiled_into_callers
+def choose_split(
+    search: Search,
+    summary: Any,
+    recipe: Recipe,
+    features: Indices,
+    node: Node,
+    g: Floats,
+    h: Floats,
+) -> tuple[float, int, float, float]:
+    """Search the first `max_features` features that can be split; return the best, and where."""
+    best, best_column, best_below, best_above = -np.inf, 0, 0.0, 0.0
+    n_searched = 0
+    for feature in features:
+        can_be_split = False
+        for column in range(recipe.first_column[feature], recipe.first_column[feature + 1]):
+            gain, below, above = search(recipe, summary, column, node, g, h)
+            can_be_split |= gain > -np.inf
+            wins_tie = column < best_column and tie_limit(gain, node.rounding) >= best
+            if gain > tie_limit(best, node.rounding) or wins_tie:
+                best, best_column, best_below, best_above = gain, column, below, above
+        n_searched += can_be_split
+        if n_searched == recipe.max_features:
+            break
+    return best, best_column, best_below, best_above
+
+
+@compiled
+def grow_exactly(
+    order: Indices, recipe: Recipe, rows: Indices, g: Floats, h: Floats, feature_orders: Indices
+) -> tuple[Floats, int, Indices]:
+    """`order` lists the rows from low to high in each column."""
+    root = order[:, 0:]  # a slice, as the children's will be
+    return grow(best_exact_split, divide_order, root, recipe, rows, g, h, feature_orders)
+
+
+@compiled_into_callers
 def grow(
-    best_split: Callable[..., tuple[float, float, float]],
+    search: Search,
     divide: Callable[..., tuple[Any, Any]],
     summary: Any,
     recipe: Recipe,
@@ -81,76 +136,79 @@ def grow(
     h: Floats,
     feature_orders: Indices,
 ) -> tuple[Floats, int, Indices]:
-    """Return a table of nodes, the tree's depth, and each row's leaf (-1 if not among `rows`).
+    """Return a table of entries, the tree's depth, and each row's leaf (-1 if not among `rows`).
 
-    `best_split` searches a node's `summary`, and `divide` makes its children's. For exact splits
-    the summary is the rows in order of each column; `histograms.py` has the other kind.
+    `search` looks through a node's `summary`, and `divide` makes its children's. Here the summary
+    is the node's part of `order`; in `histograms.py` it is a histogram.
     """
-    table, tree_depth, n_searches = [BLANK], 0, 0
+    blank = make_leaf(0.0, 1.0, 0.0)  # holds a node's place until its turn comes
+    entries, tree_depth, n_searches = [blank], 0, 0
     leaf_of_row, goes_left = np.full(len(g), -1), np.empty(len(g), np.bool_)
-    pending = [(0, 0, add_up(rows, g, h, recipe.l2), summary)]
+    pending = [(0, 0, make_node(rows, g, h, recipe.l2), summary)]
     while pending:
         index, depth, node, summary = pending.pop()
 
-        gain, column, below, above = -np.inf, 0, 0.0, 0.0
+        gain, column, below, above = -np.inf, 0, 0.0, 0.0  # no split, unless one is found
         if depth < recipe.max_depth and len(node.rows) >= recipe.min_samples_split:
-            n_tried = 0
-            for feature in feature_orders[n_searches % len(feature_orders)]:
-                if n_tried == recipe.max_features or not node.rounding:
-                    break
-                for c in range(recipe.first_column[feature], recipe.first_column[feature + 1]):
-                    found, low, high = best_split(recipe, summary, c, node, g, h)
-                    ties = gain <= tie_limit(found, node.rounding) and c < column
-                    if found > tie_limit(gain, node.rounding) or ties:
-                        gain, column, below, above = found, c, low, high
-                n_tried += found > -np.inf  # a feature that cannot be split does not count
+            features = feature_orders[n_searches % len(feature_orders)]
             n_searches += 1
+            if targets_differ(node.rows, g, h):
+                gain, column, below, above = choose_split(
+                    search, summary, recipe, features, node, g, h
+                )
 
-        if gain < -node.rounding:  # a leaf. A gain of zero is taken, as XOR needs
-            table[index] = (0.0, np.inf, 0.0, 1.0, -node.G / (node.H + recipe.l2), node.H, 0.0, 0.0)
+        if gain < -node.rounding:  # a gain of zero will do, as XOR needs one
+            entries[index] = make_leaf(node.G, node.H, recipe.l2)
             tree_depth = max(tree_depth, depth)
             for row in node.rows:
                 leaf_of_row[row] = index
             continue
 
-        rows, n_left = np.empty_like(node.rows), 0
+        parted, n_left = np.empty_like(node.rows), 0
         for row in node.rows:
             goes_left[row] = recipe.columns[column, row] <= below
             n_left += int(goes_left[row])
-        partition(node.rows, goes_left, n_left, rows)
-        left, right = add_up(rows[:n_left], g, h, recipe.l2), add_up(rows[n_left:], g, h, recipe.l2)
+        partition(node.rows, goes_left, n_left, parted)
+        left = make_node(parted[:n_left], g, h, recipe.l2)
+        right = make_node(parted[n_left:], g, h, recipe.l2)
         of_left = of_right = summary
         if depth + 1 < recipe.max_depth:
             of_left, of_right = divide(summary, goes_left, left.rows, right.rows, g, h)
 
-        child, threshold = len(table), midpoint(below, above)
-        question = float(column), threshold, float(child), 1.0 * (left.H >= right.H)
-        table[index] = (*question, 0.0, 0.0, gain, threshold - below)
-        table += [BLANK, BLANK]
+        child, threshold = len(entries), midpoint(below, above)
+        entries[index] = Entry(
+            feature=float(column),
+            threshold=threshold,
+            left=float(child),
+            missing_left=1.0 * (left.H * (1 + TIE) >= right.H),
+            value=0.0,
+            weight=0.0,
+            gain=gain,
+            clearance=threshold - below,
+        )
+        entries += [blank, blank]
         pending += [(child + 1, depth + 1, right, of_right), (child, depth + 1, left, of_left)]
-    return np.array(table), tree_depth, leaf_of_row
+    return np.array(entries), tree_depth, leaf_of_row
 
 
 @compiled
-def grow_exactly(
-    order: Indices, recipe: Recipe, rows: Indices, g: Floats, h: Floats, feature_orders: Indices
-) -> tuple[Floats, int, Indices]:
-    root = order[:, 0:]  # a slice, as the children's will be
-    return grow(best_exact_split, divide_order, root, recipe, rows, g, h, feature_orders)
-
-
-@compiled
-def add_up(rows: Indices, g: Floats, h: Floats, l2: float) -> Node:
-    G = H = difference = 0.0
+def make_node(rows: Indices, g: Floats, h: Floats, l2: float) -> Node:
+    G = H = size = 0.0
     for row in rows:
         G += g[row]
         H += h[row]
-    first_target = g[rows[0]] / h[rows[0]]
-    for row in rows:  # dividing can move the last digit, so look for more than that
-        if abs(g[row] / h[row] - first_target) > 1e-15 * abs(first_target):
-            difference = g[row] / h[row] - first_target
-            break
-    return Node(rows, G, H, 0.0 if l2 else G / H, (TIE * difference) ** 2 * H)
+        size += abs(g[row])
+    return Node(rows, G, H, 0.0 if l2 else G / H, (1e-14 * size) ** 2 / (H + l2))
+
+
+@compiled
+def targets_differ(rows: Indices, g: Floats, h: Floats) -> bool:
+    """By more than the last digit, which dividing can move."""
+    first = g[rows[0]] / h[rows[0]]
+    for row in rows:  # noqa: SIM110 (Numba has no `any` for this)
+        if abs(g[row] / h[row] - first) > 1e-15 * abs(first):
+            return True
+    return False
 
 
 @compiled

@@ -53,15 +53,15 @@ def best_binned_split(
         H_L += sums[b, 1]
         n_left += sums[b, 2]
         if min(n_left, len(node.rows) - n_left) >= recipe.min_samples_leaf:
-            gains[b] = split_gain(G_L, max(H_L, 1e-15 * H), G, H, recipe.l2)
+            gain = split_gain(G_L, max(H_L, 1e-15 * H), G, H, recipe.l2)
+            # An empty bin is no place to split, though subtraction may have left a trace in it.
+            gains[b] = gain if sums[b, 2] else -np.inf
             best = max(best, gains[b])
 
-    below = 0  # the bins on each side of the split, of those that have rows in this node
-    while below + 1 < len(sums) and (
-        tie_limit(gains[below], node.rounding) < best or not sums[below, 2]
-    ):
+    below = 0
+    while tie_limit(gains[below], node.rounding) < best:
         below += 1
-    above = min(below + 1, len(sums) - 1)
+    above = min(below + 1, len(sums) - 1)  # the next bin that has rows in this node
     while above + 1 < len(sums) and not sums[above, 2]:
         above += 1
     return best, bins.highest[first + below], bins.lowest[first + above]

@@ -8,8 +8,20 @@ from typing import Any, Literal
 import numpy as np
 from scipy.special import log_softmax, logit, softmax
 
-from gbcourse.arrays import Floats, Indices, Weights, by_class, pick, weighted
+from gbcourse.arrays import (
+    Floats,
+    Indices,
+    Weights,
+    by_class,
+    pick,
+    rows_by_leaf,
+    sum_by_leaf,
+    weighted,
+)
 from gbcourse.line_search import line_search, root
+
+# This far in log-odds takes a probability from 0 to 1 in every digit, so no step need be longer.
+NO_TO_YES = 75.0
 
 
 class Loss:
@@ -22,8 +34,10 @@ class Loss:
     #: Whether a leaf gets the `best_step` for its rows, one Newton step, or the mean
     #: negative gradient that the tree put there.
     leaf_rule: Literal["best", "newton", "mean"] = "best"
-    #: A factor on Newton steps.
+    #: A factor on Newton steps: (K - 1) / K for K classes.
     damping = 1.0
+    #: The furthest that one round may move a score, after the learning rate.
+    step_limit = np.inf
 
     def value(self, y: Floats, F: Floats) -> Floats:
         """The loss of each row."""
@@ -45,32 +59,26 @@ class Loss:
         self, values: list[Floats], leaves: list[Indices], y: Floats, F: Floats, weight: Weights
     ) -> None:
         """Set the `values` of each class's tree, given each row's leaf (-1 for a row left out)."""
-        if self.leaf_rule == "best":
-            ((value,), (leaf,)) = values, leaves
-            order = leaf.argsort(kind="stable")
-            for rows in np.split(order, np.flatnonzero(np.diff(leaf[order])) + 1):
-                if leaf[rows[0]] >= 0:
-                    value[leaf[rows[0]]] = self.best_step(y[rows], F[rows], pick(weight, rows))
-        elif self.leaf_rule == "newton":
+        if self.leaf_rule == "best":  # lesson 07
+            for leaf, rows in rows_by_leaf(leaves[0]).items():
+                values[0][leaf] = self.best_step(y[rows], F[rows], pick(weight, rows))
+        elif self.leaf_rule == "newton":  # lesson 08
             gradients = by_class(weighted(self.gradient(y, F), weight))
-            hessians = by_class(weighted(self.curvature(y, F), weight))
-            for value, leaf, g, h in zip(values, leaves, gradients, hessians, strict=True):
-                G, H = (np.bincount(leaf + 1, each, len(value) + 1)[1:] for each in (g, h))
-                value[:] = -G / np.where(H > 1e-150, H, np.inf)  # where the loss is flat, no step
-
-    def curvature(self, y: Floats, F: Floats) -> Floats:
-        """The h of a Newton step, -G / H."""
-        return self.hessian(y, F) / self.damping  # type: ignore[attr-defined]
+            hessians = by_class(weighted(self.hessian(y, F), weight))  # type: ignore[attr-defined]
+            for k, value in enumerate(values):
+                G = sum_by_leaf(gradients[k], leaves[k], len(value))
+                H = sum_by_leaf(hessians[k], leaves[k], len(value))
+                value[:] = -self.damping * G / np.where(H > 1e-150, H, np.inf)  # flat: no step
 
     def is_raised_by(self, step: Floats, y: Floats, F: Floats, weight: Weights = None) -> bool:
         """Whether adding `step` to F would make the loss worse, by more than rounding."""
         before = self.score(y, F, weight)
         return not self.score(y, F + step, weight) <= before + 1e-13 * abs(before)
 
-    def step_along(self, direction: Floats, y: Floats, F: Floats, weight: Weights = None) -> float:
-        """γ: the multiple of a learner's predictions that is best to add to F."""
-        size = float(np.abs(direction).max()) or 1.0
-        unit = direction / size
+    def step_along(self, h: Floats, y: Floats, F: Floats, weight: Weights = None) -> float:
+        """γ: the multiple of a learner's predictions h that is best to add to F."""
+        size = float(np.abs(h).max()) or 1.0
+        unit = h / size
         weighted_unit = weighted(unit, weight)
         with np.errstate(over="ignore"):
             step = line_search(
@@ -164,7 +172,7 @@ class Huber(Loss):
         return capped * (size - 0.5 * capped)
 
     def gradient(self, y: Floats, F: Floats) -> Floats:
-        return (F - y).clip(-self.delta, self.delta)
+        return np.clip(F - y, -self.delta, self.delta)
 
     def best_step(self, y: Floats, F: Floats, weight: Weights = None) -> float:
         residual = y - F
@@ -228,6 +236,7 @@ class LogLoss(Loss):
     """For y of 0 or 1: minus the log of the probability given to the truth. F is the log-odds."""
 
     leaf_rule = "newton"
+    step_limit = NO_TO_YES
 
     def value(self, y: Floats, F: Floats) -> Floats:
         return np.log1p(np.exp(-np.abs(F))) + np.maximum(F, 0) - y * F  # log(1 + e^F) - y·F
@@ -271,6 +280,7 @@ class MulticlassLogLoss(Loss):
     """Log loss with a column of F for each class; y is a table with a 1 in each row's class."""
 
     leaf_rule = "newton"
+    step_limit = NO_TO_YES
 
     def __init__(self, n_classes: int) -> None:
         self.damping = (n_classes - 1) / n_classes  # the classes all step at once (Friedman, 2001)
@@ -297,7 +307,7 @@ class MulticlassLogLoss(Loss):
 def sigmoid(F: Floats) -> Floats:
     """The probability that log-odds F stand for."""
     with np.errstate(over="ignore"):  # 1 / (1 + inf) is the right answer
-        return 1 / (1 + np.exp(-F))
+        return 1 / (1 + np.exp(np.negative(F)))
 
 
 def average(values: Floats, weight: Weights = None) -> float:

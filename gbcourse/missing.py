@@ -17,7 +17,7 @@ class MissingValues:
         self.rows, self.features = np.isnan(X).nonzero()
         copies = 1 + (np.bincount(self.features, minlength=X.shape[1]) > 0)
         self.first_column = np.append(0, copies.cumsum())
-        self.feature_of = np.arange(X.shape[1], dtype=np.uint32).repeat(copies)
+        self.feature_of = np.arange(X.shape[1]).repeat(copies)
         self.sends_left = np.append(False, self.feature_of[1:] == self.feature_of[:-1])
 
     def columns(self, X: Floats) -> Floats:

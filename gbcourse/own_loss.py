@@ -55,16 +55,21 @@ def _check_gradient(loss: Loss, y: Floats) -> None:
     start = loss.best_constant(y)
     size = 1e-5 * (abs(start) or 1.0)
     # Near 0 and near the best constant, and on neither, since a loss may have a kink there.
-    F, y = np.repeat([123 * size, start + 123 * size], len(y)), np.tile(y, 2)
-    low, middle, high = (loss.value(y, F + shift) for shift in (-size, 0, size))
-    slope, gradient = (high - low) / (2 * size), loss.gradient(y, F)
+    places = [np.full(len(y), 123 * size), np.full(len(y), start + 123 * size)]
+    low, middle, high = (
+        np.concatenate([loss.value(y, F + d) for F in places]) for d in (-size, 0, size)
+    )
+    slope, gradient = (
+        (high - low) / (2 * size),
+        np.concatenate([loss.gradient(y, F) for F in places]),
+    )
     doubt = (np.abs(high - 2 * middle + low) + 1e-14 * np.abs(middle).max()) / size
     sure = (np.abs(slope) > 100 * doubt) & (gradient != 0)
     factor = np.median(slope[sure] / gradient[sure]) if sure.any() else 1.0
     excess = np.abs(slope - factor * gradient) - doubt - 0.02 * np.abs(slope)
     if sure.any() and excess[row := excess.argmax()] > 1e-3 * np.abs(slope).mean():
         raise ValueError(
-            f"loss.gradient is not the derivative of loss.value: at y = {y[row]:g} and "
-            f"F = {F[row]:g} it gives {gradient[row]:g}, and the slope is {slope[row]:g}. Do they "
-            "belong to the same loss?"
+            f"loss.gradient is not the derivative of loss.value: at y = {y[row % len(y)]:g} and "
+            f"F = {np.ravel(places)[row]:g} it gives {gradient[row]:g}, and the slope is "
+            f"{slope[row]:g}. Do they belong to the same loss?"
         )

@@ -6,7 +6,7 @@ from numpy.typing import ArrayLike
 
 from gbcourse.arrays import Floats, Indices, Weights
 from gbcourse.compiled import compiled
-from gbcourse.losses import Loss
+from gbcourse.losses import NO_TO_YES, Loss
 
 TOP = 30  # a pair counts if either row is among its query's first 30; work stays linear in rows
 
@@ -119,6 +119,7 @@ class LambdaRank(Loss):
     """
 
     leaf_rule = "newton"
+    step_limit = NO_TO_YES
 
     def __init__(self, queries: Queries, normalize: bool = False) -> None:
         self.queries, self.normalize = queries, normalize

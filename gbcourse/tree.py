@@ -51,8 +51,7 @@ class Tree:
     def apply(self, X: ArrayLike) -> Indices:
         """The leaf that each row of X ends in."""
         X = as_table(X)
-        if X.ndim != 2 or X.shape[1] != self.n_features:
-            raise ValueError(f"X must have shape (rows, {self.n_features}). Got {X.shape}.")
+        self.check_shape(X)
         leaf = find_leaves(
             X, self.feature, self.threshold, self.left, self.missing_left, self.depth
         )
@@ -61,6 +60,10 @@ class Tree:
     def predict(self, X: ArrayLike) -> Floats:
         """The value of the leaf that each row of X ends in."""
         return self.value[self.apply(X)]
+
+    def check_shape(self, X: Floats) -> None:
+        if X.ndim != 2 or X.shape[1] != self.n_features:
+            raise ValueError(f"X must have shape (rows, {self.n_features}). Got {X.shape}.")
 
     def summed_upwards(self, at_leaves: Floats) -> Floats:
         """Give every node the total of the leaves below it."""
@@ -77,7 +80,10 @@ class Tree:
 def find_leaves(
     X: Floats, feature: Indices, threshold: Floats, left: Indices, missing_left: Mask, depth: int
 ) -> Indices:
-    """Start every row at the root, and move them all down one level at a time."""
+    """Start every row at the root, and move them all down one level at a time.
+
+    The processor can then work on several rows at once, as none waits for another.
+    """
     at = np.zeros(len(X), np.uint32)
     for _ in range(depth):
         for row in range(len(X)):

@@ -28,6 +28,11 @@ class TreeFitter:
         """Grow a tree on the rows marked in `keep`, or on all. Return it, and each row's leaf."""
         rows = self.all_rows if keep is None else self.all_rows[keep]
         h = self.ones if h is None else np.ascontiguousarray(h)
+        if not g.shape == h.shape == self.ones.shape:  # compiled code does not check its indices
+            raise ValueError(
+                f"A loss's gradient and hessian must have one number a row, shape "
+                f"{self.ones.shape}. Got {g.shape} and {h.shape}."
+            )
         scale = float(np.abs(g).max()) or 1.0  # so that squared sums neither overflow nor vanish
         given = self.recipe, rows, g / scale, h, self._feature_orders(seed)
         if self.bins:
@@ -39,7 +44,7 @@ class TreeFitter:
             nodes, depth, leaf_of_row = grow_exactly(order, *given)
 
         column, threshold, left, missing_left, value, weight, gain, clearance = nodes.T.copy()
-        question = column.astype(np.uint32), threshold, left.astype(np.uint32), missing_left == 1
+        question = column.astype(np.intp), threshold, left.astype(np.intp), missing_left == 1
         amounts = value * scale, weight, gain * (scale * scale), clearance
         tree = Tree(*question, *amounts, depth, self.all_features.size)
         if len(self.missing.rows):

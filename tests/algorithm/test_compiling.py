@@ -107,3 +107,26 @@ def test_run_py_picks_a_python_that_numba_has_a_wheel_for(
     option = python_option(system, machine, minor)
     assert bool(option) == changes
     assert not changes or not python_option(system, machine, int(option[1].removeprefix("3.")))
+
+
+AWKWARD_FITS = """
+import numpy as np
+from gbcourse import BoostedClassifier
+for seed in range(300):
+    rng = np.random.default_rng(seed)
+    n, pick = rng.integers(4, 60), lambda *options: options[rng.integers(len(options))]
+    X, y = rng.normal(size=(n, 3)).round(pick(0, 3)), np.arange(n) % pick(2, 3)
+    X[rng.random(X.shape) < pick(0, 0.3)] = np.nan
+    model = BoostedClassifier(
+        n_estimators=25, learning_rate=1, max_depth=pick(1, 6, None), newton=pick(True, False),
+        max_bins=pick(None, 2, 255), max_features=pick(None, 1), min_samples_leaf=pick(1, 3, 99),
+        subsample=pick(1.0, 0.5), random_state=0,
+    ).fit(X, y, pick(None, 10 ** rng.uniform(-12, 0, n)))
+    assert np.isfinite(model.decision_function(X)).all()
+    assert all(tree.weight[tree.left == 0].all() for tree in model.estimators_.ravel())
+print(seed)
+"""
+
+
+def test_no_awkward_fit_reads_outside_an_array(tmp_path):
+    assert python(AWKWARD_FITS, NUMBA_BOUNDSCHECK="1", NUMBA_CACHE_DIR=str(tmp_path)) == "299\n"

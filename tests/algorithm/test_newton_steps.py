@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
+from sklearn.datasets import load_wine, make_classification
 from tables import class_table
 
 from gbcourse import BoostedClassifier, BoostedRanker, BoostedRegressor, datasets, losses
@@ -36,6 +37,43 @@ def rare_class(seed=1):
 def test_a_rare_class_keeps_a_low_loss(settings, seed):
     model = BoostedClassifier(random_state=0, **settings).fit(*rare_class(seed))
     assert model.train_score_.max() < 0.02
+
+
+@pytest.mark.parametrize(
+    "settings", [{"learning_rate": 1}, {"learning_rate": 0.5, "subsample": 0.5}]
+)
+@pytest.mark.parametrize("newton", [False, True])
+def test_unequal_classes_keep_a_moderate_loss_on_new_rows(settings, newton):
+    shape = {"n_informative": 6, "n_classes": 5, "weights": [0.8, 0.1, 0.06, 0.03], "flip_y": 0.03}
+    X, y = make_classification(3000, 10, **shape, random_state=0)
+    model = BoostedClassifier(**settings, newton=newton, random_state=0)
+    assert model.fit(X[::2], y[::2], X_val=X[1::2], y_val=y[1::2]).validation_score_.max() < 5
+
+
+def test_bins_cope_with_hessians_that_have_all_but_vanished():
+    X, y = load_wine(return_X_y=True)
+    assert BoostedClassifier(newton=True, max_bins=255, max_depth=6).fit(X, y).score(X, y) == 1
+
+
+class HuberWithHessian(losses.Huber):
+    def hessian(self, y, F):
+        return 1.0 * (np.abs(y - F) <= self.delta)
+
+
+@pytest.mark.parametrize("max_bins", [None, 20])
+@pytest.mark.parametrize("order", [1, -1])
+def test_one_flat_row_does_not_make_all_splits_tie(max_bins, order):
+    X, y = np.arange(20.0)[:, None], np.append(-5, np.repeat([-0.5, 0.5], [9, 10]))
+    model = BoostedRegressor(loss=HuberWithHessian(), newton=True, l2_regularization=1, init="zero")
+    model.set_params(n_estimators=1, max_depth=1, max_bins=max_bins).fit(X[::order], y[::order])
+    assert model.estimators_[0, 0].threshold[0] == 9.5
+
+
+@pytest.mark.parametrize("hessian", [1.0, np.ones(1), np.full(9, np.nan)], ids=str)
+def test_a_malformed_hessian_is_named(hessian):
+    loss = type("Own", (LogCosh,), {"hessian": lambda *_: hessian})()
+    with pytest.raises(ValueError, match="loss.hessian.*finite numbers of shape"):
+        BoostedRegressor(loss=loss, newton=True).fit(np.eye(9), np.arange(9))
 
 
 def test_poisson_predicts_no_more_than_about_the_largest_count():

@@ -188,3 +188,18 @@ def test_a_rows_score_does_not_depend_on_how_many_rows_come_with_it(classes):
     assert_array_equal(model.decision_function(X[:1]), scores[:1])
     assert_array_equal(model.decision_function(np.tile(X, (200, 1)))[-200:], scores)
     assert_array_equal(list(model.staged_decision_function(X))[-1], scores)
+
+
+def test_a_feature_counts_towards_max_features_if_nan_can_go_to_one_side_only():
+    X = np.column_stack([[0, 0, 1, np.nan], [0, 1, 0, 1]])  # the first splits only with NaN right
+    stump = RegressionTree(max_depth=1, max_features=1, min_samples_leaf=2)
+    asked = {
+        stump.set_params(random_state=s).fit(X, [0, 9, 1, 9]).tree_.feature[0] for s in range(9)
+    }
+    assert asked == {0, 1}
+
+
+def test_an_ensemble_refuses_a_table_that_is_too_narrow():
+    X, y = regression_table()
+    with pytest.raises(ValueError, match=r"shape \(rows, 4\)"):
+        BoostedRegressor(n_estimators=2).fit(X, y).ensemble_.scores(X[:, :2])

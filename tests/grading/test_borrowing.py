@@ -3,6 +3,7 @@
 import io
 import pickle
 import re
+from pathlib import Path
 from types import CodeType, FunctionType
 
 import cloudpickle
@@ -136,7 +137,8 @@ def where(code):
 def code_of(answer):
     answer = getattr(answer, "func", answer)
     members = vars(answer).values() if isinstance(answer, type) else [answer]
-    return {where(m.__code__) for m in members if isinstance(m, FunctionType)} - {("<string>", 2)}
+    places = {where(m.__code__) for m in members if isinstance(m, FunctionType)}
+    return {place for place in places if "gbcourse" in Path(place[0]).parts}  # not `dataclass`'s
 
 
 @pytest.mark.parametrize("name", assignments())
