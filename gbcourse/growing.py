@@ -73,12 +73,12 @@ def tie_limit(gain: float, rounding: float) -> float:
 
 @compiled_into_callers
 def best_exact_split(
-    recipe: Recipe, order: Indices, column: int, node: Node, g: Floats, h: Floats
+    recipe: Recipe, order: Indices, column: int, node: Node, g: Floats, h: Floats, to_beat: float
 ) -> tuple[float, float, float]:
-    """The best gain in one column, and the values just below and just above that split."""
+    """A column's best gain over `to_beat`, and the values just below and above that split."""
     x, rows = recipe.columns[column], order[column]
     G, H = node.G - node.offset * node.H, node.H
-    best, to_beat, at = -np.inf, -np.inf, 0
+    best, at = -np.inf, 0
     G_L = H_L = 0.0
     for i in range(len(rows) - recipe.min_samples_leaf):  # move one row at a time to the left
         G_L += g[rows[i]] - node.offset * h[rows[i]]
@@ -105,7 +105,9 @@ def choose_split(
     for feature in features:
         can_be_split = False
         for column in range(recipe.first_column[feature], recipe.first_column[feature + 1]):
-            gain, below, above = search(recipe, summary, column, node, g, h)
+            # Drawn features come in any order, and each has to show whether it can be split.
+            to_beat = -np.inf if recipe.max_features < len(features) else best
+            gain, below, above = search(recipe, summary, column, node, g, h, to_beat)
             can_be_split |= gain > -np.inf
             wins_tie = column < best_column and tie_limit(gain, node.rounding) >= best
             if gain > tie_limit(best, node.rounding) or wins_tie:

@@ -40,7 +40,7 @@ def histogram(bins: Bins, rows: Indices, g: Floats, h: Floats) -> Floats:
 
 @compiled_into_callers
 def best_binned_split(
-    recipe: Recipe, summary: Summary, column: int, node: Node, g: Floats, h: Floats
+    recipe: Recipe, summary: Summary, column: int, node: Node, g: Floats, h: Floats, to_beat: float
 ) -> tuple[float, float, float]:
     """As `best_exact_split`, but moving a whole bin at a time to the left."""
     bins, first = summary[0], summary[0].first[column]
@@ -59,7 +59,7 @@ def best_binned_split(
             best = max(best, gains[b])
 
     below = 0
-    while tie_limit(gains[below], node.rounding) < best:
+    while best > to_beat and tie_limit(gains[below], node.rounding) < best:
         below += 1
     above = min(below + 1, len(sums) - 1)  # the next bin that has rows in this node
     while above + 1 < len(sums) and not sums[above, 2]:
