@@ -1,5 +1,6 @@
 """environment.yml asks conda for what pyproject.toml asks pip for."""
 
+import re
 import tomllib
 from pathlib import Path
 
@@ -32,3 +33,11 @@ def test_the_conda_environment_has_the_same_packages_and_bounds():
         "pip",
         "--editable .",
     }
+
+
+def test_the_lock_has_a_numpy_wheel_for_every_python_that_numba_has_one_for():
+    lock = (ROOT / "uv.lock").read_text(encoding="utf-8")
+    numba, numpy = (
+        set(re.findall(rf"/{name}-[\d.]+-(cp3\d+)", lock)) for name in ("numba", "numpy")
+    )
+    assert numba and numba <= numpy
