@@ -113,8 +113,12 @@ class Launcher:
             "JOBLIB_MULTIPROCESSING": "0",  # so that `n_jobs` needs no second process
             "MPLBACKEND": "agg",
         }
-        if not os.access(PACKAGE, os.W_OK):  # Numba would then keep its work in the temporary home
-            environment["NUMBA_CACHE_DIR"] = str(data_folder() / "numba")
+        # Where Numba keeps this user's compiled booster, if that is not beside the package.
+        if folder := os.environ.get("NUMBA_CACHE_DIR"):
+            environment["NUMBA_CACHE_DIR"] = os.path.abspath(folder)
+        elif not os.access(PACKAGE, os.W_OK):
+            caches = os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")
+            environment["NUMBA_CACHE_DIR"] = os.path.join(caches, "numba")
         if FORKS:  # keep Matplotlib's list of fonts from one batch to the next
             environment["MPLCONFIGDIR"] = str(data_folder() / "matplotlib")
         if sys.platform == "win32":  # Windows starts no Python without these
