@@ -38,9 +38,8 @@ class TreeFitter:
         if self.bins:
             nodes, depth, leaf_of_row = grow_on_bins(self.bins, *given)
         else:
-            order = self.order.copy()
-            if keep is not None:
-                order = order.compress(keep[order].ravel()).reshape(len(order), -1)
+            order = self.order  # the grower rearranges it, so each tree gets a copy
+            order = order.copy() if keep is None else _only(order, keep)
             nodes, depth, leaf_of_row = grow_exactly(order, *given)
 
         column, threshold, left, missing_left, value, weight, gain, clearance = nodes.T.copy()
@@ -57,3 +56,8 @@ class TreeFitter:
             return self.all_features
         n_searches = min(2 ** min(self.recipe.max_depth, 32), len(self.all_rows))  # at most
         return np.random.default_rng(seed).random((n_searches, self.all_features.size)).argsort()
+
+
+def _only(order: Indices, keep: Mask) -> Indices:
+    """Drop the same rows from every column's line; what remains is still in order."""
+    return order.compress(keep[order].ravel()).reshape(len(order), -1)
