@@ -38,7 +38,7 @@ class TreeFitter:
         if self.bins:
             nodes, depth, leaf_of_row = grow_on_bins(self.bins, *given)
         else:
-            order = self.order  # the grower rearranges it, so each tree gets a copy
+            order: Indices = self.order  # the grower rearranges it, so each tree gets a copy
             order = order.copy() if keep is None else _only(order, keep)
             nodes, depth, leaf_of_row = grow_exactly(order, *given)
 
