@@ -46,8 +46,8 @@ def boost(
     """Start from the scores F, and yield each round's learner with the new F."""
     for m in rounds:
         r = -train.gradient(F)  # the pseudo-residuals
-        fitted, step = learner.fit(r, F, m)  # fit h_m and search: step = γ_m h_m(x)
-        F = F + rate * step  # F_m = F_{m-1} + ν γ_m h_m(x)
+        fitted, move = learner.fit(r, F, m)  # fit h_m and search: move = γ_m h_m(x)
+        F = F + rate * move  # F_m = F_{m-1} + ν γ_m h_m(x)
         yield fitted, F
 
 
@@ -72,24 +72,24 @@ class TreeLearner:
     def fit(self, r: Floats, F: Floats, m: int) -> tuple[list[Tree], Floats]:
         y, weight, loss = self.train.y, self.train.weight, self.train.loss_at(F)
         hessian = self._hessian(loss, F) if self.newton else None
-        trees, step = self._grow(r, hessian, loss, F, m)
+        trees, move = self._grow(r, hessian, loss, F, m)
         if not self.newton and loss.leaf_rule != "newton":
-            return trees, step
+            return trees, move
 
         # Newton's parabola can be far flatter than the loss. Then its bottom is much too far away,
-        # and the step is unsound: it raises the loss. Halve it until it does not.
+        # and the move is unsound: it raises the loss. Halve it until it does not.
         for attempt in range(MOST_HALVINGS):
-            if not loss.is_raised_by(self.rate * step, y, F, weight):
+            if not loss.is_raised_by(self.rate * move, y, F, weight):
                 break
             if hessian is not None and attempt == 0:
                 # The same parabolas chose the splits, so halve by growing again with steeper ones.
                 steeper = hessian + np.average(hessian, axis=0, weights=weight)
-                trees, step = self._grow(r, steeper, loss, F, m)
+                trees, move = self._grow(r, steeper, loss, F, m)
             else:
-                step = step / 2
+                move = move / 2
                 for tree in trees:
                     tree.value /= 2
-        return trees, step
+        return trees, move
 
     def _hessian(self, loss: Any, F: Floats) -> Floats:
         hessian = np.asarray(loss.hessian(self.train.y, F))
@@ -101,7 +101,7 @@ class TreeLearner:
     def _grow(
         self, r: Floats, hessian: Floats | None, loss: Loss, F: Floats, m: int
     ) -> tuple[list[Tree], Floats]:
-        """A tree for each column of r, and the step that they take together."""
+        """A tree for each column of r, and the move that they make together."""
         y, weight = self.train.y, self.train.weight
         keep = draw_rows(len(y), self.subsample, self.seed, m)
         trees, leaves = [], []
