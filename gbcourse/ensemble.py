@@ -26,10 +26,8 @@ class Ensemble:
                 for name in ("feature", "threshold", "left", "missing_left", "value")
             )
             roots = np.cumsum([0] + [len(tree.left) for tree in trees])
-            depths, rate_of_tree = (
-                np.array([t.depth for t in trees]),
-                np.repeat(rates, np.size(start)),
-            )
+            depths = np.array([tree.depth for tree in trees])
+            rate_of_tree = np.repeat(rates, np.size(start))
             # Numba indexes faster with numbers that cannot be negative.
             questions = feature.astype(np.uint32), threshold, left.astype(np.uint32), missing_left
             self._trees = roots, depths, rate_of_tree, *questions, value
@@ -39,12 +37,12 @@ class Ensemble:
 
     def scores(self, X: Floats) -> Floats:
         """F for each row of X, after the last round."""
-        X, F = as_table(X), self.starting_scores(len(X))
+        X, F = self._table(X), self.starting_scores(len(X))
         return self._add(F, X, range(len(self.rounds)))
 
     def staged_scores(self, X: Floats) -> Iterator[Floats]:
         """F for each row of X after round 1, after round 2, and so on."""
-        X, F = as_table(X), self.starting_scores(len(X))
+        X, F = self._table(X), self.starting_scores(len(X))
         for m in range(len(self.rounds)):
             yield self._add(F, X, range(m, m + 1)).copy(order="F")
 
@@ -52,10 +50,15 @@ class Ensemble:
         """F_0 for that many rows, stored class by class so that each column is contiguous."""
         return np.full((n_rows, *np.shape(self.start)), self.start, order="F")
 
+    def _table(self, X: Floats) -> Floats:
+        X = as_table(X)
+        if self.has_trees:
+            self.rounds[0][0].check_shape(X)
+        return X
+
     def _add(self, F: Floats, X: Floats, rounds: range) -> Floats:
         """Add some rounds to F, in place."""
         if self.has_trees:
-            self.rounds[0][0].check_shape(X)
             add_trees(F.T.reshape(-1, len(X)), X, rounds.start, rounds.stop, *self._trees)
         else:
             for m in rounds:

@@ -59,10 +59,8 @@ def _check_gradient(loss: Loss, y: Floats) -> None:
     low, middle, high = (
         np.concatenate([loss.value(y, F + d) for F in places]) for d in (-size, 0, size)
     )
-    slope, gradient = (
-        (high - low) / (2 * size),
-        np.concatenate([loss.gradient(y, F) for F in places]),
-    )
+    slope = (high - low) / (2 * size)
+    gradient = np.concatenate([loss.gradient(y, F) for F in places])
     doubt = (np.abs(high - 2 * middle + low) + 1e-14 * np.abs(middle).max()) / size
     sure = (np.abs(slope) > 100 * doubt) & (gradient != 0)
     factor = np.median(slope[sure] / gradient[sure]) if sure.any() else 1.0

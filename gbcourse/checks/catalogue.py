@@ -4,6 +4,7 @@ import importlib
 import pkgutil
 from dataclasses import dataclass
 from functools import cache
+from types import ModuleType
 
 from gbcourse.checks import lessons
 from gbcourse.checks.exercise import Exercise
@@ -30,11 +31,15 @@ def assignment_names() -> list[str]:
     return sorted(name.removeprefix(PREFIX) for name in modules if name.startswith(PREFIX))
 
 
+def module_of(name: str) -> ModuleType:
+    return importlib.import_module(f"{lessons.__name__}.{PREFIX}{name}")
+
+
 def assignment(name: str) -> Assignment:
     """One homework, without importing the others."""
     if name not in (known := assignment_names()):
         raise ValueError(f"There is no homework {name!r}. There are: {', '.join(known)}.")
-    module = importlib.import_module(f"{lessons.__name__}.{PREFIX}{name}")
+    module = module_of(name)
     return Assignment(name, module.TITLE, tuple(module.EXERCISES))
 
 

@@ -16,7 +16,6 @@ from typing import Any
 import cloudpickle
 
 import gbcourse
-from gbcourse.checks import assignments
 from gbcourse.checks.running import Question
 from gbcourse.course.files import course_folder
 from gbcourse.grading.cells import blank_homework
@@ -69,10 +68,8 @@ def supplied_helpers(assignment: str) -> bytes:
     """What the homework's set-up cell imports from the checks, by module and name."""
     supplied: dict[str, dict[str, Any]] = defaultdict(dict)
     for node in ast.parse(ALWAYS_SUPPLIED + blank_homework(assignment).setup).body:
-        if isinstance(node, ast.ImportFrom) and (name := node.module or "").startswith(
-            CHECKS + "."
-        ):
-            module = importlib.import_module(name)
+        if isinstance(node, ast.ImportFrom) and str(node.module).startswith(CHECKS + "."):
+            module = importlib.import_module(name := str(node.module))
             supplied[name] |= {alias.name: getattr(module, alias.name) for alias in node.names}
     return _pickled(dict(supplied))
 
@@ -87,7 +84,6 @@ def _pickled(content: Any) -> bytes:
 
     So they can be written beside the references, in files that a submission cannot read.
     """
-    assignments()
     for name, module in sys.modules.copy().items():
         if name.startswith(CHECKS + ".") and name not in KEPT:
             cloudpickle.register_pickle_by_value(module)

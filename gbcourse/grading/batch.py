@@ -34,7 +34,6 @@ from gbcourse.grading.table import grades_csv
 
 # Slow imports, each made once for the whole class if any notebook's code matches its pattern.
 LIBRARIES = {
-    r"scipy|gbcourse\.losses": "scipy.optimize",
     r"matplotlib|pylab|\bplots\b": "matplotlib.pyplot",
     r"pandas": "pandas",
     r"sklearn": "sklearn.ensemble",

@@ -12,7 +12,6 @@ from gbcourse.grading.statements import BrokenCell
 PYTHON = list(sys.version_info[:2])
 FREE_F_STRINGS = [3, 12]  # from here on, f"{d["n"]}" is valid
 
-
 # Errors that can come from the computer, and not from the input that an answer is given.
 SURROUNDINGS = r"(Attribute|Import|ModuleNotFound|FileNotFound|Permission|OS|Key|EOF)Error"
 

@@ -2,7 +2,6 @@
 
 import ast
 import contextlib
-import importlib
 import inspect
 import re
 from collections import defaultdict
@@ -10,8 +9,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 
-from gbcourse.checks import assignments, learners, lessons, normalise_id
-from gbcourse.checks.catalogue import PREFIX
+from gbcourse.checks import assignments, learners, normalise_id
+from gbcourse.checks.catalogue import module_of
 from gbcourse.course.files import course_folder
 from gbcourse.grading.cells import blank_homework, read_notebook
 from gbcourse.grading.results import Submission
@@ -59,7 +58,8 @@ def _same_answers(assignment: str, group: list[Submission]) -> Iterator[Finding]
     for submission in group:
         answer = submission.written_answer
         passages = [_words(text) for text in [answer, *answer.split("\n\n")] if _is_long(text)]
-        passages += [words for words in model if words in _words(answer)]
+        whole = _words(answer)
+        passages += [words for words in model if words in whole]
         for words in dict.fromkeys(passages):
             alike[words].append((submission, answer))
     by_authors = {
@@ -77,8 +77,7 @@ def _same_functions(assignment: str, group: list[Submission]) -> Iterator[Findin
         for lines, _ in _functions(source)
         for line in lines
     }
-    checks = importlib.import_module(f"{lessons.__name__}.{PREFIX}{assignment}")
-    references = [inspect.getsource(checks), inspect.getsource(learners)]
+    references = [inspect.getsource(module_of(assignment)), inspect.getsource(learners)]
     authors: list[tuple[Submission | str, list[str]]] = [
         ("The course's solution", _solutions(assignment, code=True)),
         ("The course's checks", references),

@@ -120,9 +120,8 @@ class Store:
     def _upgrade(self) -> None:
         for name in self._written:
             if (self._out / name).exists():
-                (copy := self._out / BEFORE_UPGRADE / name).parent.mkdir(
-                    parents=True, exist_ok=True
-                )
+                copy = self._out / BEFORE_UPGRADE / name
+                copy.parent.mkdir(parents=True, exist_ok=True)
                 shutil.copy2(self._out / name, copy)
         self.kept.append(self._out / BEFORE_UPGRADE)
         results = map(_read_json, self._folder.glob("*.json"))
