@@ -14,9 +14,11 @@ dependencies:
   - jupyter_client>=8.6
   - jupyter_core>=5.7
   - jupyterlab>=4.2
+  - latex2mathml>=3.77
   - lightgbm>=4.5
   - markupsafe>=2.1
   - matplotlib-base>=3.9
+  - mistune>=3.1
   - nbclient>=0.10
   - nbformat>=5.10
   - numba>=0.61
@@ -27,6 +29,7 @@ dependencies:
   - pygments>=2.17
   - scikit-learn>=1.7
   - scipy>=1.13
+  - tornado>=6.4
   - tqdm>=4.66
   - traitlets>=5.13
   - xgboost>=3.0

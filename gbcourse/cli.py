@@ -1,12 +1,19 @@
 """The `gbcourse` command. Each subcommand imports its own machinery, so that it starts quickly."""
 
 import argparse
+import importlib
 import sys
 from collections.abc import Sequence
 from pathlib import Path
 
 from gbcourse.course import CourseError
 from gbcourse.course.files import authors_folder, course_folder, lessons
+
+FOR_INSTRUCTORS = {
+    "grade": ("gbcourse.grading.command", "auto-mark a class's homework"),
+    "mark": ("gbcourse.marking.command", "mark the written answers in your browser"),
+    "exam": ("gbcourse.exam.command", "make a paper for each student, and a key"),
+}
 
 
 def _start(args: argparse.Namespace) -> int:
@@ -71,12 +78,10 @@ def _parser(command: str) -> argparse.ArgumentParser:
     start.add_argument("--allow-root", action="store_true", help="let JupyterLab run as root")
     start.set_defaults(run=_start)
 
-    grade = add("grade", "mark a folder of submitted homework (for instructors)")
-    if command == "grade":
-        from gbcourse.grading.command import add_arguments, run
-
-        add_arguments(grade)
-        grade.set_defaults(run=run)
+    for name, (module, summary) in FOR_INSTRUCTORS.items():
+        subparser = add(name, f"{summary} (for instructors)")
+        if command == name:
+            importlib.import_module(module).add_arguments(subparser)
 
     refresh = add("refresh", "run lessons and store their outputs (for authors)")
     refresh.add_argument(

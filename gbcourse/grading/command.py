@@ -42,6 +42,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         action="store_true",
         help="run the notebooks with access to your files and network; for work that you trust",
     )
+    parser.set_defaults(run=run)
 
 
 def homework_name(text: str) -> str:
