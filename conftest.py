@@ -1,9 +1,12 @@
-"""Which notebooks pytest runs, and in what order the two workers take their work."""
+"""Which notebooks pytest runs, in what order the workers take them, and the tests' browser."""
 
 import os
+import shutil
+from collections.abc import Iterator
 from pathlib import Path
 
 import pytest
+from playwright.sync_api import Browser, Error, sync_playwright
 
 from gbcourse.course import ONE_THREAD
 from gbcourse.course.files import LESSON_PATTERN
@@ -40,3 +43,19 @@ def pytest_ignore_collect(collection_path: Path) -> bool | None:
 def pytest_collection_modifyitems(items: list[pytest.Item]) -> None:
     # The sort is stable, so the cells of a lesson keep their order.
     items.sort(key=lambda item: [not item.nodeid.startswith(start) for start in LONGEST_FIRST])
+
+
+@pytest.fixture
+def browser(request: pytest.FixtureRequest) -> Iterator[Browser]:
+    on_path = shutil.which("chromium") or shutil.which("chromium-browser")
+    with sync_playwright() as playwright:
+        try:
+            browser = playwright.chromium.launch(
+                executable_path=on_path, channel=None if on_path else "chrome"
+            )
+        except Error as error:
+            if request.config.getoption("--require-browser"):
+                raise
+            pytest.skip(f"needs Chromium on the PATH, or Chrome: {error.message.splitlines()[0]}")
+        yield browser
+        browser.close()

@@ -2,7 +2,6 @@
 
 import json
 import os
-import shutil
 import subprocess
 import sys
 import time
@@ -12,7 +11,7 @@ from urllib.parse import urlsplit
 import nbformat
 import psutil
 import pytest
-from playwright.sync_api import Error, expect, sync_playwright
+from playwright.sync_api import expect
 
 from gbcourse.course.files import course_folder, lessons
 from gbcourse.course.save_hook import WIDGET_VIEW
@@ -31,21 +30,6 @@ JUPYTER_OPTIONS = [
 ]
 NOTEBOOK = "window.jupyterapp?.shell.currentWidget"
 KERNEL = f"{NOTEBOOK}?.sessionContext?.session?.kernel"
-
-
-@pytest.fixture
-def browser(request):
-    on_path = shutil.which("chromium") or shutil.which("chromium-browser")
-    where = {"executable_path": on_path} if on_path else {"channel": "chrome"}
-    with sync_playwright() as playwright:
-        try:
-            browser = playwright.chromium.launch(**where)
-        except Error as error:
-            if request.config.getoption("--require-browser"):
-                raise
-            pytest.skip(f"needs Chromium on the PATH, or Chrome: {error.message.splitlines()[0]}")
-        yield browser
-        browser.close()
 
 
 @pytest.fixture
