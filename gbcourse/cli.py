@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from gbcourse.course import CourseError
-from gbcourse.course.files import authors_folder, course_folder, lessons
+from gbcourse.course.files import authors_folder, course_folder, find_name, lessons
 
 FOR_INSTRUCTORS = {
     "grade": ("gbcourse.grading.command", "auto-mark a class's homework"),
@@ -18,15 +18,43 @@ FOR_INSTRUCTORS = {
 
 def _start(args: argparse.Namespace) -> int:
     from gbcourse.course.compiling import compile_booster
-    from gbcourse.course.start import deliver, describe, launch
+    from gbcourse.course.copies import Copies, Outcome
+    from gbcourse.course.start import describe, launch
 
-    course, folder = course_folder(), args.folder.expanduser().resolve()
-    print(describe(deliver(course, folder), folder), flush=True)
+    course, folder = course_folder(), _students_folder(args.folder)
+    report = Copies(course, folder).update()
+    print(describe(report, folder), flush=True)
     compile_booster(lambda: print("Compiling the booster. This is needed only once.", flush=True))
     if not args.no_launch:
         as_root = ["--allow-root"] if args.allow_root else []
         launch(folder, lessons(course)[0].name, [*as_root, *args.jupyter_options])
+    return int(any(outcome is Outcome.FAILED for outcome, _ in report))
+
+
+def _restore(args: argparse.Namespace) -> int:
+    from gbcourse.course.copies import Copies
+
+    folder = _students_folder(args.folder)
+    if not folder.is_dir():
+        raise CourseError(f"there is no folder {folder}; give yours after the notebook's name")
+    copies = Copies(course_folder(), folder)
+    name = find_name(args.notebook, copies.names)
+    kept = copies.restore(name)
+    print(f"{folder / name} is now the course's version.")
+    if kept:
+        print(f"Yours is beside it, as {kept.name}")
+        print("If it is open in JupyterLab, choose File > Reload Notebook from Disk.")
     return 0
+
+
+def _students_folder(given: Path | None) -> Path:
+    from gbcourse.course.copies import RECORD
+
+    # JupyterLab's terminal opens inside the student's folder.
+    here = Path.cwd()
+    homes = [here, here.parent] if here.name == "homework" else [here]
+    default = next((home for home in homes if (home / RECORD).exists()), Path("my-course"))
+    return (given or default).expanduser().resolve()
 
 
 def _refresh(args: argparse.Namespace) -> int:
@@ -60,23 +88,28 @@ def _parser(command: str) -> argparse.ArgumentParser:
     def add(name: str, summary: str, epilog: str | None = None) -> argparse.ArgumentParser:
         return commands.add_parser(name, help=summary, description=summary, epilog=epilog)
 
+    def add_folder(subparser: argparse.ArgumentParser) -> None:
+        where = "where your copies live (default: my-course, or the copy that you are in)"
+        subparser.add_argument("folder", nargs="?", type=Path, metavar="FOLDER", help=where)
+
     start = add(
         "start",
-        "copy the lessons and homework to your own folder, and open JupyterLab",
-        "No file is overwritten. Options after -- go to JupyterLab: gbcourse start -- --port=9000",
+        "copy the lessons and homework to your own folder, update them, and open JupyterLab",
+        "A notebook that you have changed is never touched. "
+        "Options after -- go to JupyterLab: gbcourse start -- --port=9000",
     )
-    start.add_argument(
-        "folder",
-        nargs="?",
-        type=Path,
-        default="my-course",
-        metavar="FOLDER",
-        help="where your copies live (default: %(default)s)",
-    )
+    add_folder(start)
     start.add_argument("--no-launch", action="store_true", help="copy, but do not open JupyterLab")
     # JupyterLab refuses to run as root and asks for this flag, so it must work as it is typed.
     start.add_argument("--allow-root", action="store_true", help="let JupyterLab run as root")
     start.set_defaults(run=_start)
+
+    restore = add("restore", "put a notebook back as the course has it, and keep yours beside it")
+    restore.add_argument(
+        "notebook", metavar="NOTEBOOK", help="a number or name, such as 02 or homework/02"
+    )
+    add_folder(restore)
+    restore.set_defaults(run=_restore)
 
     for name, (module, summary) in FOR_INSTRUCTORS.items():
         subparser = add(name, f"{summary} (for instructors)")

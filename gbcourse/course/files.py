@@ -1,6 +1,6 @@
 """Where the course's notebooks are."""
 
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
 from gbcourse.course import CourseError
 
@@ -35,3 +35,17 @@ def student_notebooks(folder: Path) -> list[Path]:
     """Return what a student receives from `folder`: all but the solutions."""
     homework = sorted((folder / "homework").glob("*.ipynb"))
     return [*lessons(folder), *folder.glob("glossary.ipynb"), *homework]
+
+
+def find_name(typed: str, names: list[str]) -> str:
+    """Return the one of `names` meant by a number (`2`, `homework/2`), a name or a path."""
+    path = PureWindowsPath(typed)  # takes either kind of slash
+    prefix = "homework/" if path.parent.name == "homework" else ""
+    wanted = prefix + (f"{path.name:0>2}_" if path.name.isdigit() else f"{path.stem}.ipynb")
+    for name in names:
+        if name.startswith(wanted):
+            return name
+    raise CourseError(
+        f"the course has no notebook {typed!r}. Give a lesson's number or name, "
+        "such as 02, or a homework's, such as homework/02"
+    )

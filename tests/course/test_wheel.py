@@ -39,7 +39,7 @@ def test_the_only_notebooks_are_the_lessons_and_homework(installed, for_students
 
 
 def test_the_code_the_data_and_the_jupyter_setting_are_packed(installed):
-    package = ["gbcourse/**/*.py", "gbcourse/data/*"]
+    package = ["gbcourse/**/*.py", "gbcourse/**/*.json", "gbcourse/data/*"]
     assert names(installed, *package) == names(ROOT, *package)
     assert names(installed, "gbcourse/data/*.csv")
     assert names(installed, "*.data/data/etc/jupyter/jupyter_server_config.d/gbcourse.json")
@@ -57,5 +57,5 @@ def test_start_delivers_from_the_wheel_under_a_path_with_spaces_and_accents(
         env=os.environ | {"PYTHONPATH": str(installed)},
         check=True,
     )
-    assert names(tmp_path / "mes leçons", "**/*") == for_students
+    assert names(tmp_path / "mes leçons", "**/*.ipynb") == for_students
     assert (tmp_path / "mes leçons" / lesson.name).read_bytes().endswith(marker)

@@ -1,0 +1,35 @@
+"""Write files so that an interruption leaves none half written, and no name is used twice."""
+
+import os
+from collections.abc import Callable, Iterator
+from itertools import count
+from pathlib import Path
+
+
+def write_whole(path: Path, content: bytes, make_way: Callable[[], object] = lambda: None) -> None:
+    """Make `path` hold all of `content`, or leave it as it was.
+
+    `make_way` is called once the content is safely on the disk, just before it takes the name.
+    """
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{path.name}.{os.getpid()}.part")
+    try:
+        with draft.open("wb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        make_way()
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def unused_name(path: Path, label: str) -> Path:
+    """Return the first of `name.label.ipynb`, `name.label-2.ipynb`, ... that is free."""
+    return next(other for other in _labelled(path, label) if not os.path.lexists(other))
+
+
+def _labelled(path: Path, label: str) -> Iterator[Path]:
+    yield path.with_stem(f"{path.stem}.{label}")
+    for number in count(2):
+        yield path.with_stem(f"{path.stem}.{label}-{number}")
