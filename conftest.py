@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -13,6 +14,8 @@ from gbcourse.course.files import LESSON_PATTERN
 
 # Workers and kernels inherit this. Threads on top of workers would only fight for the cores.
 os.environ.update(ONE_THREAD)
+
+sys.path.insert(0, str(Path(__file__).parent / "docs" / "site"))  # as docs/conf.py does
 
 NOTEBOOKS = Path(__file__).parent / "notebooks"
 

@@ -15,6 +15,7 @@ extensions = [
     "sphinx.ext.mathjax",
     "sphinx-mathjax-offline",
     "course_pages",
+    "live_explorers",
 ]
 
 root_doc = "README"

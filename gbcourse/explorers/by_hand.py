@@ -12,6 +12,7 @@ from gbcourse.explorers.explorer import Explorer
 from gbcourse.explorers.layout import side_by_side
 from gbcourse.explorers.marks import mark
 from gbcourse.explorers.sliders import slider
+from gbcourse.explorers.trail import Trail
 from gbcourse.losses import SquaredError
 from gbcourse.plots import style
 from gbcourse.plots.models import flat, table_of
@@ -25,21 +26,17 @@ def cut(X: ArrayLike, y: ArrayLike, *, ylabel: str = "y") -> Explorer:
     values = np.unique(x)
     if len(values) < 3 or np.isnan(values).any():
         raise ValueError("X needs at least three different values, and no missing ones.")
-    tried: dict[float, float] = {}
 
     def draw(data: Axes, errors: Axes, cut: float) -> str:
         left = x <= cut
         means = target[left].mean(), target[~left].mean()
         fitted = np.where(left, *means)
-        tried[cut] = np.mean((target - fitted) ** 2)
+        error = np.mean((target - fitted) ** 2)
         data.vlines(x, fitted, target, color=style.RESIDUAL, linewidth=1)
         data.plot([values[0], cut, cut, values[-1]], np.repeat(means, 2), color=style.LEARNER)
-        errors.plot(list(tried), list(tried.values()), ".", color=style.DATA)
-        errors.plot(cut, tried[cut], "o", color=style.LEARNER, markersize=9)
-        return (
-            f"Mean squared error {style.number(tried[cut])}; "
-            f"your best so far is {style.number(min(tried.values()))}"
-        )
+        trail.visit(cut, error)
+        errors.plot(cut, error, "o", color=style.LEARNER, markersize=9)
+        return f"Mean squared error {style.number(error)}{trail.remark}"
 
     no_cut = plots.curves(
         values[[0, -1]],
@@ -51,10 +48,11 @@ def cut(X: ArrayLike, y: ArrayLike, *, ylabel: str = "y") -> Explorer:
     )
     backdrop = side_by_side(plots.fit(X, y, ylabel=ylabel), no_cut)
     backdrop.axes[1].lines[0].set(color=style.DATA, linewidth=1)
+    trail = Trail(backdrop.axes[1])
     cuts = ((values[:-1] + values[1:]) / 2).tolist()
     controls = {"cut": slider("cut", cuts, cuts[len(cuts) // 2])}
     return Explorer(
-        backdrop, draw, controls, "a stump on the data, and the error of each cut tried"
+        backdrop, draw, controls, "a stump on the data, and the error of each cut tried", trail
     )
 
 

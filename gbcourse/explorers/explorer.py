@@ -1,6 +1,6 @@
 """Sliders joined to a picture. Axes and data are drawn once; a move redraws only what changes."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from io import BytesIO
 from typing import Any, cast
 
@@ -14,6 +14,7 @@ from PIL import Image
 from gbcourse.explorers import layout
 from gbcourse.explorers.sliders import value_of
 from gbcourse.explorers.still import still
+from gbcourse.explorers.trail import Trail
 from gbcourse.plots import style
 from gbcourse.plots.picture import Picture, bundle
 
@@ -34,6 +35,9 @@ class Explorer:
         The value of each is passed to `draw` under its name.
     subject : str
         What the picture shows, for its alt text.
+    trail : Trail, optional
+        Where `draw` keeps the moves so far. Apart from this, the same values must always give
+        the same picture and caption.
 
     Attributes
     ----------
@@ -41,8 +45,10 @@ class Explorer:
         The text above the current picture.
     drawn : list of lists of artists
         What `draw` last added to each panel.
-    image : ipywidgets.Image
+    frame : PIL.Image.Image
         The current picture.
+    image : ipywidgets.Image
+        The widget that shows it.
     """
 
     def __init__(
@@ -51,8 +57,9 @@ class Explorer:
         draw: Callable[..., str],
         controls: dict[str, widgets.SelectionSlider],
         subject: str,
+        trail: Trail | None = None,
     ) -> None:
-        self.backdrop, self.controls, self._draw = backdrop, controls, draw
+        self.backdrop, self.controls, self._draw, self.trail = backdrop, controls, draw, trail
         self.alt = f"Explorer with sliders for {', '.join(controls)}: {subject}."
         self.caption = ""
         self.drawn: list[list[Artist]] = [[] for _ in backdrop.axes]
@@ -72,6 +79,16 @@ class Explorer:
             control.observe(self._on_move, "index")
         panels = layout.wrapping_panels(self.image, backdrop)
         self.widget = widgets.VBox([*layout.named_sliders(controls), self._text, panels])
+
+    def open_at(self, positions: Sequence[int]) -> None:
+        """Put each slider at its position, and draw once, as if no move had come before."""
+        for control, position in zip(self.controls.values(), positions, strict=True):
+            control.unobserve(self._on_move, "index")
+            control.index = position
+            control.observe(self._on_move, "index")
+        if self.trail:
+            self.trail.scores.clear()
+        self._redraw()
 
     def _on_move(self, _change: Any) -> None:
         # Jupyter hides errors raised in a callback, which would leave a stale picture unexplained.
@@ -99,8 +116,8 @@ class Explorer:
             for artist in sum(self.drawn, []):
                 artist.remove()
         png = BytesIO()
-        self._frame = Image.fromarray(np.asarray(self._canvas.buffer_rgba())).convert("RGB")
-        self._frame.save(png, "png", compress_level=1)
+        self.frame = Image.fromarray(np.asarray(self._canvas.buffer_rgba())).convert("RGB")
+        self.frame.save(png, "png", compress_level=1)
         self.image.value, self._text.value = png.getvalue(), layout.as_html(self.caption)
 
     def __repr__(self) -> str:
@@ -108,6 +125,6 @@ class Explorer:
 
     def _repr_mimebundle_(self, **_: Any) -> tuple[dict[str, Any], dict[str, Any]]:
         # The live view, and a plain picture for wherever there is no kernel.
-        data, metadata = bundle(still(self._frame, self.caption), self.alt, self._frame.width)
+        data, metadata = bundle(still(self.frame, self.caption), self.alt, self.frame.width)
         view = {"version_major": 2, "version_minor": 0, "model_id": self.widget.model_id}
         return {WIDGET_VIEW: view, **data}, metadata

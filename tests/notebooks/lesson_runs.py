@@ -1,13 +1,11 @@
 """Run a lesson in this process, as it stands or with other settings, and keep what it shows."""
 
-import ast
-import io
 import re
-from contextlib import redirect_stdout
 from dataclasses import dataclass, field
 from pathlib import Path
 
 import nbformat
+from lesson_code import execute
 from prose_numbers import SOLUTION
 
 from gbcourse.course.files import lessons
@@ -27,16 +25,6 @@ def cells_of(number):
 
 def code_of(number):
     return [cell.source for cell in cells_of(number) if cell.cell_type == "code"]
-
-
-def execute(source, namespace):
-    """What a cell prints, and the value of its last line."""
-    *body, last = ast.parse(source).body
-    is_shown = isinstance(last, ast.Expr)
-    with redirect_stdout(io.StringIO()) as printed:
-        exec(compile(ast.Module(body + [last] * (not is_shown), []), "cell", "exec"), namespace)
-        value = eval(ast.unparse(last), namespace) if is_shown else None
-    return printed.getvalue().strip(), value
 
 
 class Edited(dict):
