@@ -16,6 +16,7 @@ extensions = [
     "sphinx-mathjax-offline",
     "course_pages",
     "live_explorers",
+    "slide_decks",
 ]
 
 root_doc = "README"
@@ -49,6 +50,7 @@ smartquotes_action = "D"  # dashes, but no curly quotes: readers copy "huber" in
 html_theme = "furo"
 html_title = "Gradient boosting"
 html_static_path = ["site/static"]
-html_css_files = ["course.css"]
+html_css_files = ["course.css", "handout.css"]
+html_js_files = ["equations.js", "handout.js"]
 html_extra_path = ["site/index.html"]
 html_sourcelink_suffix = ""  # "view this page" then gives a notebook that JupyterLab can open

@@ -72,6 +72,20 @@ def typeset_summaries(app: Sphinx, doctree: nodes.document) -> None:
             raw[:] = [nodes.Text(text)]
 
 
+def unlink_false_addresses(app: Sphinx, doctree: nodes.document) -> None:
+    """In a docstring, reStructuredText takes NDCG@10 for an email address. A real one has a dot."""
+    for link in list(doctree.findall(nodes.reference)):
+        if re.fullmatch(r"mailto:.*@[^.]*", link.get("refuri", "")):
+            link.replace_self(link.children)
+
+
+def mark_unanswered(app: Sphinx, doctree: nodes.document) -> None:
+    """A handout leaves out the reminder to run a "Your turn" again."""
+    for output in doctree.findall(nodes.literal_block):
+        if output.astext().startswith("Not answered yet."):
+            output["classes"].append("unanswered")
+
+
 def keep_trailing_underscores(app: Sphinx, *event: Any) -> None:
     """In a docstring, reStructuredText would read a bare `estimators_` as a link."""
     lines = event[-1]
@@ -83,6 +97,12 @@ def setup(app: Sphinx) -> dict[str, bool]:
     app.set_html_assets_policy("always")  # MathJax too on a page whose only maths is in a summary
     app.connect("source-read", add_contents)
     app.connect("autodoc-process-docstring", keep_trailing_underscores, priority=900)
-    for step in (unlink_repository_files, describe_pictures, typeset_summaries):
+    for step in (
+        unlink_repository_files,
+        unlink_false_addresses,
+        describe_pictures,
+        typeset_summaries,
+        mark_unanswered,
+    ):
         app.connect("doctree-read", step, priority=100)  # before Sphinx collects the downloads
     return {"parallel_read_safe": True}
