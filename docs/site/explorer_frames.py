@@ -12,7 +12,6 @@ from PIL import Image
 from gbcourse.explorers import Explorer
 
 MANIFEST = "manifest.json"
-COLOURS = 64
 
 
 def save_lessons_frames(sources: list[str], folder: Path, most: int) -> None:
@@ -51,7 +50,8 @@ def save_frames(explorer: Explorer, folder: Path, most: int) -> None:
 
 
 def with_few_colours(frame: Image.Image) -> Image.Image:
-    return frame.quantize(COLOURS, Image.Quantize.MAXCOVERAGE)
+    # This method keeps white white. With fewer colours, a class map's shades flicker as it moves.
+    return frame.quantize(256, Image.Quantize.MAXCOVERAGE)
 
 
 def _describe_frame(explorer: Explorer) -> dict[str, Any]:

@@ -19,6 +19,7 @@ from explorer_thinning import MOST_FRAMES
 from jinja2 import Template
 from sphinx.application import Sphinx
 from sphinx.environment import BuildEnvironment
+from sphinx.errors import ExtensionError
 
 import gbcourse
 from gbcourse.course import ONE_THREAD
@@ -30,11 +31,12 @@ STYLESHEET = "explorer.css"
 HERE = Path(__file__).parent
 TEMPLATE = Template((HERE / "explorer.html").read_text(encoding="utf-8"), autoescape=True)
 FRAMES = "_explorers"
+WORKERS = 2
 
 FRONT_PAGE_LESSON = "notebooks/01_residual_fitting_by_hand"
 INVITATION = (
-    "Each round of boosting adds one step to the blue line. Drag the slider, and watch it find "
-    "the curve, and then start to chase the noise."
+    "Boosting builds the blue line one step at a time. <b>Drag the slider</b> to add steps: "
+    "the line finds the curve, and then starts to chase the noise."
 )
 
 
@@ -62,10 +64,10 @@ def explorer_html(app: Sphinx, lesson: str, cell_index: int, depth: int) -> str:
 
 
 def draw_frames(app: Sphinx, env: BuildEnvironment) -> list[str]:
-    """Draw the frames that an earlier build has not left. Returns the pages that show any."""
+    """Draw the frames that an earlier build has not left. Returns the pages to write again."""
     most = int(os.environ.get("GBCOURSE_SITE_FRAMES", MOST_FRAMES))
-    drawing_code = [*Path(gbcourse.__file__).parent.rglob("*"), *HERE.glob("explorer_*.py")]
-    version = b"".join(p.read_bytes() for p in sorted(drawing_code) if p.suffix in (".py", ".csv"))
+    files = [*Path(gbcourse.__file__).parent.rglob("*"), *HERE.glob("explorer_*.py")]
+    version = b"".join(p.read_bytes() for p in sorted(files) if p.suffix in (".py", ".csv"))
     env.explorer_folders, wanted = {}, {}
     for lesson in lessons(app.srcdir / "notebooks"):
         cells = nbformat.read(lesson, as_version=4).cells
@@ -75,19 +77,23 @@ def draw_frames(app: Sphinx, env: BuildEnvironment) -> list[str]:
             folder = f"{FRAMES}/{lesson.name[:2]}-{key[:10]}"
             env.explorer_folders.setdefault(env.path2doc(lesson), {})[index] = folder
             wanted[app.outdir / folder] = sources
-
-    for stale in set(app.outdir.glob(f"{FRAMES}/*")) - set(wanted):
+    for stale in set(app.outdir.glob(f"{FRAMES}/[0-9]*")) - set(wanted):
         shutil.rmtree(stale)
-    os.environ.update(ONE_THREAD)  # for the workers, so that captions match the stored outputs
-    with ProcessPoolExecutor(mp_context=get_context("spawn")) as workers:
-        jobs = [
-            workers.submit(save_lessons_frames, sources, folder, most)
-            for folder, sources in wanted.items()
-            if not (folder / MANIFEST).exists()
-        ]
-        for job in jobs:
-            job.result()
+    _draw_missing(wanted, most)
     return [app.config.root_doc, *env.explorer_folders]
+
+
+def _draw_missing(sources_by_folder: dict[Path, list[str]], most: int) -> None:
+    os.environ.update(ONE_THREAD)  # for the workers, so that captions match the stored outputs
+    with ProcessPoolExecutor(WORKERS, get_context("spawn")) as workers:
+        jobs = {
+            folder: workers.submit(save_lessons_frames, sources, folder, most)
+            for folder, sources in sources_by_folder.items()
+            if not (folder / MANIFEST).exists()
+        }
+    for folder, job in jobs.items():
+        if error := job.exception():
+            raise ExtensionError(f"Lesson {folder.name[:2]} failed: {error!r}") from error
 
 
 def replace_stills(app: Sphinx, doctree: nodes.document, page: str) -> None:

@@ -2,11 +2,12 @@
 
 import re
 import sys
-from functools import cache
+from functools import cache, partial
 from itertools import product
 
 import numpy as np
 import pytest
+from explorer_thinning import thin
 from lesson_runs import LESSONS, run
 
 from gbcourse import your_turn
@@ -17,26 +18,44 @@ from gbcourse.explorers import Explorer
 as_it_stands = cache(run)
 
 
-def explorer_of(number):
+@cache
+def opened(number):
+    """A lesson's explorer, where its sliders start, and which of their positions the site keeps."""
     (explorer,) = [each for each in as_it_stands(number).shown if isinstance(each, Explorer)]
-    return explorer
+    opening = [control.index for control in explorer.controls.values()]
+    return explorer, opening, thin(explorer.controls)
 
 
-def labels(explorer, name):
-    return [label for label, _ in explorer.controls[name].options]
+class Reader:
+    """Someone at a lesson's explorer, who can choose only the values that are offered there."""
+
+    def __init__(self, number, on_site):
+        self.explorer, opening, kept = opened(number)
+        self.explorer.open_at(opening)
+        self.labels = {
+            name: {
+                label: position
+                for position, (label, _) in enumerate(control.options)
+                if position in positions or not on_site
+            }
+            for (name, control), positions in zip(self.explorer.controls.items(), kept, strict=True)
+        }
+
+    def read(self, **labels):
+        """Move the sliders to these labels, and return the numbers in the caption."""
+        for name, label in labels.items():
+            self.explorer.controls[name].index = self.labels[name][str(label)]
+        caption = re.sub(r"@10|(?<=\d),(?=\d)", "", self.explorer.caption)
+        return [float(number) for number in re.findall(r"-?\d+(?:\.\d+)?(?:e[-+]\d+)?", caption)]
+
+    def curve(self, **labels):
+        self.read(**labels)
+        return np.asarray(self.explorer.drawn[0][0].get_ydata())
 
 
-def read(explorer, **positions):
-    """Move the sliders to these labels, and return the numbers in the caption."""
-    for name, label in positions.items():
-        explorer.controls[name].index = labels(explorer, name).index(str(label))
-    caption = re.sub(r"@10|(?<=\d),(?=\d)", "", explorer.caption)
-    return [float(number) for number in re.findall(r"-?\d+(?:\.\d+)?(?:e[-+]\d+)?", caption)]
-
-
-def curve(explorer, **positions):
-    read(explorer, **positions)
-    return np.asarray(explorer.drawn[0][0].get_ydata())
+@pytest.fixture(params=["in the notebook", "on the site"])
+def reader_of(request):
+    return partial(Reader, on_site=request.param == "on the site")
 
 
 @pytest.mark.parametrize("number", LESSONS)
@@ -74,7 +93,7 @@ def test_any_answer_gets_a_verdict_and_no_error(capsys, name, answer, verdict):
 
 @pytest.mark.parametrize("number", LESSONS)
 def test_every_slider_changes_the_picture_between_its_ends(number):
-    explorer = explorer_of(number)
+    explorer, *_ = opened(number)
     for name, control in explorer.controls.items():
         pictures = []
         for index in (0, len(control.options) - 1):  # each is left at its far end
@@ -83,127 +102,161 @@ def test_every_slider_changes_the_picture_between_its_ends(number):
         assert pictures[0] != pictures[1], name
 
 
-def test_00_a_cut_has_an_error_under_5_8():
-    explorer = explorer_of("00")
-    assert min(read(explorer, cut=cut)[0] for cut in labels(explorer, "cut")[-25:]) < 5.8
+@pytest.mark.parametrize("number", LESSONS)
+def test_a_frame_is_the_same_whatever_was_drawn_before_it(number):
+    explorer, _, kept = opened(number)
+    combinations = list(product(*kept))
+    sample = combinations[:: len(combinations) // 12]  # more fits than an explorer remembers
+
+    def frames(order):
+        for positions in order:
+            explorer.open_at(positions)
+            yield positions, (explorer.caption, explorer.image.value)
+
+    assert dict(frames(sample)) == dict(frames(reversed(sample)))
 
 
-def test_01_the_training_error_passes_under_1():
-    explorer = explorer_of("01")
-    assert read(explorer, n_estimators=4)[0] > 1 > read(explorer, n_estimators=40)[0]
+# A goal such as "find the best" needs every value. Add a slider here only if its goal does not.
+THINNED_ON_THE_SITE = {
+    "02": ["n_estimators"],
+    "04": ["patience"],
+    "05": ["steps"],
+    "06": ["n_estimators"],
+    "12": ["rounds", "query"],
+}
 
 
-def test_02_rate_0_7_is_best_for_ten_stumps_and_rate_2_stalls():
-    explorer = explorer_of("02")
-    rates = labels(explorer, "learning_rate")
-    errors = {rate: read(explorer, n_estimators=10, learning_rate=rate) for rate in rates}
+@pytest.mark.parametrize("number", LESSONS)
+def test_the_site_offers_every_value_of_all_other_sliders(number):
+    site, notebook = Reader(number, on_site=True).labels, Reader(number, on_site=False).labels
+    thinned = [name for name in site if site[name] != notebook[name]]
+    assert thinned == THINNED_ON_THE_SITE.get(number, [])
+
+
+def test_00_a_cut_has_an_error_under_5_8(reader_of):
+    reader = reader_of("00")
+    assert min(reader.read(cut=cut)[0] for cut in reader.labels["cut"]) < 5.8
+
+
+def test_01_the_training_error_passes_under_1(reader_of):
+    reader = reader_of("01")
+    assert reader.read(n_estimators=4)[0] > 1 > reader.read(n_estimators=40)[0]
+
+
+def test_02_rate_0_7_is_best_for_ten_stumps_and_rate_2_stalls(reader_of):
+    reader = reader_of("02")
+    rates = reader.labels["learning_rate"]
+    errors = {rate: reader.read(n_estimators=10, learning_rate=rate) for rate in rates}
     assert min(rates, key=lambda rate: errors[rate][1]) == "0.7"
-    assert read(explorer, learning_rate=2, n_estimators=200)[0] == errors["2"][0]
-    slow = read(explorer, learning_rate=0.1, n_estimators=150)[1]
-    assert min(read(explorer, learning_rate=0.2, n_estimators=m)[1] for m in range(70, 90)) <= slow
+    assert errors["0.7"][1] < errors["1"][1]
+    assert reader.read(learning_rate=2, n_estimators=200)[0] == errors["2"][0]
+    slow = reader.read(learning_rate=0.1, n_estimators=150)[1]
+    about_half = [m for m in reader.labels["n_estimators"] if 70 <= int(m) < 90]
+    assert min(reader.read(learning_rate=0.2, n_estimators=m)[1] for m in about_half) <= slow
 
 
-def test_03_the_best_rounds_are_inside_the_sliders_range():
-    explorer = explorer_of("03")
+def test_03_the_best_rounds_are_inside_the_sliders_range(reader_of):
+    reader = reader_of("03")
     for depth, best in (1, 16), (3, 4):
-        errors = [read(explorer, max_depth=depth, n_estimators=m)[1] for m in range(1, 41)]
+        errors = [reader.read(max_depth=depth, n_estimators=m)[1] for m in range(1, 41)]
         assert np.argmin(errors) + 1 == best
 
 
-def test_04_a_patience_of_5_is_just_enough_until_tol_is_raised():
-    explorer = explorer_of("04")
-    for patience, tol, finds_lowest in (4, 0, False), (5, 0, True), (5, 0.1, False):
-        *_, kept, lowest = read(explorer, patience=patience, tol=tol)
+def test_04_a_patience_of_5_is_just_enough_until_tol_is_raised(reader_of):
+    reader = reader_of("04")
+    for patience, tol, finds_lowest in (1, 0, False), (4, 0, False), (5, 0, True), (5, 0.1, False):
+        *_, kept, lowest = reader.read(patience=patience, tol=tol)
         assert (kept == lowest) == finds_lowest
 
 
-def test_05_rate_1_arrives_at_once_and_rate_2_never():
-    explorer = explorer_of("05")
-    assert read(explorer, rate=1, steps=1)[1] == 0
-    assert read(explorer, rate=2, steps=1)[1] == read(explorer, steps=20)[1] > 0
+def test_05_rate_1_arrives_at_once_and_rate_2_never(reader_of):
+    reader = reader_of("05")
+    assert reader.read(rate=1, steps=1)[1] == 0
+    assert reader.read(rate=2, steps=1)[1] == reader.read(steps=20)[1] > 0
+    assert reader.read(rate=2)[1] < reader.read(rate=2.1)[1]
 
 
-def test_06_one_deep_tree_reaches_the_floor_and_stumps_do_not():
-    explorer = explorer_of("06")
-    assert read(explorer, max_depth=3, learning_rate=1, n_estimators=1) == [0]
-    assert read(explorer, max_depth=1, n_estimators=50)[0] > 0.5
+def test_06_one_deep_tree_reaches_the_floor_and_stumps_do_not(reader_of):
+    reader = reader_of("06")
+    assert reader.read(max_depth=3, learning_rate=1, n_estimators=1) == [0]
+    assert reader.read(max_depth=1, n_estimators=50)[0] > 0.5
 
 
-def test_07_robust_losses_have_no_spikes_and_larger_leaves_calm_a_high_quantile():
-    explorer = explorer_of("07")
+def test_07_robust_losses_have_no_spikes_and_larger_leaves_calm_a_high_quantile(reader_of):
+    reader = reader_of("07")
 
     def fall(loss, leaf=5):  # sales rise with warmth, so any fall is the far side of a spike
-        heights = curve(explorer, loss=loss, min_samples_leaf=leaf)
+        heights = reader.curve(loss=loss, min_samples_leaf=leaf)
         return (np.maximum.accumulate(heights) - heights).max()
 
     assert max(fall("Huber"), fall("absolute")) < 0.5 * min(fall("squared"), fall("quantile 0.9"))
     assert fall("quantile 0.9", leaf=50) < 0.5 * fall("quantile 0.9")
 
 
-def test_08_the_least_training_loss_spoils_the_validation_loss():
-    explorer = explorer_of("08")
-    stumps, deep = (read(explorer, max_depth=depth, n_estimators=60) for depth in (1, 4))
+def test_08_the_least_training_loss_spoils_the_validation_loss(reader_of):
+    reader = reader_of("08")
+    stumps, deep = (reader.read(max_depth=depth, n_estimators=60) for depth in (1, 4))
     assert deep[0] < stumps[0]
     assert deep[1] > 2 * stumps[1]
 
 
-def test_09_svr_beats_the_best_that_stumps_reach():
-    explorer = explorer_of("09")
-    stumps = min(read(explorer, weak_learner="stump", n_estimators=m)[1] for m in range(1, 41))
-    assert read(explorer, weak_learner="SVR", n_estimators=20)[1] < stumps
+def test_09_svr_beats_the_best_that_stumps_reach(reader_of):
+    reader = reader_of("09")
+    stumps = min(reader.read(weak_learner="stump", n_estimators=m)[1] for m in range(1, 41))
+    assert reader.read(weak_learner="SVR", n_estimators=20)[1] < stumps
 
 
-def test_10_the_gap_can_be_narrowed_at_no_cost():
-    explorer = explorer_of("10")
-    training, validation = read(explorer, max_depth=3, min_samples_leaf=1)
+def test_10_the_gap_can_be_narrowed_at_no_cost(reader_of):
+    reader = reader_of("10")
+    training, validation = reader.read(max_depth=3, min_samples_leaf=1)
     tried = [
-        read(explorer, max_depth=depth, min_samples_leaf=leaf)
+        reader.read(max_depth=depth, min_samples_leaf=leaf)
         for depth, leaf in product([3, 4, 5], [3, 10, 30])
     ]
     assert any(new <= validation and new - own < validation - training for own, new in tried)
 
 
-def test_11_the_worth_of_extra_area_depends_on_the_house():
-    explorer = explorer_of("11")
-    old, new = (np.ptp(curve(explorer, year_built=year, garage_cars=2)) for year in (1900, 2010))
+def test_11_the_worth_of_extra_area_depends_on_the_house(reader_of):
+    reader = reader_of("11")
+    old, new = (np.ptp(reader.curve(year_built=year, garage_cars=2)) for year in (1900, 2010))
     assert new > 1.2 * old
 
 
-def test_12_one_query_is_soon_in_order_and_one_never_is():
-    explorer = explorer_of("12")
-    queries = labels(explorer, "query")
-    assert max(read(explorer, rounds=10, query=query)[0] for query in queries) > 0.99
-    assert min(read(explorer, rounds=100, query=query)[0] for query in queries) < 0.9
+def test_12_one_query_is_soon_in_order_and_one_never_is(reader_of):
+    reader = reader_of("12")
+    queries = reader.labels["query"]
+    assert max(reader.read(rounds=10, query=query)[0] for query in queries) > 0.99
+    assert min(reader.read(rounds=100, query=query)[0] for query in queries) < 0.9
 
 
-def test_13_a_few_dozen_bins_do_as_well_as_exact_cuts():
-    explorer = explorer_of("13")
-    errors = [read(explorer, max_bins=bins, l2_regularization=0)[1] for bins in (32, None, 8)]
+def test_13_a_few_dozen_bins_do_as_well_as_exact_cuts(reader_of):
+    reader = reader_of("13")
+    errors = [reader.read(max_bins=bins, l2_regularization=0)[1] for bins in (32, None, 8)]
     assert errors == sorted(errors)
 
 
 @pytest.mark.parametrize("cost", [4, 9, 19])
-def test_14_the_formulas_threshold_is_nearly_the_cheapest(cost):
-    explorer = explorer_of("14")
-    thresholds = labels(explorer, "threshold")
-    costs = {at: read(explorer, cost_of_a_miss=cost, threshold=at)[2] for at in thresholds}
+def test_14_the_formulas_threshold_is_nearly_the_cheapest(reader_of, cost):
+    reader = reader_of("14")
+    thresholds = reader.labels["threshold"]
+    costs = {at: reader.read(cost_of_a_miss=cost, threshold=at)[2] for at in thresholds}
     assert costs[f"{1 / (1 + cost):g}"] < 1.02 * min(costs.values())
 
 
-def test_15_few_categories_or_a_cure_stop_the_leak_and_smoothing_does_not():
-    explorer = explorer_of("15")
-    assert read(explorer, encoder="naive", categories=2000, smoothing=100)[0] > 0.5
-    assert read(explorer, categories=20, smoothing=1)[0] < 0.1
+def test_15_few_categories_or_a_cure_stop_the_leak_and_smoothing_does_not(reader_of):
+    reader = reader_of("15")
+    assert reader.read(encoder="naive", categories=2000, smoothing=100)[0] > 0.5
+    assert reader.read(categories=20, smoothing=1)[0] < 0.1
     for cure in ("cross-fitted", "ordered"):
-        assert abs(read(explorer, encoder=cure, categories=2000)[0]) < 0.1
+        assert abs(reader.read(encoder=cure, categories=2000)[0]) < 0.1
 
 
-def test_16_the_rule_makes_the_curve_rise_and_lowers_the_validation_error():
-    explorer = explorer_of("16")
-    free = read(explorer, num_leaves=64, monotone_constraints="free")
-    assert np.diff(curve(explorer)).min() < 0
-    rising = read(explorer, monotone_constraints="rising")
-    assert np.diff(curve(explorer)).min() >= 0
+def test_16_the_rule_makes_the_curve_rise_and_lowers_the_validation_error(reader_of):
+    reader = reader_of("16")
+    free = reader.read(num_leaves=64, monotone_constraints="free")
+    assert np.diff(reader.curve()).min() < 0
+    rising = reader.read(monotone_constraints="rising")
+    assert np.diff(reader.curve()).min() >= 0
     assert rising[0] > free[0]
     assert rising[1] < free[1]
 
@@ -214,9 +267,9 @@ def test_16_says_what_to_do_when_a_library_cannot_load(monkeypatch):
         run("16")
 
 
-def test_17_a_day_off_has_no_morning_rush():
-    explorer = explorer_of("17")
-    working = curve(explorer, working_day=1, weekday="Tuesday", wet=0, temperature=0.6)
-    off = curve(explorer, working_day=0, weekday="Sunday")
+def test_17_a_day_off_has_no_morning_rush(reader_of):
+    reader = reader_of("17")
+    working = reader.curve(working_day=1, weekday="Tuesday", wet=0, temperature=0.6)
+    off = reader.curve(working_day=0, weekday="Sunday")
     assert working[8] > 1.5 * working[12]
     assert off[8] < 0.55 * off[12]
