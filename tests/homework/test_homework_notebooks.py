@@ -6,13 +6,15 @@ import shutil
 import subprocess
 import sys
 import sysconfig
+from dataclasses import replace
 
 import nbformat
 import pytest
 from homework_kit import ASSIGNMENTS, NOTEBOOKS, graded_cells, read, wrong_answer
 from nbgrader.api import Gradebook
 
-from gbcourse.checks.release import release, student_copy
+from gbcourse.checks.lessons import hw02_learning_rate
+from gbcourse.checks.release import release, student_copy, with_points
 from gbcourse.cli import main
 from gbcourse.course import CourseError, files
 
@@ -26,8 +28,9 @@ def test_notebooks_and_checks_come_in_pairs(folder):
 
 @each_homework
 def test_the_students_copy_is_in_step_with_the_solution(name):
-    generated = student_copy(NOTEBOOKS / "solutions" / f"{name}.ipynb")
-    assert generated == read("homework", name), "run `gbcourse release`"
+    solution = with_points(NOTEBOOKS / "solutions" / f"{name}.ipynb")
+    assert solution == read("solutions", name), "run `gbcourse release`"
+    assert student_copy(solution) == read("homework", name), "run `gbcourse release`"
 
 
 @each_homework
@@ -71,6 +74,24 @@ def test_release_writes_the_same_bytes_every_time(notebooks):
     first = written.read_bytes()
     assert release(notebooks) == [notebooks / "homework" / "02_learning_rate.ipynb"]
     assert written.read_bytes() == first
+
+
+def test_points_are_stated_once_and_release_copies_them(notebooks, monkeypatch):
+    source = notebooks / "solutions" / "02_learning_rate.ipynb"
+    text = source.read_text(encoding="utf-8").replace("- 1 point: the cost", "- 4 points: the cost")
+    source.write_text(text.replace("(pencil, 2 points)", "(pencil)"), encoding="utf-8")
+    *others, last = hw02_learning_rate.EXERCISES
+    monkeypatch.setattr(hw02_learning_rate, "EXERCISES", [*others, replace(last, points=1)])
+    for path in [*release(notebooks), source]:
+        notebook = nbformat.read(path, as_version=4)
+        cells = graded_cells(notebook).values()
+        graded = [cell.metadata.nbgrader.points for cell in cells if cell.metadata.nbgrader.grade]
+        assert graded == [2, 3, 2, 1, 6]
+        text = "\n".join(cell.source for cell in notebook.cells)
+        assert re.findall(r"(?m)^## .*\((.*)\)$", text) == [
+            *("pencil, 2 points", "code, 3 points", "code, 2 points"),
+            *("find the bugs, 1 point", "6 points"),
+        ]
 
 
 def test_release_refuses_to_overwrite_answers(notebooks):
