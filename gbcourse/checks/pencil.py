@@ -54,7 +54,7 @@ class Pencil(Exercise):
 
     def judge(self, ask: Ask, student_id: str, seed: int) -> Verdict:
         numbers = self.numbers(student_id)
-        expected = _solve(self.reference, numbers)
+        expected = solve(self.reference, numbers)
         case = {"name": self.name, "parts": list(expected)}
         (got,) = ask(Question(self.name, _filled_in, [case], expects_function=False))
         if got.problem and got.problem.mistake == UNWRITTEN:
@@ -71,7 +71,7 @@ class Pencil(Exercise):
                 )
                 return Verdict("failed", "wrong shape", hint)
 
-        right = self._agreeing(given, expected)
+        right = self.agreeing(given, expected)
         if wrong := [part for part in given if part not in right]:
             return self._explain(given, wrong, numbers)
         if missing := [part for part in expected if part not in given]:
@@ -79,16 +79,16 @@ class Pencil(Exercise):
             return Verdict("failed", "incomplete", hint)
         return Verdict("passed")
 
-    def _agreeing(self, given: Parts, other: Parts) -> list[str]:
+    def agreeing(self, given: Parts, other: Parts) -> list[str]:
         return [part for part in given if part in other and self._close(given[part], other[part])]
 
     def _close(self, one: np.ndarray, other: np.ndarray) -> bool:
         return close(one, other, atol=self.tolerance)
 
     def _explain(self, given: Parts, wrong: list[str], numbers: Numbers) -> Verdict:
-        expected = _solve(self.reference, numbers)
+        expected = solve(self.reference, numbers)
         where = f"Not right yet: {quoted(wrong)}."
-        if len(self._agreeing(given, _solve(self.reference, self.numbers("")))) == len(expected):
+        if len(self.agreeing(given, solve(self.reference, self.numbers("")))) == len(expected):
             hint = (
                 "These are the answers for a blank STUDENT_ID. Your ID has other numbers: "
                 "run the cell that shows them again."
@@ -97,7 +97,7 @@ class Pencil(Exercise):
 
         # Later parts build on earlier ones, so a mistake has to explain the first wrong part.
         explained = {
-            mistake: self._agreeing(given, _solve(mistake.variant, numbers))
+            mistake: self.agreeing(given, solve(mistake.variant, numbers))
             for mistake in (*self.mistakes, *self.further_mistakes)
         }
         if suspects := [mistake for mistake in explained if wrong[0] in explained[mistake]]:
@@ -111,7 +111,7 @@ class Pencil(Exercise):
 
     def _describe(self, given: Parts, wrong: list[str], numbers: Numbers) -> Finding:
         """What can be said of the first wrong part when no listed mistake gives it."""
-        expected, part = _solve(self.reference, numbers), wrong[0]
+        expected, part = solve(self.reference, numbers), wrong[0]
         got, right = given[part], expected[part]
         if close(got, right, atol=5 * self.tolerance):
             hint = f"You are close. Round only at the end, and keep {self.decimals} decimals."
@@ -125,7 +125,7 @@ class Pencil(Exercise):
         fitting = [
             finding
             for finding, changed in misreadings(numbers)
-            if self._agreeing(given, run(by_name, self.reference, changed(numbers)).parts)
+            if self.agreeing(given, run(by_name, self.reference, changed(numbers)).parts)
             == [*given]
         ]
         if len(fitting) == 1:
@@ -142,15 +142,15 @@ class Pencil(Exercise):
 
     def _example(self, own_numbers: Numbers, mistake: Mistake | None) -> str:
         """The same question on other numbers: the student's own would give the answer away."""
-        own = _solve(self.reference, own_numbers)
+        own = solve(self.reference, own_numbers)
         for attempt in itertools.count():
             numbers = self.numbers(f"example {attempt}")
-            expected = _solve(self.reference, numbers)
-            if len(self._agreeing(expected, own)) < len(own):
+            expected = solve(self.reference, numbers)
+            if len(self.agreeing(expected, own)) < len(own):
                 break
         sections = {"With other numbers": numbers, "Expected": self._rounded(expected)}
         if mistake:
-            sections["This mistake gives"] = self._rounded(_solve(mistake.variant, numbers))
+            sections["This mistake gives"] = self._rounded(solve(mistake.variant, numbers))
         return "\n".join(f"{title}:\n{listing(values)}" for title, values in sections.items())
 
     def _rounded(self, parts: Parts) -> Parts:
@@ -171,7 +171,7 @@ def _deal(pencil: Pencil, student_id: str) -> Numbers:
     for _ in range(MAX_DRAWS):
         if (numbers := pencil.deal(dice)) is None:
             continue
-        answers = [_solve(method, numbers) for method in methods]
+        answers = [solve(method, numbers) for method in methods]
         if not any(
             all(close(one[part], other[part], atol=3 * pencil.tolerance) for part in one)
             for one, other in itertools.combinations(answers, 2)
@@ -180,7 +180,7 @@ def _deal(pencil: Pencil, student_id: str) -> Numbers:
     raise RuntimeError(f"No numbers for {pencil.name} tell all of its mistakes apart.")
 
 
-def _solve(method: Callable[..., Any], numbers: Numbers) -> Parts:
+def solve(method: Callable[..., Any], numbers: Numbers) -> Parts:
     with np.errstate(all="ignore"):  # a mistake may well divide by zero
         return {part: as_numbers(value) for part, value in method(**numbers).items()}
 

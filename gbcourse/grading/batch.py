@@ -5,17 +5,23 @@ import re
 import warnings
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor, as_completed
+from dataclasses import dataclass
 from pathlib import Path
 
 from tqdm import tqdm
 
-from gbcourse.checks import Verdict, assignments, normalise_id
+from gbcourse.checks import Verdict, assignments
+from gbcourse.gradebook.book import enrol
+from gbcourse.gradebook.entries import Marking
+from gbcourse.gradebook.reports import write_reports
+from gbcourse.gradebook.rosters import read_roster
+from gbcourse.gradebook.sheets import read_sheet
+from gbcourse.gradebook.upload import choose_column
 from gbcourse.grading.access import python_environment
 from gbcourse.grading.examiner import Examiner
 from gbcourse.grading.finding import find_files
 from gbcourse.grading.launcher import WARM_UP, Launcher
 from gbcourse.grading.limits import Limits
-from gbcourse.grading.pages import html_pages
 from gbcourse.grading.proof import prove_confinement
 from gbcourse.grading.reading import read_submission
 from gbcourse.grading.results import (
@@ -27,10 +33,8 @@ from gbcourse.grading.results import (
     Status,
     Submission,
 )
-from gbcourse.grading.review import review
 from gbcourse.grading.statements import Program, read_program
 from gbcourse.grading.store import Store, data_folder
-from gbcourse.grading.table import grades_csv
 
 # Slow imports, each made once for the whole class if any notebook's code matches its pattern.
 LIBRARIES = {
@@ -41,13 +45,25 @@ LIBRARIES = {
 }
 
 
+@dataclass(frozen=True)
+class Labels:
+    """What the instructor says of the files in one run."""
+
+    homework: str = ""
+    roster: Path | None = None
+    column: str = ""
+    late: bool = False
+
+
 def grade_class(
-    source: Path, out: Path, allowed: Limits, jobs: int, seed: int | None, homework: str = ""
+    source: Path, out: Path, allowed: Limits, jobs: int, seed: int | None, labels: Labels
 ) -> None:
     if out.resolve() == source.resolve():
         raise GradingError(f"--out needs a folder of its own, such as {source / 'graded'}.")
     if out.exists() and not out.is_dir():
         raise GradingError(f"--out needs a folder, and {out} is a file.")
+    roster = read_roster(read_sheet(labels.roster)) if labels.roster else None
+    Marking(out)  # if it is damaged, say so now
     submissions = read_class(source)
     programs = {
         submission.file: read_program(submission.assignment, submission.code_cells)
@@ -61,11 +77,15 @@ def grade_class(
         store = Store(out, seed)
         try:
             for submission in submissions:
-                submission.expected = homework
+                submission.expected, submission.late = labels.homework, labels.late
                 store.admit(submission)
+            enrol(store.platform, roster, submissions, store.submissions)
+            if labels.column:
+                choose_column(store.platform, labels.column)
+            store.save(submissions)
             _run_all(submissions, programs, store, launcher, jobs)
         finally:
-            _report(store, out)
+            print(write_reports(store))
     for problem in (problem for submission in submissions for problem in submission.problems):
         if problem.status == Status.GRADER_ERROR:
             raise GradingError(f"Some files were not fully graded. {problem.detail}")
@@ -81,14 +101,6 @@ def read_class(source: Path) -> list[Submission]:
     if not submissions:
         raise GradingError(f"There are no files in {source}.")
     return submissions
-
-
-def flag_repeated_ids(submissions: list[Submission]) -> None:
-    """An ID is repeated if it is on two files of the same homework."""
-    owners = [(s.assignment, normalise_id(s.student_id)) for s in submissions]
-    counts = Counter(owners)
-    for submission, owner in zip(submissions, owners, strict=True):
-        submission.repeats_id = bool(submission.student_id) and counts[owner] > 1
 
 
 def _libraries(programs: dict[str, Program]) -> list[str]:
@@ -137,19 +149,3 @@ def run_submission(
         exercises = assignments()[submission.assignment].exercises
         marks = {e.name: Mark(Verdict("not marked"), e.points) for e in exercises}
         return Assessment(marks=marks, problems=[problem])
-
-
-def _report(store: Store, out: Path) -> None:
-    submissions = store.submissions
-    flag_repeated_ids(submissions)
-    findings = review(submissions)
-    store.publish({"grades.csv": grades_csv(submissions)} | html_pages(submissions, findings))
-    for status, count in Counter(s.status for s in submissions).most_common():
-        print(f"{count:5}  {status}")
-    if unmarked := sum(None in submission.points.values() for submission in submissions):
-        print(f"Files with an exercise still to mark: {unmarked}. The summary says what to do.")
-    if findings:
-        print(f"To review, with no effect on marks: {len(findings)}, in {out / 'review.html'}")
-    for path in store.kept:
-        print(f"Kept the earlier version as {path}")
-    print(f"Marks: {out / 'grades.csv'}\nStart here: {out / 'summary.html'}")

@@ -8,6 +8,7 @@ import json
 import re
 from dataclasses import dataclass
 from functools import cache
+from itertools import pairwise
 from typing import Any
 
 from gbcourse.course.files import course_folder
@@ -28,6 +29,7 @@ class Cell:
     source: str
     grade_id: object
     images: list[str]  # pasted pictures, as data URLs
+    points: Any = 0  # nbgrader's; to be trusted only in the course's own notebooks
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,11 @@ class Notebook:
         """By position among all cells, from 1."""
         numbered = enumerate(self.cells, start=1)
         return {n: cell.source for n, cell in numbered if cell.is_code and cell.source.strip()}
+
+    @property
+    def question(self) -> Cell:
+        """The written question, in one of the course's own notebooks."""
+        return next(a for a, b in pairwise(self.cells) if b.grade_id == "written")
 
     @property
     def setup(self) -> str:
@@ -78,7 +85,8 @@ def blank_homework(assignment: str) -> Notebook:
 
 def _cell(cell: dict[str, Any]) -> Cell:
     source = "".join(cell.get("source") or cell.get("input") or "").replace("\r\n", "\n")
-    grade_id = ((cell.get("metadata") or {}).get("nbgrader") or {}).get("grade_id")
+    nbgrader = (cell.get("metadata") or {}).get("nbgrader") or {}
+    grade_id = nbgrader.get("grade_id")
     if cell["cell_type"] == "code":
         return Cell(True, source, grade_id, [])
     if cell["cell_type"] not in ("markdown", "raw", "heading"):  # it may have held an answer
@@ -91,7 +99,8 @@ def _cell(cell: dict[str, Any]) -> Cell:
         for kind in IMAGE_TYPES
         if kind in attachment
     ]
-    return Cell(False, INLINE_IMAGE.sub("picture below", source).strip(), grade_id, images)
+    text = INLINE_IMAGE.sub("picture below", source).strip()
+    return Cell(False, text, grade_id, images, nbgrader.get("points", 0))
 
 
 def _shown(notebook: dict[str, Any], cells: list[dict[str, Any]]) -> Shown:

@@ -16,6 +16,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--out", type=Path, required=True, metavar="DIR", help="folder for marks and feedback"
     )
+    parser.add_argument(
+        "--roster",
+        type=Path,
+        metavar="SHEET",
+        help="Canvas's gradebook export, Moodle's grading worksheet, or a CSV of IDs and names",
+    )
+    parser.add_argument(
+        "--column", default="", metavar="TITLE", help="Canvas's assignment, by title or number"
+    )
+    parser.add_argument("--late", action="store_true", help="label the new files as late")
     options = [
         ("--timeout", "SECONDS", Limits.cell_seconds, "time for one cell or one check"),
         ("--memory", "MB", Limits.memory_mb, "memory for one submission"),
@@ -60,21 +70,22 @@ def positive(text: str) -> int:
     return int(text)
 
 
-def run(args: argparse.Namespace) -> int:
-    """Exit with 0 if every file was dealt with, 1 if grading failed, 130 if it was interrupted."""
-    from gbcourse.grading.batch import grade_class
-    from gbcourse.grading.results import GradingError
-
-    # `kill` and a closed terminal act as Ctrl-C does, except under nohup.
+def stop_as_with_ctrl_c() -> None:
+    """Make `kill` and a closed terminal act as Ctrl-C does, except under nohup."""
     for number in {"SIGTERM", "SIGHUP"} & set(dir(signal)):
         if signal.getsignal(getattr(signal, number)) == signal.SIG_DFL:
             signal.signal(getattr(signal, number), signal.default_int_handler)
+
+
+def run(args: argparse.Namespace) -> int:
+    """Exit with 0 if every file was dealt with, 1 if grading failed, 130 if it was interrupted."""
+    from gbcourse.grading.batch import Labels, grade_class
+
+    stop_as_with_ctrl_c()
     limits = Limits(args.timeout, args.memory, confined=not args.unconfined)
+    labels = Labels(args.homework or "", args.roster, args.column, args.late)
     try:
-        grade_class(args.submissions, args.out, limits, args.jobs, args.seed, args.homework or "")
-    except (GradingError, OSError) as error:
-        print(f"gbcourse grade: {error}", file=sys.stderr)
-        return 1
+        grade_class(args.submissions, args.out, limits, args.jobs, args.seed, labels)
     except KeyboardInterrupt:
         print("Interrupted. Run the same command again to carry on.", file=sys.stderr)
         return 130

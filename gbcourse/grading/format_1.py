@@ -8,10 +8,11 @@ from pathlib import Path
 from typing import Any
 
 from gbcourse.checks import Verdict, assignments
+from gbcourse.gradebook.sheets import as_text, as_typed, one_line
 from gbcourse.grading.results import Assessment, Mark, Problem, Status, Submission
-from gbcourse.grading.table import COLUMNS, as_text
 from gbcourse.grading.written import PLACEHOLDER
 
+COLUMNS = ["file", "student_id", "assignment", "status", "score", "max_score"]
 EXERCISE = (
     r'<h3><code>(\w+)</code>: ([\w ]+)\s*<span class="quiet">\(\d+ of (\d+)\)</span></h3>\s*'
     r'(?:<p class="typed">(.*?)</p>)?\s*(?:<pre>(.*?)</pre>)?'
@@ -28,7 +29,7 @@ def read_format_1(out: Path, reports: list[str], results: Iterable[Any]) -> Iter
     found = set()
     for path in (out / name for name in reports if name.startswith("feedback/")):
         if submission := _from_page(_read(path), mistakes):
-            found.add(as_text(submission.file))
+            found.add(as_text(one_line(submission.file)))
             yield submission
     essays = {
         _text(file): _text(text) for file, text in re.findall(ESSAY, _read(out / "written.html"))
@@ -85,8 +86,7 @@ def _from_page(page: str, mistakes: dict[str, str]) -> Submission | None:
 def _from_row(row: dict[str, str]) -> Submission:
     statuses = [STATUSES.get(status.lower()) for status in row["status"].split("; ")]
     problems = [Problem(s, "See its earlier page.") for s in statuses if s and s != Status.GRADED]
-    # The table has an apostrophe before text that looks like a formula.
-    file, student_id = (re.sub(r"^'(?=\s*[=+@-])", "", row[c]) for c in ("file", "student_id"))
+    file, student_id = as_typed(row["file"]), as_typed(row["student_id"])
     outcome = Assessment(student_id, problems=problems)
     homework = assignments().get(row["assignment"])
     for exercise in homework.exercises if homework else ():

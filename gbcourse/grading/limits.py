@@ -12,6 +12,7 @@ MAGIC_WORK = 1_000_000  # IPython reads a cell again for each magic in it
 INNER_ARCHIVE_BYTES = 200 * MB
 ARCHIVE_DEPTH = 4
 FILES_IN_INNER_ARCHIVE = 500
+SHEET_BYTES = 20 * MB
 
 # What is run.
 START_SECONDS = 180

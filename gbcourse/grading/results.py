@@ -6,9 +6,10 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 
 from gbcourse.checks import Verdict
+from gbcourse.course import CourseError
 
 
-class GradingError(Exception):
+class GradingError(CourseError):
     """The batch as a whole cannot go on. The message tells the instructor what to do."""
 
 
@@ -40,6 +41,7 @@ class Status(StrEnum):
     TOO_LARGE = "too large"
     NOT_HOMEWORK = "not a homework"
     PENDING = "not graded yet"
+    ABSENT = "not handed in"
 
 
 GRADERS_SIDE = {Status.NEWER_PYTHON, Status.MISSING_LIBRARY, Status.FAILS_HERE, Status.GRADER_ERROR}
@@ -108,7 +110,21 @@ class Submission:
     written_images: list[str] = field(default_factory=list)
     other_text: str = ""  # what the student wrote above the written question
     earlier_scores: list[float] = field(default_factory=list)
+    arrival: int = 0  # the run that first brought it, counting from 1
+    late: bool = False  # by the instructor's word
+    # The gradebook works these out afresh.
     repeats_id: bool = False
+    owner: str = ""
+
+    @property
+    def set_as(self) -> str:
+        """The homework that this file was handed in for."""
+        return self.expected or self.assignment
+
+    @property
+    def token(self) -> str:
+        """A short name that a spreadsheet takes for neither a number nor a date."""
+        return "x" + hashlib.sha256(ascii([self.file, self.version]).encode()).hexdigest()[:10]
 
     @property
     def label(self) -> str:

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 
-from gbcourse.checks import assignments, learners, normalise_id
+from gbcourse.checks import assignments, learners
 from gbcourse.checks.catalogue import module_of
 from gbcourse.course.files import course_folder
 from gbcourse.grading.cells import blank_homework, read_notebook
@@ -119,9 +119,7 @@ def _solutions(assignment: str, code: bool) -> list[str]:
 
 def _has_two_authors(evidence: Evidence) -> bool:
     """One student's two attempts do not count, and nor does the course beside itself."""
-    students = {
-        normalise_id(who.student_id) or who.file for who, _ in evidence if not isinstance(who, str)
-    }
+    students = {who.owner for who, _ in evidence if not isinstance(who, str)}
     return len(students) + any(isinstance(who, str) for who, _ in evidence) > 1
 
 

@@ -8,6 +8,7 @@ import os
 import secrets
 import shutil
 import sys
+import threading
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
@@ -35,10 +36,21 @@ FORMAT = 2
 BEFORE_UPGRADE = "before-upgrade"
 
 
+@dataclasses.dataclass
+class Platform:
+    """What the folder remembers of the class's learning platform."""
+
+    sheets: dict[str, dict[str, Any]] = dataclasses.field(default_factory=dict)  # by homework
+    columns: dict[str, str] = dataclasses.field(default_factory=dict)  # Canvas's, by homework
+    homework: str = ""  # the one that was graded last
+    # By homework and student: the last mark for upload, and what the sheet had in its place.
+    sent: dict[str, tuple[float, str]] = dataclasses.field(default_factory=dict)
+
+
 class Store:
     def __init__(self, out: Path, seed: int | None) -> None:
         """Open `out`. Without a `seed`, take the folder's last one, or else this computer's."""
-        self._out = out
+        self.out = out
         self._folder = out / STATE_FOLDER
         state = _read_json(self._folder / "state.json")
         if state.get("format", FORMAT) > FORMAT:
@@ -46,9 +58,11 @@ class Store:
         self.seed: int = seed or state.get("seed") or _secret_seed()
         self.kept: list[Path] = []  # earlier reports that this run has put under another name
         self._written: dict[str, str] = state.get("written", {})  # each report's digest
+        self.platform = Platform(**_read_json(self._folder / "platform.json"))
         if state.get("format") == 1:
             self._upgrade()
-        self._save_state()
+        if (state.get("format"), state.get("seed")) != (FORMAT, self.seed):
+            self._save_state()
         self._records: dict[str, list[Submission]] = {}
         for path in (self._folder / "files").glob("*.json"):
             if stored := _read_json(path):
@@ -56,6 +70,7 @@ class Store:
             else:  # cut off by a power failure, so the reports may be all that is left of it
                 self._written.pop("grades.csv", None)
                 self._written.pop(f"feedback/{path.stem}.html", None)
+        self._run = 1 + max((submission.arrival for submission in self.submissions), default=0)
 
     @property
     def submissions(self) -> list[Submission]:
@@ -74,10 +89,12 @@ class Store:
                 new.version, new.earlier_scores = old.version, old.earlier_scores
                 new.outcome = old.outcome if old.outcome.marks else new.outcome
                 new.expected = new.expected or old.expected
+                new.arrival, new.late = old.arrival, old.late
                 namesakes.remove(old)
                 break
         else:
             new.version = 1 + max((old.version for old in namesakes), default=0)
+            new.arrival = self._run
         self._save(new)
         for old in namesakes:
             old.is_latest = False
@@ -95,42 +112,55 @@ class Store:
         submission.outcome = outcome
         if any(points[name] not in (None, submission.points.get(name)) for name in points):
             submission.earlier_scores.append(sum(filter(None, points.values())))
-            if (page := self._out / submission.page).exists():
+            if (page := self.out / submission.page).exists():
                 self.kept.append(_set_aside(page))
         self._save(submission)
 
+    def save(self, submissions: list[Submission]) -> None:
+        for submission in submissions:
+            self._save(submission)
+        self._save_platform()
+
     def publish(self, reports: dict[str, bytes]) -> None:
+        # An upload that is out of date would put back old marks.
+        stale = [name for name in self._written if name.startswith("upload/")]
         try:
-            for name, content in reports.items():
-                path = self._out / name
-                old, new = _digest(path.read_bytes()) if path.exists() else None, _digest(content)
+            for name, content in (dict.fromkeys(stale) | reports).items():
+                path = self.out / name
+                old = _digest(path.read_bytes()) if path.exists() else None
+                new = None if content is None else _digest(content)
                 if old != new:
                     if old and old != self._written.get(name):  # the instructor has edited it
                         self.kept.append(_set_aside(path))
-                    _write(path, content)
-                self._written[name] = new
-        except PermissionError:
-            raise GradingError(
-                f"Cannot replace {path}. If it is open in another program, close it and run the "
-                "same command again. The marks are saved, so that will be quick."
-            ) from None
+                    if content is None:
+                        path.unlink(missing_ok=True)
+                    else:
+                        write_whole(path, content)
+                if new:
+                    self._written[name] = new
+                else:
+                    del self._written[name]
         finally:
             self._save_state()
+            self._save_platform()
 
     def _upgrade(self) -> None:
         for name in self._written:
-            if (self._out / name).exists():
-                copy = self._out / BEFORE_UPGRADE / name
+            if (self.out / name).exists():
+                copy = self.out / BEFORE_UPGRADE / name
                 copy.parent.mkdir(parents=True, exist_ok=True)
-                shutil.copy2(self._out / name, copy)
-        self.kept.append(self._out / BEFORE_UPGRADE)
+                shutil.copy2(self.out / name, copy)
+        self.kept.append(self.out / BEFORE_UPGRADE)
         results = map(_read_json, self._folder.glob("*.json"))
-        for submission in read_format_1(self._out, list(self._written), results):
+        for submission in read_format_1(self.out, list(self._written), results):
             self._save(submission)
 
     def _save(self, submission: Submission) -> None:
         path = self._folder / "files" / f"{Path(submission.page).stem}.json"
-        _write_json(path, dataclasses.asdict(submission) | {"repeats_id": False})
+        _write_json(path, dataclasses.asdict(submission) | {"repeats_id": False, "owner": ""})
+
+    def _save_platform(self) -> None:
+        _write_json(self._folder / "platform.json", dataclasses.asdict(self.platform))
 
     def _save_state(self) -> None:
         state = {"format": FORMAT, "seed": self.seed, "written": self._written}
@@ -183,16 +213,21 @@ def _read_json(path: Path) -> dict[str, Any]:
 
 
 def _write_json(path: Path, content: dict[str, Any]) -> None:
-    _write(path, json.dumps(content, indent=1).encode())
+    write_whole(path, json.dumps(content, indent=1).encode())
 
 
-def _write(path: Path, content: bytes) -> None:
+def write_whole(path: Path, content: bytes) -> None:
     """Write all of it or none, whenever the run is interrupted."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{os.getpid()}.draft")
+    draft = path.with_name(f".{os.getpid()}-{threading.get_ident()}.draft")
     try:
         draft.write_bytes(content)
         draft.replace(path)
+    except PermissionError:
+        raise GradingError(
+            f"Cannot replace {path}. If it is open in another program, close it and try again. "
+            "The marks so far are saved."
+        ) from None
     finally:
         draft.unlink(missing_ok=True)
 

@@ -19,10 +19,9 @@ def added_text(notebook: Notebook, blank: Notebook) -> tuple[str, str]:
 
     With nothing in the first place, all of it is taken for the answer.
     """
-    given = {piece.strip() for cell in blank.cells for piece in _pieces(cell)}
+    given = {_gist(piece) for cell in blank.cells for piece in _pieces(cell)}
     given_names = defined_names("\n".join(blank.code_cells.values()))
-    place = next(n for n, cell in enumerate(blank.cells) if cell.grade_id == "written")
-    marks = blank.cells[place - 1].source.partition("\n")[0], ANSWER_HEADING
+    marks = _gist(blank.question.source.partition("\n")[0]), ANSWER_HEADING
 
     def is_before_question(cell: Cell) -> bool:
         return cell.grade_id != "written" and not any(mark in cell.source for mark in marks)
@@ -40,7 +39,7 @@ def added_text(notebook: Notebook, blank: Notebook) -> tuple[str, str]:
 def _own_text(cell: Cell, given: set[str]) -> str:
     """The cell, less the handed-out text at either end."""
     pieces = _pieces(cell)
-    own = [n for n, piece in enumerate(pieces) if piece.strip() not in given]
+    own = [n for n, piece in enumerate(pieces) if _gist(piece) not in given]
     if not own:
         return ""
     # Something as short as `$$` is as likely to be the student's.
@@ -49,6 +48,11 @@ def _own_text(cell: Cell, given: set[str]) -> str:
     end = min((n for n in cuts if n > own[-1]), default=len(pieces))
     text = "".join(pieces[start:end]).strip()
     return "" if cell.is_code and not PROSE.search(text) else text
+
+
+def _gist(piece: str) -> str:
+    """Without a heading's points, which may have changed since the homework was handed out."""
+    return re.sub(r"\d+ points?\)$", "", piece.strip())
 
 
 def _pieces(cell: Cell) -> list[str]:

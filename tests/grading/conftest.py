@@ -1,4 +1,9 @@
+from unittest.mock import MagicMock
+
 import pytest
+from platforms import Instructor, mark_without_running
+
+from gbcourse.grading import batch
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -8,3 +13,12 @@ def jupyter_data(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("JUPYTER_DATA_DIR", str(folder))
         yield folder
+
+
+@pytest.fixture
+def instructor(tmp_path, monkeypatch):
+    """Everything is real but the running of notebooks, which other tests cover."""
+    monkeypatch.setattr(batch, "run_submission", mark_without_running)
+    monkeypatch.setattr(batch, "Launcher", lambda allowed, *_: MagicMock(allowed=allowed))
+    monkeypatch.setattr(batch, "prove_confinement", id)
+    return Instructor(tmp_path)

@@ -3,13 +3,21 @@
 import shutil
 from pathlib import Path
 
+import handed_in
 import pytest
-from handed_in import answered, grade, hand_in, page_text, read_grades
+from handed_in import answered, hand_in, page_text, read_grades
 
+from gbcourse.gradebook.tables import MARKING
 from gbcourse.grading.store import Store
 
 STORED = Path(__file__).parent / "format_1"
 EARLIER = read_grades(STORED / "out")
+
+
+def grade(source, out):
+    """The rows, in the columns that the format had."""
+    rows = handed_in.grade(source, out)
+    return {file: {c: row[c] for c in row if c not in MARKING} for file, row in rows.items()}
 
 
 @pytest.fixture

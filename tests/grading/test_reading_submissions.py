@@ -21,9 +21,7 @@ from hypothesis import strategies as st
 from gbcourse.checks import assignments
 from gbcourse.course.files import course_folder, lessons
 from gbcourse.grading import limits
-from gbcourse.grading.batch import flag_repeated_ids
 from gbcourse.grading.reading import read_submission
-from gbcourse.grading.results import Assessment, Submission
 from gbcourse.grading.statements import read_program
 
 ADA = answered("ada")
@@ -145,13 +143,6 @@ def test_no_text_in_one_cell_affects_the_others(text):
     notebook = {"cells": [*ADA["cells"], code_cell(text)]}
     before = program(ADA)
     assert program(json.dumps(notebook).encode())[: len(before)] == before
-
-
-def test_an_id_is_repeated_only_within_one_homework():
-    owners = [("02", "ada"), ("02", " ADA"), ("03", "ada"), ("02", ""), ("02", "")]
-    rows = [Submission("", Assessment(who), assignment=name) for name, who in owners]
-    flag_repeated_ids(rows)
-    assert ["repeated ID" in row.status for row in rows] == [True, True, False, False, False]
 
 
 @pytest.mark.parametrize("body", ["pass", "...", "'Docstring.'; raise NotImplementedError()"])

@@ -13,10 +13,26 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from gbcourse.checks import Verdict
-from gbcourse.grading.pages import html_pages
+from gbcourse.gradebook import pages, tables
+from gbcourse.gradebook.book import open_gradebook
+from gbcourse.gradebook.entries import Marking
+from gbcourse.gradebook.notices import notices
 from gbcourse.grading.results import Assessment, Mark, Problem, Status, Submission
 from gbcourse.grading.review import Finding
-from gbcourse.grading.table import grades_csv
+from gbcourse.grading.store import Platform
+
+
+def gradebook(submissions):
+    return open_gradebook(submissions, Platform(), Marking(Path("no such folder")))
+
+
+def grades_csv(submissions):
+    return tables.grades_csv(gradebook(submissions))
+
+
+def html_pages(submissions, findings):
+    book = gradebook(submissions)
+    return pages.html_pages(book, findings, list(notices(book, HOMEWORK)), {})
 
 
 def result(file, verdict=None, student_id="", problems=(), **fields):
@@ -57,9 +73,18 @@ def test_excel_is_told_that_the_table_is_utf8():
 def test_no_student_text_becomes_a_formula_or_another_row(text):
     (row,) = table(result(text, student_id=text))
     assert row["assignment"] == HOMEWORK
-    for cell in row["file"], row["student_id"]:
+    for cell in row["file"], row["student_id"], row["student"]:
         assert cell.isprintable()
         assert not cell.lstrip().startswith(("=", "+", "-", "@"))
+
+
+def test_an_id_is_repeated_only_within_one_homework():
+    owners = [("02", "ada"), ("02", " ADA"), ("03", "ada"), ("02", ""), ("02", "")]
+    rows = [
+        Submission(f"{n}", Assessment(who), assignment=hw) for n, (hw, who) in enumerate(owners)
+    ]
+    repeated = ["repeated ID" in row["status"] for row in table(*rows)]
+    assert repeated == [True, True, False, False, False]
 
 
 def test_only_an_explicit_pass_earns_points():
@@ -110,7 +135,7 @@ def test_every_link_leads_to_a_report():
         for tag, attributes in Page(content).tags
         if tag == "a"
     }
-    assert links == {*pages, "grades.csv", "#flagged"}
+    assert links == {*pages, "grades.csv", "gradebook.csv", "#flagged"}
 
 
 def test_the_manual_explains_every_status():

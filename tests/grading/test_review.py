@@ -29,10 +29,10 @@ OWN = LONG.replace("steps", "kept")
 
 
 def findings(**notebooks):
-    """Each finding's title and whose work it shows. A student's ID is their name, less digits."""
+    """Each finding's title and whose work it shows. A file's owner is its name, less digits."""
     submissions = [read_submission(name, as_bytes(n)) for name, n in notebooks.items()]
     for submission in submissions:
-        submission.outcome.student_id = submission.file.rstrip("12")
+        submission.owner = submission.file.rstrip("12")
     return [
         (finding.title, [getattr(who, "file", who) for who, _ in finding.evidence])
         for finding in review(submissions)

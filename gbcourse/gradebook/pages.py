@@ -14,8 +14,13 @@ from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
 
 from gbcourse.checks import assignments
+from gbcourse.gradebook.book import Gradebook
+from gbcourse.gradebook.notices import Notice
+from gbcourse.gradebook.standing import written_points
 from gbcourse.grading.results import Submission
 from gbcourse.grading.review import Finding
+
+LEXER, FORMATTER = PythonLexer(), HtmlFormatter()
 
 
 @dataclass(frozen=True)
@@ -25,48 +30,60 @@ class ExerciseSummary:
     mistakes: list[tuple[str, int, Submission]]  # label, how many made it, and one who did
 
 
-def html_pages(submissions: list[Submission], findings: list[Finding]) -> dict[str, bytes]:
-    """Every page, by its path inside the output folder."""
-    templates = Environment(
-        loader=PackageLoader("gbcourse.grading"),
+def templates_of(package: str) -> Environment:
+    return Environment(
+        loader=PackageLoader(package),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    lexer, formatter = PythonLexer(), HtmlFormatter()
-    templates.filters.update(
-        with_code=_with_code,
-        highlighted=cache(lambda source: Markup(highlight(source, lexer, formatter))),
-    )
+
+
+def html_pages(
+    book: Gradebook, findings: list[Finding], notices: list[Notice], uploads: dict[str, str]
+) -> dict[str, bytes]:
+    """Every page, by its path inside the output folder."""
+    templates = templates_of("gbcourse.gradebook")
+    templates.filters.update(with_code=_with_code, highlighted=_highlighted)
     templates.globals.update(
-        code_style=Markup(formatter.get_style_defs(".highlight")),
+        code_style=Markup(FORMATTER.get_style_defs(".highlight")),
         titles={name: assignment.title for name, assignment in assignments().items()},
         findings=findings,
+        written_points=written_points,
     )
 
     def render(template: str, **values: Any) -> bytes:
         # JSON and file names can hold lone surrogates, which UTF-8 cannot.
         return templates.get_template(template).render(values).encode(errors="backslashreplace")
 
-    names = sorted({submission.assignment for submission in submissions} - {""})
-    homeworks = [_summary([s for s in submissions if s.assignment == name]) for name in names]
-    return {
-        "summary.html": render("summary.html", homeworks=homeworks, submissions=submissions),
-        "written.html": render("written.html", homeworks=homeworks),
+    homeworks = [_summary(book, name, notices) for name in book.homeworks]
+    pages = {
+        "summary.html": render("summary.html", homeworks=homeworks, book=book, uploads=uploads),
+        "written.html": render("written.html", submissions=book.submissions),
         "review.html": render("review.html"),
-        **{s.page: render("feedback.html", submission=s) for s in submissions},
     }
+    attempts = book.by_page()
+    for file in book.submissions:
+        standing, attempt = attempts.get(file.page, (None, None))
+        pages[file.page] = render(
+            "feedback.html", submission=file, standing=standing, attempt=attempt
+        )
+    return pages
 
 
-def _summary(submissions: list[Submission]) -> dict[str, Any]:
-    marked = [s for s in submissions if s.score is not None and not s.replaced]
+def _summary(book: Gradebook, name: str, notices: list[Notice]) -> dict[str, Any]:
+    standings = book.of(name)
+    marked = [s.counted.files[-1] for s in standings if s.counted.score is not None]
+    totals = [standing.total for standing in standings if standing.total is not None]
     exercises = dict.fromkeys(name for submission in marked for name in submission.points)
     return {
-        "name": submissions[0].assignment,
-        "submissions": submissions,
+        "name": name,
+        "standings": standings,
+        "notices": [notice for notice in notices if notice.standing.homework == name],
         "marked": marked,
         "mean": mean(s.score or 0 for s in marked) if marked else None,
+        "totals": totals,
         "exercises": [_exercise_summary(name, marked) for name in exercises],
     }
 
@@ -81,6 +98,11 @@ def _exercise_summary(name: str, marked: list[Submission]) -> ExerciseSummary:
         Counter(verdict.status for verdict, _ in verdicts),
         [(mistake, count, made_by[mistake]) for mistake, count in counts.most_common()],
     )
+
+
+@cache  # most cells are the same for the whole class
+def _highlighted(source: str) -> Markup:
+    return Markup(highlight(source, LEXER, FORMATTER))
 
 
 def _with_code(text: str) -> Markup:

@@ -1,0 +1,1 @@
+"""A paper for each student from the pencil exercises: `gbcourse exam`. See docs/exam.md."""

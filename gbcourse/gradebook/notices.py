@@ -1,0 +1,68 @@
+"""What the instructor should know about the students, before the marks go out."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from gbcourse.gradebook.book import Gradebook
+from gbcourse.gradebook.entries import has_content
+from gbcourse.gradebook.rosters import Roster, plain_id
+from gbcourse.gradebook.standing import Standing
+
+HELD_BACK = "Held back"
+
+
+@dataclass(frozen=True)
+class Notice:
+    kind: str
+    standing: Standing
+    detail: str = ""
+
+
+def notices(book: Gradebook, homework: str) -> Iterator[Notice]:
+    standings, roster = book.of(homework), book.rosters.get(homework)
+    holders = defaultdict(list)
+    for standing in standings:
+        holders[plain_id(_typed(standing))].append(standing.student)
+    for standing in standings:
+        if not standing.handed_in:
+            yield Notice("Handed in nothing", standing)
+        if standing.unfinished and (standing.handed_in or standing.counted.entry["override"]):
+            yield Notice(HELD_BACK, standing, standing.unfinished)
+        if standing.counted.late:
+            yield Notice("Late", standing)
+        yield from _on_attempts(standing)
+        if (typed := _typed(standing)) and len(sharing := holders[plain_id(typed)]) > 1:
+            others = [s.name or s.key for s in sharing if s != standing.student]
+            yield Notice("Shared ID", standing, f"Typed {typed}, as did {'; '.join(others[:5])}.")
+        if roster and standing.counted.is_homework:
+            yield from _on_identity(standing, roster)
+        elif roster and standing.student.row is None:
+            yield Notice("Not on the roster", standing)
+
+
+def _typed(standing: Standing) -> str:
+    return file.student_id if (file := standing.counted.file) else ""
+
+
+def _on_attempts(standing: Standing) -> Iterator[Notice]:
+    others = [attempt for attempt in standing.attempts if attempt is not standing.counted]
+    if standing.undecided or not others:
+        return
+    is_latest = standing.counted is standing.attempts[-1]
+    which = "The latest counts." if is_latest else "You chose one that is not the latest."
+    yield Notice("Several attempts", standing, "You chose one." if standing.rivals else which)
+    if any(has_content(attempt.entry) for attempt in others):
+        yield Notice("Marked, then replaced", standing, "The earlier mark is kept, and unused.")
+
+
+def _on_identity(standing: Standing, roster: Roster) -> Iterator[Notice]:
+    student, typed = standing.student, _typed(standing)
+    numbers = [known for known in student.ids if known and "@" not in known]
+    if student.row is None:
+        yield Notice("Not on the roster", standing, f"Typed {typed or 'no ID'}.")
+    elif numbers and plain_id(typed) not in map(plain_id, filter(None, student.ids)):
+        detail = f"Typed {typed or 'no ID'}; the roster has {' and '.join(numbers)}."
+        yield Notice("ID differs from the roster", standing, detail)
+    elif roster.platform and not roster.named_by(standing.counted.origin):
+        yield Notice("Not named by the platform", standing, "Known only by the ID.")

@@ -1,0 +1,175 @@
+"""Who is in the class: Canvas's gradebook export, Moodle's grading worksheet, or a plain list."""
+
+import re
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from gbcourse.checks import normalise_id
+from gbcourse.gradebook.origins import Origin
+from gbcourse.gradebook.sheets import Sheet, number_in
+
+CANVAS_IDS = ("SIS User ID", "SIS Login ID", "Integration ID")
+CANVAS_OTHER_ROWS = re.compile(r"\s*(Points Possible.*|(Muted|Manual Posting.*)?)\s*", re.I)
+ID_TITLE = re.compile(r"(student)?[\W_]*(id|number|no\.?)", re.I)
+SHORTENED = re.compile(r"\d+([.,]\d+)?E\+\d+|\d+([.,]\d+)+")  # by a spreadsheet, as 1.23E+11
+
+
+@dataclass(frozen=True)
+class Student:
+    key: str  # the same for every homework
+    name: str = ""
+    ids: tuple[str, ...] = ()  # what the student may type as STUDENT_ID
+    number: str = ""  # as in the platform's file names
+    row: int | None = None  # in the sheet; None for somebody who is not on it
+    late: bool = False
+
+
+@dataclass
+class Roster:
+    platform: str  # empty for a plain list
+    sheet: Sheet
+    students: list[Student]
+    columns: dict[str, int] = field(default_factory=dict)  # Moodle's grade, maximum and comment
+
+    def named_by(self, origin: Origin) -> Student | None:
+        """The student whom the platform put in a file's name."""
+        if not self.platform:
+            return self._find("name", _letters(origin.name))
+        student = self._find("number", origin.number) if origin.platform == self.platform else None
+        if student and student.name and self.platform == "Moodle":
+            # A group's folder has the group's number, which some participant may have too.
+            expected = f"{student.name} {self.sheet.rows[student.row or 0][0]}"
+            return student if _words(expected) & _words(origin.name) else None
+        return student
+
+    def with_id(self, typed: str) -> Student | None:
+        return self._find("id", plain_id(typed))
+
+    def with_key(self, key: str) -> Student | None:
+        return self._find("key", plain_id(key))
+
+    def _find(self, by: str, value: str) -> Student | None:
+        found = self._index[by, value]
+        return found[0] if value and len(found) == 1 else None
+
+    @cached_property
+    def _index(self) -> dict[tuple[str, str], list[Student]]:
+        index = defaultdict(list)
+        for s in self.students:
+            ids = {("id", plain_id(known)) for known in s.ids}
+            for key in [("key", plain_id(s.key)), ("number", s.number), *ids]:
+                index[key].append(s)
+            index["name", _letters(s.name)].append(s)
+        return index
+
+
+def plain_id(text: str) -> str:
+    """An ID as it is compared: a spreadsheet may have dropped its leading zeros."""
+    return re.sub(r"^0+(?=\d+$)", "", normalise_id(text))
+
+
+def read_roster(sheet: Sheet) -> Roster:
+    if "Section" in sheet.header and sheet.header[0] in ("Student", "LastName"):
+        roster = _canvas(sheet)
+    else:
+        roster = _moodle(sheet) or _plain(sheet)
+    if not roster.students:
+        raise sheet.error("there are no students in it.")
+    seen: set[str] = set()
+    for student in roster.students:
+        identity = plain_id(student.number or student.key)
+        if not identity or identity in seen:
+            cause = f"the ID {identity} is in an earlier row too." if identity else "it has no ID."
+            raise sheet.error(cause, student.row)
+        seen.add(identity)
+    return roster
+
+
+def _canvas(sheet: Sheet) -> Roster:
+    if "ID" not in sheet.header:
+        raise sheet.error("Canvas's column ID is missing. Export the gradebook again.")
+    students, place = [], sheet.header.index("ID")
+    for n, row in _rows(sheet):
+        if "Points Possible" in row[0] or all(map(CANVAS_OTHER_ROWS.fullmatch, row)):
+            continue
+        if not row[place].isdecimal():
+            raise sheet.error(f"{row[place]!r} is no Canvas ID. Export the gradebook again.", n)
+        ids = tuple(
+            cell for title, cell in zip(sheet.header, row, strict=True) if title in CANVAS_IDS
+        )
+        number = plain_id(row[place])
+        students.append(Student(number, ", ".join(row[:place]), ids, number, n))
+    return Roster("Canvas", sheet, students)
+
+
+def _moodle(sheet: Sheet) -> Roster | None:
+    """The titles follow the user's language, so columns are known by their order and contents."""
+    rows = dict(_rows(sheet))
+    cells = list(zip(*rows.values(), strict=True))  # by column
+    dated = [n for n, title in enumerate(sheet.header) if re.search(r"\S\s*[(（].+[)）]$", title)]
+    numbers = {n: re.fullmatch(r"\D+([0-9]+)", row[0]) for n, row in rows.items()}
+    if sheet.header[0] != "Identifier" and not (dated and dated[-1] > 4 and any(numbers.values())):
+        return None
+    last_modified = dated[-1] if dated else 0  # "Last modified (grade)"
+    values = [set(map(number_in, column)) for column in cells[:last_modified]]
+    constant = [n for n, found in enumerate(values) if len(found) == 1 and None not in found]
+    if not constant or any(re.search(r"[^\d\s.,]", cell) for cell in cells[constant[-1] - 1]):
+        raise sheet.error(
+            "a Moodle worksheet needs its columns Grade, Maximum grade and Last modified (grade), "
+            "in that order. Set the assignment's grade type to Point, and download it again."
+        )
+    columns = {"grade": constant[-1] - 1, "maximum": constant[-1]}
+    if any(sheet.header[last_modified + 1 : last_modified + 2]):
+        columns["comment"] = last_modified + 1
+    about = range(2, columns["grade"])  # email, ID number, status and the like
+    id_columns = [n for n in about if _are_ids(cells[n])]
+    # An anonymous worksheet has the status in the place of the name.
+    is_named = columns["grade"] > 2 and len(set(cells[1])) > len(rows) / 2
+    namesakes = Counter(cells[1])
+    students = []
+    for n, row in rows.items():
+        if not (number := numbers[n]):
+            raise sheet.error(f"{row[0]!r} is not one of Moodle's identifiers.", n)
+        name, ids = row[1] if is_named else "", tuple(row[place] for place in id_columns)
+        # A participant number belongs to one assignment, so it joins no homework to another.
+        keys = [*(known for known in ids if "@" in known), name * (namesakes[name] == 1), row[0]]
+        # "Submitted for grading - 2 days late". The date of an extension has a colon.
+        late = any(re.search(r" - [^:-]*\d[^:-]*( -|$)", c) for c in row[1 : columns["grade"]])
+        students.append(Student(next(filter(None, keys)), name, ids, number[1], n, late))
+    return Roster("Moodle", sheet, students, columns)
+
+
+def _plain(sheet: Sheet) -> Roster:
+    places = [n for n, title in enumerate(sheet.header) if ID_TITLE.fullmatch(title)]
+    names = [n for n, title in enumerate(sheet.header) if re.search(r"(?i)(?<!user)name", title)]
+    if len(places) != 1:
+        raise sheet.error(
+            "expected Canvas's gradebook export, Moodle's grading worksheet, or a list with one "
+            f"column named id. Its first row has: {', '.join(sheet.header)[:200]}."
+        )
+    students = []
+    for n, row in _rows(sheet):
+        if SHORTENED.fullmatch(key := row[places[0]]):
+            raise sheet.error(f"the ID {key} was saved as a number. Make the column text.", n)
+        students.append(Student(key, " ".join(row[place] for place in names), (key,), row=n))
+    return Roster("", sheet, students)
+
+
+def _rows(sheet: Sheet) -> list[tuple[int, list[str]]]:
+    stripped = ([cell.strip() for cell in row] for row in sheet.rows)
+    return [(n, row) for n, row in enumerate(stripped) if n and any(row)]
+
+
+def _are_ids(column: tuple[str, ...]) -> bool:
+    filled = [cell for cell in column if cell]
+    return len(set(filled)) == len(filled) and not any(" " in cell for cell in filled)
+
+
+def _words(name: str) -> set[str]:
+    return set(re.findall(r"[^\W\d_]+", normalise_id(name)))
+
+
+def _letters(name: str) -> str:
+    """The same for "Cy Roe", "Roe, Cy" and Canvas's "roecy"."""
+    return "".join(sorted(filter(str.isalpha, normalise_id(name))))

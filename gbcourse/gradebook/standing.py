@@ -1,0 +1,149 @@
+"""Where one student stands on one homework: which attempt counts, and what it is worth."""
+
+from dataclasses import dataclass, field
+from functools import cache
+
+from gbcourse.checks import assignments
+from gbcourse.gradebook.entries import FILE, Entry
+from gbcourse.gradebook.origins import Origin, origin_of
+from gbcourse.gradebook.rosters import Student
+from gbcourse.gradebook.sheets import number_in
+from gbcourse.grading.cells import blank_homework
+from gbcourse.grading.results import Submission
+
+
+@cache
+def written_points(homework: str) -> float:
+    cells = blank_homework(homework).cells if homework in assignments() else []
+    return sum(cell.points for cell in cells if cell.grade_id == "written")
+
+
+@dataclass(eq=False)
+class Attempt:
+    """One piece of work. It may have come several times, or with nothing at all handed in."""
+
+    homework: str
+    files: list[Submission]  # all with the same cells, the newest last
+    entry: Entry = field(default_factory=dict)
+    late: bool = False
+
+    @property
+    def file(self) -> Submission | None:
+        return self.files[-1] if self.files else None
+
+    @property
+    def origin(self) -> Origin:
+        return origin_of(self.file.file if self.file else "")
+
+    @property
+    def is_homework(self) -> bool:
+        return any(file.assignment == self.homework for file in self.files)
+
+    @property
+    def score(self) -> float | None:
+        return self.files[-1].score if self.is_homework else None
+
+    @property
+    def maximum(self) -> float:
+        known = assignments().get(self.homework)
+        today = sum(exercise.points for exercise in known.exercises) if known else 0
+        as_marked = self.files[-1].max_score if self.is_homework else None
+        return (as_marked or today) + written_points(self.homework)
+
+    @property
+    def written(self) -> float | None:
+        return number_in(self.entry["written"])
+
+    @property
+    def override(self) -> float | None:
+        return number_in(self.entry["override"])
+
+    @property
+    def unfinished(self) -> str:
+        """Why there is no total yet."""
+        for title, most in ("written", written_points(self.homework)), ("override", self.maximum):
+            value = number_in(cell := self.entry[title])
+            if cell and (value is None or value > most):
+                return f"In {FILE}, {title} is {cell!r}. It must be a number from 0 to {most:g}."
+        if self.override is not None:
+            return ""
+        if not self.file:
+            return "Nothing was handed in."
+        if self.score is None:
+            return f"It has no auto-marked score ({self.file.status}). Give it an override."
+        return "The written answer is not marked." if self.written is None else ""
+
+    @property
+    def total(self) -> float | None:
+        if self.unfinished:
+            return None
+        parts = (self.score or 0) + (self.written or 0)
+        return round(parts, 6) if self.override is None else self.override
+
+
+@dataclass(eq=False)
+class Standing:
+    student: Student
+    homework: str
+    attempts: list[Attempt]  # the latest last
+    rivals: list[Attempt]  # those that may as well be the latest
+
+    @property
+    def chosen(self) -> list[Attempt]:
+        return [attempt for attempt in self.attempts if attempt.entry["choose"]]
+
+    @property
+    def counted(self) -> Attempt:
+        return (self.chosen or self.attempts)[-1]
+
+    @property
+    def undecided(self) -> str:
+        if len(self.chosen) > 1:
+            return "Several attempts are chosen. Choose one."
+        if self.rivals and not self.chosen:
+            return "Which attempt is the latest cannot be known. Choose one."
+        return ""
+
+    @property
+    def unfinished(self) -> str:
+        return self.undecided or self.counted.unfinished
+
+    @property
+    def total(self) -> float | None:
+        return None if self.undecided else self.counted.total
+
+    @property
+    def handed_in(self) -> bool:
+        return bool(self.attempts[-1].files)
+
+    def counts(self, attempt: Attempt) -> str:
+        return "undecided" if self.undecided else "yes" if attempt is self.counted else "no"
+
+
+def standing_of(student: Student, homework: str, files: list[Submission]) -> Standing:
+    """Put a student's files in order of time."""
+    with_homework = {file.arrival for file in files if file.assignment == homework}
+    # A PDF or the like beside the notebook is no attempt.
+    files = [f for f in files if f.assignment == homework or f.arrival not in with_homework]
+    by_cells: dict[str, list[Submission]] = {}
+    for file in sorted(files, key=lambda f: (origin_of(f.file).upload, f.arrival, f.version)):
+        cells = file.digest or file.page
+        by_cells[cells] = [*by_cells.pop(cells, []), file]
+    attempts = [Attempt(homework, same) for same in by_cells.values()] or [Attempt(homework, [])]
+    *earlier, latest = attempts
+    for attempt in attempts:
+        attempt.late = attempt.origin.late or any(file.late for file in attempt.files[:1])
+    latest.late |= student.late and bool(files)  # Moodle's worksheet speaks of the current attempt
+    rivals = [a for a in earlier if not _surely_before(a.files[-1], latest.files[-1])]
+    return Standing(student, homework, attempts, rivals)
+
+
+def _surely_before(one: Submission, other: Submission) -> bool:
+    first, second = origin_of(one.file), origin_of(other.file)
+    if first.number != second.number:  # not from one account
+        return False
+    if one.file == other.file:  # an earlier file that comes again may be a return to it
+        return not one.is_latest
+    # A Canvas download holds one attempt, so two files in it were handed in together.
+    apart = first.download != second.download or first.late != second.late
+    return one.arrival != other.arrival or (apart and first.upload != second.upload)

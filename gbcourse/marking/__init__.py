@@ -1,0 +1,1 @@
+"""The marking screen, `gbcourse mark DIR`: a view of marking.csv. See docs/gradebook.md."""

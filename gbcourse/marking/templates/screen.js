@@ -1,0 +1,144 @@
+const $ = (id) => document.getElementById(id);
+const boxes = [...document.querySelectorAll("[type=checkbox]")];
+const FIELDS = ["written", "override", "comment"], LETTERS = "ABCDEFGHI";
+let place = 0, attempt, namesShown = false, unsaved = {}, saving = null;
+
+const chosen = (student) => student.attempts.filter((a) => a.cells.choose);
+const counted = (student) => chosen(student).at(-1) ?? student.attempts.at(-1);
+const undecided = (student) => chosen(student).length > 1 || (student.unordered && !chosen(student).length);
+const number = (cell) => (/^(\d+[.,]?\d*|[.,]\d+)$/.test(cell) ? Number(cell.replace(",", ".")) : NaN);
+const isLeft = (student) => undecided(student) || isNaN(total(counted(student)));
+
+function total({ cells, score, maximum }) {
+  const written = number(cells.written), override = number(cells.override);
+  if ((cells.written && !(written <= writtenPoints)) || override > maximum) return NaN;
+  return cells.override ? override : (score ?? NaN) + written;
+}
+
+function show(index, which = counted(students[index])) {
+  [place, attempt] = [index, which];
+  // The server has made this markup safe, and the page's policy lets nothing in it run or load.
+  $("answer").innerHTML = attempt.answer || (attempt.pictures.length ? "" : "<p class=quiet>No written answer.</p>");
+  for (const src of attempt.pictures) $("answer").append(Object.assign(new Image(), { src, alt: "A pasted picture" }));
+  if (attempt.elsewhere) $("answer").insertAdjacentHTML("beforeend", `<details><summary>Written higher up in the notebook</summary>${attempt.elsewhere}</details>`);
+  refresh();
+}
+
+function refresh() {
+  const student = students[place], { cells } = attempt, sum = total(attempt);
+  $("place").textContent = `${place + 1} of ${students.length}`;
+  $("left").textContent = `${students.filter(isLeft).length} left`;
+  $("name").textContent = namesShown ? `${student.name}, ${attempt.file}` : "";
+  $("status").textContent = `Auto-marked: ${attempt.score ?? "no score"} (${attempt.status})`;
+  $("total").textContent = isNaN(sum) ? "No total yet" : `${+sum.toFixed(2)} of ${attempt.maximum} in all`;
+  $("notice").textContent = notices(student).filter(Boolean).join(" ");
+  $("attempts").hidden = student.attempts.length < 2;
+  for (const field of FIELDS) if (document.activeElement !== $(field)) $(field).value = cells[field];
+  // Ticks that do not add up to the points were overtaken by a typed number.
+  boxes.forEach((box, n) => (box.checked = cells.ticks.includes(LETTERS[n])));
+  if (ticked() !== number(cells.written)) for (const box of boxes) box.checked = false;
+  const lines = students.flatMap((s) => s.attempts.flatMap((a) => a.cells.comment.split("\n")));
+  $("reuse").replaceChildren(...[...new Set(lines)].filter(Boolean).sort().map((line) => new Option(line)));
+}
+
+function notices(student) {
+  const { attempts } = student, { cells } = attempt;
+  const marked = attempts.findLast((a) => a !== attempt && (a.cells.written || a.cells.override));
+  const counts = attempt === counted(student) ? "counts" : "does not count";
+  return [
+    attempts.length > 1 && `Attempt ${attempts.indexOf(attempt) + 1} of ${attempts.length}.`,
+    attempts.length > 1 && (undecided(student) ? "Which is the latest cannot be known: choose one." : `It ${counts}.`),
+    marked && `You gave another attempt ${marked.cells.override || marked.cells.written}; its answer is ${marked.answer === attempt.answer ? "the same" : "different"}.`,
+    attempt.score === null && "There is no auto-marked score, so the total needs an override.",
+    cells.written && !(number(cells.written) <= writtenPoints) && `Written points run from 0 to ${writtenPoints}.`,
+    cells.override && !(number(cells.override) <= attempt.maximum) && `A total runs from 0 to ${attempt.maximum}.`,
+  ];
+}
+
+function change(cells, target = attempt) {
+  Object.assign(target.cells, cells);
+  unsaved[target.token] = { ...unsaved[target.token], ...cells };
+  $("report").textContent = "";
+  $("saved").textContent = "Saving";
+  saving ??= save();
+  refresh();
+}
+
+// One request at a time, so that the last step wins. What fails is sent again until it is saved.
+async function save() {
+  while (Object.keys(unsaved).length) {
+    const sent = unsaved;
+    unsaved = {};
+    if ((await ask("PATCH", JSON.stringify(sent))) === null) {
+      for (const token in sent) unsaved[token] = { ...sent[token], ...unsaved[token] };
+      $("saved").textContent = "NOT SAVED. Trying again";
+      await new Promise((wake) => setTimeout(wake, 1000));
+    }
+  }
+  $("saved").textContent = "Saved";
+  saving = null;
+}
+
+async function ask(method, body) {
+  const reply = await fetch("", { method, body }).catch(() => null);
+  const text = reply ? await reply.text() : "gbcourse mark has stopped. Start it again, and redo the steps since.";
+  $("error").textContent = reply?.ok ? "" : text;
+  return reply?.ok ? text : null;
+}
+
+const ticked = () => boxes.reduce((sum, box) => sum + box.checked * box.value, 0);
+const ticks = (test) => boxes.map((box, n) => (test(box) ? LETTERS[n] : "")).join("");
+const step = (by) => show((place + by + students.length) % students.length);
+const focus = (id) => ($(id).focus(), id === "comment" || $(id).select());
+
+function nextToMark() {
+  const found = students.findIndex((_, n) => isLeft(students[(place + 1 + n) % students.length]));
+  found < 0 ? KEYS.w() : step(1 + found);
+}
+
+function reuse() {
+  if (!$("reuse").value) return;
+  const comment = `${attempt.cells.comment}\n${$("reuse").value}`.trim();
+  $("reuse").blur();
+  change({ comment });
+}
+
+const KEYS = {
+  enter: nextToMark,
+  arrowleft: () => step(-1),
+  arrowright: () => step(1),
+  0: () => change({ written: "0", ticks: "" }),
+  f: () => change({ written: `${writtenPoints}`, ticks: ticks(() => true) }),
+  x: () => change({ written: "", ticks: "" }),
+  p: () => focus("written"),
+  o: () => focus("override"),
+  c: () => focus("comment"),
+  r: () => ($("reuse").focus(), ($("reuse").selectedIndex = 0)),
+  n: () => ((namesShown = !namesShown), refresh()),
+  a: ({ attempts } = students[place]) => show(place, attempts.at(attempts.indexOf(attempt) - 1)),
+  u: () => students[place].attempts.length > 1 && students[place].attempts.forEach((a) => change({ choose: a === attempt ? "x" : "" }, a)),
+  w: async () => (await saving, ($("report").textContent = (await ask("POST")) ?? "")),
+};
+boxes.forEach((box, n) => {
+  box.onchange = () => change({ written: `${ticked()}`, ticks: ticks((b) => b.checked) });
+  KEYS[n + 1] = () => box.click();
+});
+for (const field of FIELDS) $(field).oninput = () => change({ [field]: $(field).value.trim() });
+// A clicked button lets go of the keyboard, so that Enter still means "next".
+for (const button of document.querySelectorAll("button")) button.onclick = (event) => (event.detail && button.blur(), KEYS[button.dataset.key]());
+$("reuse").onclick = reuse;
+onbeforeunload = (event) => (saving ? event.preventDefault() : undefined);
+
+onkeydown = (event) => {
+  const { key, target } = event, isEnter = key === "Enter";
+  if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing) return;
+  if (key === "Escape" || (isEnter && target.matches("[type=text]"))) target.blur();
+  else if (isEnter && target === $("reuse")) reuse();
+  else if (target.matches("[type=text], textarea, select") || (isEnter && target.matches("a, button, summary"))) return;
+  else if (key.toLowerCase() in KEYS) KEYS[key.toLowerCase()]();
+  else return;
+  event.preventDefault();
+};
+
+if (students.length) show(Math.max(0, students.findIndex(isLeft)));
+else $("left").textContent = "Nobody has handed this in";

@@ -1,0 +1,202 @@
+"""Whose mark it is, and which attempt counts."""
+
+import shutil
+
+import pytest
+from handed_in import HOMEWORK, exit_status, solved, zipped
+from platforms import ANN, ANN_IN_MOODLE, CANVAS, CY, CY_IN_MOODLE, MOODLE, PLAIN, work
+
+from gbcourse.gradebook.origins import origin_of
+
+
+@pytest.mark.parametrize(
+    ("file", "expected"),
+    [
+        ("roecy_501_9001_02_learning_rate.ipynb", ("Canvas", "501", 9001, False)),
+        ("roecy_501_9001_10_12_hw-1.ipynb", ("Canvas", "501", 9001, False)),
+        ("in.zip/roecy_LATE_501_9001_work.zip/hw.ipynb", ("Canvas", "501", 9001, True)),
+        ("शर्मा_501_9001_hw.ipynb", ("Canvas", "501", 9001, False)),
+        ("roecy_501_text.html", ("Canvas", "501", 0, False)),
+        ("LATE_anon_Ab3xZ_9001_hw.ipynb", ("Canvas", "Ab3xZ", 9001, True)),
+        ("Cy Roe_4711_assignsubmission_file/a_1_2_b.ipynb", ("Moodle", "4711", 0, False)),
+        ("Cy Roe_4711_assignsubmission_file_/hw.ipynb", ("Moodle", "4711", 0, False)),
+        ("Cy Roe_4711_assignsubmission_file_02_hw.ipynb", ("Moodle", "4711", 0, False)),
+        ("Ann_1234_02_learning_rate.ipynb", ("", "", 0, False)),
+        ("term_2027_1_spring/hw.ipynb", ("", "", 0, False)),
+    ],
+)
+def test_what_a_files_name_says(file, expected):
+    origin = origin_of(file)
+    assert (origin.platform, origin.number, origin.upload, origin.late) == expected
+
+
+def test_the_platform_decides_whose_mark_it_is_whatever_id_is_typed(instructor):
+    stranger = "doejo_999_9003_hw.ipynb"
+    instructor.grade(
+        {CY: work("0073"), ANN: work("0073", wrong=True), stranger: work("75")}, CANVAS
+    )
+    rows = instructor.rows("grades.csv")
+    assert [(r["student"], r["score"], r["status"], r["late"]) for r in rows] == [
+        ("unknown: doejo_999", "9", "graded", ""),
+        ("502", "7", "repeated ID", "late"),
+        ("501", "9", "repeated ID", ""),
+        ("503", "", "not handed in", ""),
+    ]
+    assert all(name in instructor.listed("Shared ID") for name in ("Roe, Cy", "Lee, Ann"))
+    assert "Typed 0073; the roster has 0074" in instructor.listed("ID differs from the roster")
+    assert "Roe" not in instructor.listed("ID differs from the roster")
+    assert "doejo" in instructor.listed("Not on the roster")
+    assert "José" in instructor.listed("Handed in nothing")
+
+
+@pytest.mark.parametrize("file", ["by email.ipynb", "anon_Ab3xZ_9001_hw.ipynb"])
+def test_a_file_that_the_platform_does_not_name_goes_by_its_id(instructor, file):
+    instructor.grade({file: work("73")}, CANVAS)
+    assert instructor.rows("grades.csv")[0]["student"] == "501"
+    assert "Roe" in instructor.listed("Not named by the platform")
+
+
+def test_with_a_plain_list_the_name_in_the_download_decides(instructor):
+    instructor.grade({CY: work("0074"), ANN_IN_MOODLE: work("")}, PLAIN)
+    assert instructor.column("grades.csv", "student") == ["0074", "0073", "0075"]
+
+
+def test_a_mistyped_id_is_put_right_in_marking_csv(instructor):
+    instructor.grade({"hw.ipynb": work("0037")}, PLAIN)
+    rows = instructor.rows("marking.csv")
+    rows[-1] |= {"student": "73", "written": "1"}
+    instructor.save(rows)
+    instructor.grade()
+    instructor.grade()
+    assert instructor.totals() == {"0073": "10", "0074": "", "0075": ""}
+
+
+def test_a_groups_number_is_not_taken_for_a_participants(instructor):
+    team = "Team Red_4713_assignsubmission_file/hw.ipynb"
+    hidden = "Participant_4712_assignsubmission_file/hw.ipynb"
+    instructor.grade({team: work("x"), hidden: work("y")}, MOODLE)
+    assert instructor.column("grades.csv", "student")[:2] == [
+        "ann@example.org",
+        "unknown: Team Red_4713",
+    ]
+
+
+def test_last_weeks_worksheet_is_refused(instructor, capsys):
+    instructor.grade({CY_IN_MOODLE: work("0073")}, MOODLE.replace("471", "371"), status=1)
+    assert "worksheet of its own" in capsys.readouterr().err
+
+
+def test_moodles_status_says_who_is_late(instructor):
+    extended = MOODLE.replace("grading -  - ", "grading - Extension granted until: 3 May 5:00")
+    instructor.grade({CY_IN_MOODLE: work("0073"), ANN_IN_MOODLE: work("0074")}, extended)
+    assert instructor.column("grades.csv", "late") == ["late", "", ""]
+
+
+def test_the_instructor_can_label_new_files_as_late(instructor):
+    instructor.grade({"cy.ipynb": work("0073")}, PLAIN)
+    instructor.grade({"cy.ipynb": work("0073"), "ann.ipynb": work("0074")}, None, "--late")
+    instructor.grade()
+    assert instructor.column("grades.csv", "late") == ["late", "", ""]
+
+
+RESUBMISSIONS = {
+    "Canvas": (CANVAS, "501", CY, "roecy_501_9050_hw-1.ipynb"),
+    "Moodle": (MOODLE, "cy@example.org", CY_IN_MOODLE, CY_IN_MOODLE),
+    "plain": (PLAIN, "0073", "z.ipynb", "a.ipynb"),
+    "no roster": (None, "0073", "z.ipynb", "a.ipynb"),
+}
+
+
+@pytest.mark.parametrize(
+    ("roster", "cy", "first", "second"), RESUBMISSIONS.values(), ids=RESUBMISSIONS
+)
+def test_the_latest_attempt_counts_unless_another_is_chosen(instructor, roster, cy, first, second):
+    instructor.grade({first: work("0073", wrong=True)}, roster)
+    instructor.enter(cy, written="2", comment="First.")
+    instructor.grade({second: work("0073")})
+    assert instructor.totals()[cy] == ""  # the mark was for another answer
+    assert instructor.listed("Marked, then replaced")
+    assert "Handed in: 1.\nAuto-marked: 1, with a mean of 9.0" in (
+        instructor.out / "summary.html"
+    ).read_text(encoding="utf-8")
+
+    instructor.enter(cy, written="3")
+    instructor.grade()
+    assert instructor.totals()[cy] == "12"
+    assert [total for total in instructor.column("grades.csv", "total") if total] == ["12"]
+
+    instructor.enter(cy, attempt=0, choose="x")
+    instructor.grade()
+    assert instructor.totals()[cy] == "9"
+
+
+def test_canvas_gives_the_order_whichever_download_is_graded_first(instructor):
+    instructor.grade({"roecy_501_9050_hw.ipynb": work("0073", wrong=True)}, CANVAS)
+    instructor.grade({CY: work("0073")})
+    counted = [row for row in instructor.rows("grades.csv") if row["counts"] == "yes"]
+    assert counted[0]["score"] == "7"
+
+
+@pytest.mark.parametrize(
+    ("roster", "downloads"),
+    [
+        (CANVAS, [{CY: False, "roecy_501_9002_copy.ipynb": True}]),
+        (CANVAS, [{CY: False}, {"by email.ipynb": True}]),
+        (MOODLE, [{CY_IN_MOODLE: False}, {CY_IN_MOODLE: True}, {CY_IN_MOODLE: False}]),
+        (None, [{"a.ipynb": False, "b.ipynb": True}]),
+    ],
+)
+def test_where_the_order_cannot_be_known_the_instructor_must_choose(instructor, roster, downloads):
+    for files in downloads:
+        instructor.grade({name: work("0073", wrong=w) for name, w in files.items()}, roster)
+    rows = instructor.rows("marking.csv")
+    instructor.save([row | {"written": "3"} if row["file"] else row for row in rows])
+    instructor.grade()
+    assert not any(instructor.totals().values())
+    assert "cannot be known" in instructor.listed("Held back")
+    cy = next(row["student"] for row in rows if row["file"])
+    rows = instructor.rows("marking.csv")
+    instructor.save([row | {"choose": "x" * (row["score"] == "9")} for row in rows])
+    instructor.grade()
+    assert instructor.totals()[cy] == "12"
+
+
+def test_the_same_work_under_another_name_keeps_its_mark(instructor):
+    instructor.grade({CY: work("0073")})
+    instructor.enter("roecy_501", written="2")
+    instructor.grade({"all.zip": zipped({CY: work("0073"), "roecy_501_9002_a.pdf": b"%"})}, CANVAS)
+    assert instructor.totals()["501"] == "11"
+    assert instructor.column("grades.csv", "counts")[:3] == ["yes", "no", "no"]
+
+
+@pytest.mark.parametrize("instead", [b'{"cells": [', solved("01_residual_fitting_by_hand", "73")])
+def test_a_damaged_or_other_homework_is_held_back_and_is_no_zero(instructor, instead):
+    files = {CY: instead, ANN: work("0074"), "nunez_503_9003_hw.ipynb": work("0075")}
+    instructor.grade(files, CANVAS)
+    instructor.enter("501", written="3")
+    instructor.grade()
+    assert instructor.rows("gradebook.csv")[0] == {
+        "student": "501",
+        "name": "Roe, Cy",
+        HOMEWORK: "",
+    }
+    assert "Give it an override" in instructor.listed("Held back")
+
+
+def test_a_student_who_was_marked_absent_and_then_hands_in_is_marked_afresh(instructor):
+    instructor.grade({CY: work("0073")}, CANVAS)
+    instructor.enter("502", override="0", comment="Nothing came.")
+    instructor.grade()
+    assert instructor.totals()["502"] == "0"
+    instructor.grade({ANN: work("0074")})
+    assert instructor.totals()["502"] == ""
+    assert "Nothing came." in instructor.column("marking.csv", "comment")
+    assert "Lee" in instructor.listed("Marked, then replaced")
+
+
+def test_a_moved_folder_still_knows_its_roster(instructor, tmp_path):
+    instructor.grade({CY: work("0073")}, CANVAS)
+    (tmp_path / "sheet.csv").unlink()
+    instructor.out = shutil.move(instructor.out, tmp_path / "elsewhere")
+    assert exit_status(tmp_path / "download 1", instructor.out) == 0
+    assert list(instructor.totals()) == ["501", "502", "503"]
