@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from gbcourse.course import CourseError
-from gbcourse.exam.papers import paper_for, questions_of
+from gbcourse.exam.papers import papers_for, questions_of
 from gbcourse.gradebook.pages import templates_of
 from gbcourse.gradebook.rosters import Student, read_roster
 from gbcourse.gradebook.sheets import read_sheet
@@ -24,7 +24,7 @@ def write_exam(
         seed = (out / "seed.txt").read_text(encoding="utf-8-sig")
     seed = seed.strip() or secrets.token_hex(8)
     questions = [question for lesson in lessons for question in questions_of(lesson)]
-    papers = [paper_for(student, questions, seed) for student in students]
+    papers = papers_for(students, questions, seed)
     templates = templates_of("gbcourse.exam")
     templates.filters.update(rendered=cache(rendered), figures=_figures, entries=np.atleast_1d)
     files = {
@@ -33,10 +33,7 @@ def write_exam(
     } | {"seed.txt": f"{seed}\n"}
     for name, text in files.items():  # the key of papers that are printed already must not be lost
         if (out / name).exists() and (out / name).read_text(encoding="utf-8") != text:
-            raise CourseError(
-                f"{out} holds another exam. Give a new --out; with the same --seed, "
-                "each student keeps the same numbers."
-            )
+            raise CourseError(f"{out} holds another exam. Give a new --out.")
     out.mkdir(mode=0o700, parents=True, exist_ok=True)
     for name, text in files.items():
         (out / name).write_text(text, encoding="utf-8")

@@ -14,6 +14,7 @@ from gbcourse.course import CourseError
 from gbcourse.gradebook.rosters import Student, plain_id
 from gbcourse.grading.cells import blank_homework
 
+MOST_DRAWS = 100  # a class of thousands can use up a question's numbers
 # The homework's words, and the paper's.
 ON_PAPER = r"Put (.*?) in place of the dots", r"Write \1 in the boxes"
 
@@ -48,6 +49,8 @@ def questions_of(homework: str) -> list[Question]:
         if isinstance(pencil, Pencil):
             shown = next(n for n, c in enumerate(cells) if f'show("{pencil.name}")' in c.source)
             heading, _, text = cells[shown - 1].source.partition("\n")
+            # What the introduction says between its first and last paragraphs holds throughout.
+            text = "\n\n".join([*cells[0].source.split("\n\n")[2:-1], text])
             title = re.sub(r"^[#\d. ]+| \(.*", "", heading)
             questions.append(Question(pencil, title, re.sub(*ON_PAPER, text)))
     if not questions:
@@ -55,22 +58,27 @@ def questions_of(homework: str) -> list[Question]:
     return questions
 
 
-def paper_for(student: Student, questions: list[Question], seed: str) -> Paper:
-    """It depends on the seed and on this student alone, so enrolling another changes nothing."""
-    secret = f"exam/{seed}/{plain_id(student.key)}"
-    code = hashlib.sha256(secret.encode()).hexdigest()[:6].upper()
-    return Paper(student, code, [_deal(question, student, secret) for question in questions])
+def papers_for(students: list[Student], questions: list[Question], seed: str) -> list[Paper]:
+    papers, used = [], set[str]()
+    for student in students:
+        secret = f"exam/{seed}/{plain_id(student.key)}"
+        code = hashlib.sha256(secret.encode()).hexdigest()[:6].upper()
+        papers.append(Paper(student, code, [_deal(q, student, secret, used) for q in questions]))
+    return papers
 
 
-def _deal(question: Question, student: Student, secret: str) -> Dealt:
+def _deal(question: Question, student: Student, secret: str, used: set[str]) -> Dealt:
+    """Numbers that no earlier paper has, with another answer than this student's homework."""
     pencil = question.pencil
     ids = {"", student.key, *student.ids, *map(plain_id, student.ids)}
     at_home = [solve(pencil.reference, pencil.numbers(known)) for known in ids]
     for draw in itertools.count():
         numbers = pencil.numbers(f"{secret}/{draw}")
         answer = solve(pencil.reference, numbers)
-        if all(_differing(pencil, earlier, answer) for earlier in at_home):
+        is_new = repr(numbers) not in used or draw > MOST_DRAWS
+        if is_new and all(_differing(pencil, earlier, answer) for earlier in at_home):
             break
+    used.add(repr(numbers))
     mistakes = (*pencil.mistakes, *pencil.further_mistakes)
     wrong = [(m, _differing(pencil, solve(m.variant, numbers), answer)) for m in mistakes]
     writable = [(m, p) for m, p in wrong if p and all(np.isfinite(v).all() for v in p.values())]

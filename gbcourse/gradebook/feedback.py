@@ -14,19 +14,23 @@ from gbcourse.grading.results import Submission
 def feedback_zip(platform: str, standings: list[Standing], pages: dict[str, bytes]) -> bytes:
     files = {}
     for standing in standings:
-        student, file = standing.student, standing.counted.file
+        student, file, origin = (
+            standing.student,
+            standing.counted.file,
+            standing.attempts[-1].origin,
+        )
         if not file:
             continue
         name = re.sub(r"[\W_]+", " ", student.name or student.key).strip()[:60] or "Participant"
         if platform == "Moodle":
-            path = f"{name}_{student.number}_assignsubmission_file/feedback.html"
+            path = f"{origin.name or name}_{student.number}_assignsubmission_file/feedback.html"
             files[path] = pages[file.page]
         elif not platform:
             key = re.sub(r"[^\w-]+", "_", student.key)[:60]
             files[f"{key} {name} {file.token}.html"] = pages[file.page]
         # Canvas takes only the name of the current attempt, whichever counts, and gives that
         # name to the feedback. So the feedback has to be a notebook, or a zip.
-        elif (origin := standing.attempts[-1].origin).upload:
+        elif origin.upload:
             notebook = _notebook(standing, file)
             is_zip = PurePosixPath(origin.part).suffix.lower() == ".zip"
             files[origin.part] = _zipped({"feedback.ipynb": notebook}) if is_zip else notebook

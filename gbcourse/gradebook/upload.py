@@ -118,8 +118,7 @@ class Upload:
         if homework in self._platform.columns:
             return key if (key := self._platform.columns[homework]) in offered else None
         number, words = homework[:2], homework[3:].replace("_", ".")
-        known = assignments().get(homework)
-        topic = re.escape(known.title.partition(": ")[2] or known.title) if known else words
+        topic = re.escape(assignments()[homework].title) if homework in assignments() else words
         names_it = rf"(homework|hw)[\W_]*{number}(?!\d)|{number}[\W_]*({words}|{topic})"
         found = [key for key, title in offered.items() if re.search(names_it, title, re.I)]
         return found[0] if len(found) == 1 else None

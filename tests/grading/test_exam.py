@@ -8,7 +8,7 @@ from platforms import CANVAS, PLAIN
 
 from gbcourse.checks import assignments
 from gbcourse.cli import main
-from gbcourse.exam.papers import paper_for, questions_of
+from gbcourse.exam.papers import papers_for, questions_of
 from gbcourse.gradebook.rosters import Student
 
 CY = Student("501", "Roe, Cy", ("0073",), row=1)
@@ -32,15 +32,15 @@ def test_papers_repeat_from_the_seed_and_from_nothing_else(tmp_path):
 
 def test_a_late_enrolment_changes_no_other_paper_and_buries_no_key(tmp_path, capsys):
     first = exam(tmp_path, "02", "--seed", "ice cream", roster=PLAIN)
-    larger = PLAIN.replace("Cy Roe", "<b>Al</b>,1\nCy Roe")
+    larger = PLAIN + "<b>Al</b>,1\n"
     assert exam(tmp_path, "02", roster=larger, status=1) == first
     assert "holds another exam" in capsys.readouterr().err
     second = exam(tmp_path, "02", "--seed", "ice cream", "--spares", "1", roster=larger, out="b")
     before, after = (
         re.findall("(?s)<article>.*?</article>", e["papers.html"]) for e in (first, second)
     )
-    assert after[1:-1] == before
-    assert "&lt;b&gt;Al" in after[0] and "Name: ___" in after[-1]
+    assert after[:3] == before
+    assert "&lt;b&gt;Al" in after[3] and "Name: ___" in after[-1]
 
 
 def test_the_key_agrees_with_the_printed_numbers(tmp_path):
@@ -62,7 +62,7 @@ def test_the_key_agrees_with_the_printed_numbers(tmp_path):
 
 @pytest.mark.parametrize("homework", assignments())
 def test_a_question_makes_sense_on_paper_and_its_key_is_what_the_check_accepts(homework):
-    (dealt,) = paper_for(CY, questions_of(homework), "secret").dealt
+    (dealt,) = papers_for([CY], questions_of(homework), "secret")[0].dealt
     pencil = dealt.question.pencil
     assert "in the boxes" in dealt.question.text
     assert not re.search(r"\b(dots|cell|check\(|STUDENT_ID)", dealt.question.text)
@@ -74,8 +74,19 @@ def test_a_question_makes_sense_on_paper_and_its_key_is_what_the_check_accepts(h
 def test_numbers_that_repeat_the_homework_are_dealt_again():
     unlucky = Student("501", ids=("exam/secret/501/0",))
     questions = questions_of("02_learning_rate")
-    again, usual = (paper_for(s, questions, "secret").dealt[0].numbers for s in (unlucky, CY))
+    again, usual = (papers_for([s], questions, "secret")[0].dealt[0].numbers for s in (unlucky, CY))
     assert repr(again) != repr(usual)
+
+
+def test_no_two_of_200_students_share_numbers_even_where_there_are_few_to_deal():
+    students = [Student(str(number)) for number in range(200)]
+    papers = papers_for(students, questions_of("10_overfitting_and_tuning"), "secret")
+    assert len({repr(paper.dealt[0].numbers) for paper in papers}) == 200
+
+
+def test_a_question_brings_the_rule_that_its_homework_states_at_the_top():
+    (question,) = questions_of("04_early_stopping")
+    assert "Rounds are counted from 1" in question.text
 
 
 def test_each_paper_prints_on_whole_sheets(tmp_path, browser):

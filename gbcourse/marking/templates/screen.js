@@ -28,8 +28,8 @@ function refresh() {
   const student = students[place], { cells } = attempt, sum = total(attempt);
   $("place").textContent = `${place + 1} of ${students.length}`;
   $("left").textContent = `${students.filter(isLeft).length} left`;
-  $("name").textContent = namesShown ? `${student.name}, ${attempt.file}` : "";
-  $("status").textContent = `Auto-marked: ${attempt.score ?? "no score"} (${attempt.status})`;
+  $("name").textContent = namesShown ? student.name : "";
+  $("status").textContent = `Auto-marked: ${attempt.score ?? "no score"} (${attempt.status}) ${namesShown ? attempt.file : ""}`;
   $("total").textContent = isNaN(sum) ? "No total yet" : `${+sum.toFixed(2)} of ${attempt.maximum} in all`;
   $("notice").textContent = notices(student).filter(Boolean).join(" ");
   $("attempts").hidden = student.attempts.length < 2;
