@@ -22,12 +22,13 @@ print("the picture", flush=True)
 display({**view, "image/png": "AAAA", "text/plain": "A slider"}, raw=True)
 print("after")
 """
+KEPT = {"tags": ["kept"], "slides": [{"headline": "A third", "show": ["printed"]}]}
 
 
 def write_lesson(path, *sources):
     notebook = new_notebook(cells=[new_code_cell(source) for source in sources])
     notebook.metadata.update(widgets={}, kernelspec={"name": "elsewhere", "display_name": "Mine"})
-    notebook.cells[0].metadata.update(execution={"iopub.status.busy": "noon"}, tags=["kept"])
+    notebook.cells[0].metadata.update(execution={"iopub.status.busy": "noon"}, **KEPT)
     nbformat.write(notebook, path)
     return path
 
@@ -53,7 +54,7 @@ def test_outputs_are_stored_in_order_with_the_picture_and_without_the_view(refre
 def test_no_trace_of_the_machine_or_the_session_is_stored(refreshed):
     notebook = nbformat.read(refreshed, as_version=4)
     assert notebook.metadata == METADATA
-    assert [cell.metadata for cell in notebook.cells] == [{"tags": ["kept"]}, {}]
+    assert [cell.metadata for cell in notebook.cells] == [KEPT, {}]
 
 
 def test_a_failing_lesson_is_untouched_and_the_next_refreshes_to_the_same_bytes(

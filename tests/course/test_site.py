@@ -14,6 +14,7 @@ from gbcourse.course.refresh import METADATA
 pytest.importorskip("myst_nb", reason="needs the docs group: run `python run.py site` once")
 
 DOCS = Path(__file__).resolve().parents[2] / "docs"
+SPHINX = [sys.executable, "-m", "sphinx", "-M", "html", ".", "site", "-c", DOCS, "-q"]
 PIXEL = (
     "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAAAAAA6fptVAAAACklEQVR4nGNgAAAAAgABSK+kcQAAAABJRU5ErkJggg=="
 )
@@ -28,6 +29,10 @@ The **mean**, $\\bar y$.
 """
 GUIDE = """# Guide
 [Solution](../notebooks/solutions/00_a.ipynb), [folder](../notebooks/solutions/), [key](key.py)
+
+```{eval-rst}
+NDCG@10, says ada@example.org
+```
 """
 
 
@@ -49,8 +54,7 @@ def site(tmp_path_factory):
     for name, text in files.items():
         (root / name).parent.mkdir(parents=True, exist_ok=True)
         (root / name).write_text(text, encoding="utf-8")
-    sphinx = [sys.executable, "-m", "sphinx", "-M", "html", ".", "site", "-c", DOCS, "-W", "-q"]
-    subprocess.run(sphinx, cwd=root, check=True)
+    subprocess.run([*SPHINX, "-W"], cwd=root, check=True)
     return root / "site" / "html"
 
 
@@ -62,6 +66,8 @@ def site(tmp_path_factory):
         r'<strong>mean</strong>, <span class="math notranslate nohighlight">\(\bar y\)</span>',
         'href="homework/00_a.html"><span class="std std-doc">Homework',
         'src="../_static/mathjax/tex-chtml.js',
+        '<a href="../slides/00_a.html">Slides</a>',
+        '<a class="reference internal" href="../slides/00_a.html">Lesson</a>',  # in the menu
     ],
 )
 def test_the_lessons_page_holds(site, html):
@@ -73,3 +79,25 @@ def test_a_solution_is_not_published_even_when_a_page_links_to_it(site):
     assert [path for path in files if b"THE_SOLUTION" in path.read_bytes()] == []
     guide = (site / "docs" / "guide.html").read_text(encoding="utf-8")
     assert "<p>Solution, folder, key</p>" in re.sub(r"</?span[^>]*>", "", guide)
+
+
+def test_only_a_real_address_becomes_an_email_link(site):
+    guide = (site / "docs" / "guide.html").read_text(encoding="utf-8")
+    assert re.findall(r"mailto:([A-Za-z]+)", guide) == ["ada"]
+
+
+def test_a_lesson_without_slide_metadata_gets_a_deck_that_links_back(site):
+    assert [deck.name for deck in (site / "slides").iterdir()] == ["00_a.html"]
+    deck = (site / "slides" / "00_a.html").read_text(encoding="utf-8")
+    assert 'href="../notebooks/00_a.html"' in deck
+
+
+def test_wrong_slide_metadata_stops_the_build_and_names_its_lesson_and_cell(tmp_path):
+    slides = [{"headline": "A curve", "show": ["figure"]}]
+    cells = [new_markdown_cell("# Lesson"), new_code_cell("x = 1", metadata={"slides": slides})]
+    (tmp_path / "README.md").write_text("# Course")
+    (tmp_path / "notebooks").mkdir()
+    nbformat.write(new_notebook(cells=cells, metadata=METADATA), tmp_path / "notebooks/00_a.ipynb")
+    build = subprocess.run(SPHINX, cwd=tmp_path, capture_output=True, text=True)
+    assert build.returncode != 0
+    assert "00_a.ipynb, cell 1 ('x = 1'): expected one output with 'image/png'" in build.stderr

@@ -4,6 +4,7 @@
 
 (() => {
   const RELATIONS = ".mjx-c3D, .mjx-c2248, .mjx-c3E, .mjx-c3C, .mjx-c2190"; // = ≈ > < ←
+  const SHORTEST_LINE = 2.5; // in em: a lone symbol stays with its relation
   const isWideSpace = (term) => term?.querySelector("mjx-mspace")?.style.width === "2em";
   const isRelation = (term) => term.localName === "mjx-mo" && term.querySelector(RELATIONS);
 
@@ -12,16 +13,18 @@
   }
 
   function makeBreakable(equation) {
+    const em = parseFloat(getComputedStyle(equation).fontSize);
     let clause, run, before;
     for (const term of [...equation.children]) {
       const startsClause = !clause || isWideSpace(before);
       if (startsClause) clause = addGroup(equation, "clause");
-      if (startsClause || isRelation(term)) run = addGroup(clause, "run");
+      if (startsClause || (isRelation(term) && run.offsetWidth > SHORTEST_LINE * em)) {
+        run = addGroup(clause, "run");
+      }
       run.append(term);
       before = term;
     }
     const widths = [...equation.querySelectorAll(".run")].map((run) => run.offsetWidth + 1);
-    const em = parseFloat(getComputedStyle(equation).fontSize);
     equation.style.setProperty("--widest-run", Math.max(...widths) / em);
   }
 

@@ -13,7 +13,6 @@ Reveal.initialize({
   center: false,
   display: "flex",
   hash: true,
-  hashOneBasedIndex: true,
   slideNumber: "c/t",
   controls: false,
   transition: "none",
