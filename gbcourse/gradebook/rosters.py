@@ -10,8 +10,9 @@ from gbcourse.gradebook.origins import Origin
 from gbcourse.gradebook.sheets import Sheet, number_in
 
 CANVAS_IDS = ("SIS User ID", "SIS Login ID", "Integration ID")
-CANVAS_OTHER_ROWS = re.compile(r"\s*(Points Possible.*|(Muted|Manual Posting.*)?)\s*", re.I)
+CANVAS_ASSIGNMENT = re.compile(r"(.*) \((\d+)\)", re.DOTALL)
 ID_TITLE = re.compile(r"(student)?[\W_]*(id|number|no\.?)", re.I)
+NAME_TITLE = re.compile(r"(?<!user)name|^student$", re.I)
 SHORTENED = re.compile(r"\d+([.,]\d+)?E\+\d+|\d+([.,]\d+)+")  # by a spreadsheet, as 1.23E+11
 
 
@@ -70,7 +71,9 @@ def plain_id(text: str) -> str:
 
 
 def read_roster(sheet: Sheet) -> Roster:
-    if "Section" in sheet.header and sheet.header[0] in ("Student", "LastName"):
+    titles = {title.lower() for title in sheet.header}
+    has_marks = any(map(CANVAS_ASSIGNMENT.fullmatch, titles)) or "sis login id" in titles
+    if {"id", "section"} <= titles and has_marks:
         roster = _canvas(sheet)
     else:
         roster = _moodle(sheet) or _plain(sheet)
@@ -87,11 +90,11 @@ def read_roster(sheet: Sheet) -> Roster:
 
 
 def _canvas(sheet: Sheet) -> Roster:
-    if "ID" not in sheet.header:
-        raise sheet.error("Canvas's column ID is missing. Export the gradebook again.")
+    if sheet.header[:2] != ["Student", "ID"] and sheet.header[1:3] != ["FirstName", "ID"]:
+        raise sheet.error("Canvas needs Student and ID as the first columns. Export it again.")
     students, place = [], sheet.header.index("ID")
     for n, row in _rows(sheet):
-        if "Points Possible" in row[0] or all(map(CANVAS_OTHER_ROWS.fullmatch, row)):
+        if "Points Possible" in row[0] or not any(row[: place + 1]):  # as in "Manual Posting"
             continue
         if not row[place].isdecimal():
             raise sheet.error(f"{row[place]!r} is no Canvas ID. Export the gradebook again.", n)
@@ -116,8 +119,9 @@ def _moodle(sheet: Sheet) -> Roster | None:
     constant = [n for n, found in enumerate(values) if len(found) == 1 and None not in found]
     if not constant or any(re.search(r"[^\d\s.,]", cell) for cell in cells[constant[-1] - 1]):
         raise sheet.error(
-            "a Moodle worksheet needs its columns Grade, Maximum grade and Last modified (grade), "
-            "in that order. Set the assignment's grade type to Point, and download it again."
+            "a Moodle worksheet needs its columns Grade, Maximum grade (the same number in every "
+            "row) and Last modified (grade), in that order. Check that the assignment has the "
+            "grade type Point, and download it again."
         )
     columns = {"grade": constant[-1] - 1, "maximum": constant[-1]}
     if any(sheet.header[last_modified + 1 : last_modified + 2]):
@@ -142,7 +146,7 @@ def _moodle(sheet: Sheet) -> Roster | None:
 
 def _plain(sheet: Sheet) -> Roster:
     places = [n for n, title in enumerate(sheet.header) if ID_TITLE.fullmatch(title)]
-    names = [n for n, title in enumerate(sheet.header) if re.search(r"(?i)(?<!user)name", title)]
+    names = [n for n, title in enumerate(sheet.header) if NAME_TITLE.search(title)]
     if len(places) != 1:
         raise sheet.error(
             "expected Canvas's gradebook export, Moodle's grading worksheet, or a list with one "

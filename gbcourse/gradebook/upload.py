@@ -8,12 +8,10 @@ from gbcourse.checks import assignments
 from gbcourse.gradebook.book import EVERY_HOMEWORK, Gradebook
 from gbcourse.gradebook.feedback import feedback_zip
 from gbcourse.gradebook.notices import HELD_BACK, Notice
-from gbcourse.gradebook.rosters import Roster
+from gbcourse.gradebook.rosters import CANVAS_ASSIGNMENT, Roster
 from gbcourse.gradebook.sheets import Sheet, number_in
 from gbcourse.gradebook.standing import Standing
 from gbcourse.grading.store import Platform
-
-CANVAS_ASSIGNMENT = re.compile(r"(.*) \((\d+)\)", re.DOTALL)
 
 
 def choose_column(platform: Platform, wanted: str) -> None:

@@ -125,13 +125,19 @@ def test_a_sheet_survives_excel(instructor, roster, file, cy, separator, title, 
         (PLAIN.replace("Ann Lee", "Lee, Ann"), "row 3: there are more cells"),
         ("Cy Roe,0073\n", "one column named id"),
         ("id,name\n", "no students"),
-        (MOODLE.replace("100.00", "Fail Pass"), "grade type to Point"),
+        (MOODLE.replace("100.00", "Fail Pass"), "grade type Point"),
+        (CANVAS.replace("Student,ID", "ID,Student"), "the first columns"),
     ],
 )
 def test_an_unusable_roster_is_refused_with_its_cause(instructor, capsys, roster, message):
     instructor.grade({CY: work("0073")}, roster, status=1)
     assert message in capsys.readouterr().err
     assert not instructor.out.exists()
+
+
+def test_a_plain_list_may_have_canvas_titles(instructor):
+    instructor.grade({"hw.ipynb": work("ab1")}, "Student,ID,Section\nCy Roe,AB1,A\n")
+    assert instructor.column("gradebook.csv", "name") == ["Cy Roe"]
 
 
 def test_canvas_column_is_never_guessed_from_the_instructors_own_numbering(instructor, capsys):
