@@ -31,7 +31,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from gbcourse.exam.pages import write_exam
+    from gbcourse.exam.printing import write_exam
 
     lessons = list(dict.fromkeys(args.lessons))
     print(write_exam(lessons, args.roster, args.out, args.seed, args.spares, args.title))

@@ -20,7 +20,7 @@ ON_PAPER = r"Put (.*?) in place of the dots", r"Write \1 in the boxes"
 
 
 @dataclass(frozen=True)
-class Question:
+class ExamQuestion:
     pencil: Pencil
     title: str
     text: str
@@ -30,7 +30,7 @@ class Question:
 class Dealt:
     """A question with one student's numbers."""
 
-    question: Question
+    question: ExamQuestion
     numbers: Numbers
     answer: Parts
     wrong: list[tuple[Mistake, Parts]]  # only the parts that each mistake changes
@@ -43,7 +43,7 @@ class Paper:
     dealt: list[Dealt]
 
 
-def questions_of(homework: str) -> list[Question]:
+def questions_of(homework: str) -> list[ExamQuestion]:
     questions, cells = [], blank_homework(homework).cells
     for pencil in assignment(homework).exercises:
         if isinstance(pencil, Pencil):
@@ -52,22 +52,24 @@ def questions_of(homework: str) -> list[Question]:
             # What the introduction says between its first and last paragraphs holds throughout.
             text = "\n\n".join([*cells[0].source.split("\n\n")[2:-1], text])
             title = re.sub(r"^[#\d. ]+| \(.*", "", heading)
-            questions.append(Question(pencil, title, re.sub(*ON_PAPER, text)))
+            questions.append(ExamQuestion(pencil, title, re.sub(*ON_PAPER, text)))
     if not questions:
         raise CourseError(f"homework {homework} has no pencil exercise")
     return questions
 
 
-def papers_for(students: list[Student], questions: list[Question], seed: str) -> list[Paper]:
+def papers_for(students: list[Student], questions: list[ExamQuestion], seed: str) -> list[Paper]:
     papers, used = [], set[str]()
     for student in students:
         secret = f"exam/{seed}/{plain_id(student.key)}"
         code = hashlib.sha256(secret.encode()).hexdigest()[:6].upper()
-        papers.append(Paper(student, code, [_deal(q, student, secret, used) for q in questions]))
+        papers.append(
+            Paper(student, code, [_deal_anew(q, student, secret, used) for q in questions])
+        )
     return papers
 
 
-def _deal(question: Question, student: Student, secret: str, used: set[str]) -> Dealt:
+def _deal_anew(question: ExamQuestion, student: Student, secret: str, used: set[str]) -> Dealt:
     """Numbers that no earlier paper has, with another answer than this student's homework."""
     pencil = question.pencil
     ids = {"", student.key, *student.ids, *map(plain_id, student.ids)}

@@ -149,6 +149,7 @@ def test_the_columns_are_fixed_and_an_ungraded_file_has_no_score(graded):
         "score",
         "max_score",
         *POINTS,
+        *("student", "name", "counts", "late", "written", "total", "max_total", "comment"),
     ]
     assert [value for value in row.values() if value] == ["cut.ipynb", "unreadable"]
 
