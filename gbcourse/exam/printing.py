@@ -32,8 +32,12 @@ def write_exam(
         for name in ("papers.html", "key.html")
     } | {"seed.txt": f"{seed}\n"}
     for name, text in files.items():  # the key of papers that are printed already must not be lost
-        if (out / name).exists() and (out / name).read_text(encoding="utf-8") != text:
-            raise CourseError(f"{out} holds another exam. Give a new --out.")
+        before = (out / name).read_text(encoding="utf-8") if (out / name).exists() else ""
+        if not text.startswith(before.rsplit("</article>", 1)[0]):  # papers may be added
+            raise CourseError(
+                f"{out} holds another exam. Give a new --out, and for the same numbers "
+                "the --seed that is in its seed.txt."
+            )
     out.mkdir(mode=0o700, parents=True, exist_ok=True)
     for name, text in files.items():
         (out / name).write_text(text, encoding="utf-8")

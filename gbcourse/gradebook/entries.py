@@ -1,15 +1,14 @@
 """marking.csv: what the instructor has decided. The only copy, so nothing in it is ever dropped."""
 
 import threading
-from collections.abc import Mapping
 from pathlib import Path
 
 from gbcourse.gradebook.sheets import Sheet, as_typed, read_sheet, to_csv
-from gbcourse.grading.store import write_whole
+from gbcourse.grading.store import replace_file
 
 FILE = "marking.csv"
 NEEDED = ["student", "assignment", "written", "override", "comment"]
-DECIDED = ["written", "override", "comment", "choose", "ticks"]
+DECIDED = ["written", "override", "comment", "choose", "give_to", "ticks"]
 DESCRIBED = ["name", "score", "counts", "note", "file", "attempt"]  # filled in by every run
 COLUMNS = [*NEEDED[:2], "name", "score", *DECIDED, *DESCRIBED[2:]]
 NO_FILE = "none"  # in `attempt`, for a student who has handed in nothing
@@ -44,11 +43,11 @@ class Marking:
     def blank(self) -> Entry:
         return dict.fromkeys(self._titles, "")
 
-    def change(self, attempt: str, cells: Mapping[str, str]) -> None:
+    def entry_for(self, attempt: str) -> Entry:
         rows = [entry for entry in self.entries if entry["attempt"] == attempt]
         if not rows:
             raise self.sheet.error("this answer's row is gone. Load the page again.")
-        max(rows, key=has_content).update(cells)
+        return max(rows, key=has_content)
 
     def save(self) -> None:
         """Keep the instructor's columns and their order, and their spreadsheet's separators."""
@@ -61,4 +60,4 @@ class Marking:
             rows.append([entry[title] for title in self._titles])
         content = to_csv(rows, self.sheet.separator)
         if not self._path.exists() or content != self._path.read_bytes():
-            write_whole(self._path, content)
+            replace_file(self._path, content)

@@ -35,7 +35,7 @@ def notices(book: Gradebook, homework: str) -> Iterator[Notice]:
         if (typed := _typed(standing)) and len(sharing := holders[plain_id(typed)]) > 1:
             others = [s.name or s.key for s in sharing if s != standing.student]
             yield Notice("Shared ID", standing, f"Typed {typed}, as did {'; '.join(others[:5])}.")
-        if roster and standing.counted.is_homework:
+        if roster and standing.counted.is_homework and standing.counted.files[-1].outcome.marks:
             yield from _on_identity(standing, roster)
         elif roster and standing.student.row is None:
             yield Notice("Not on the roster", standing)
@@ -57,12 +57,15 @@ def _on_attempts(standing: Standing) -> Iterator[Notice]:
 
 
 def _on_identity(standing: Standing, roster: Roster) -> Iterator[Notice]:
-    student, typed = standing.student, _typed(standing)
+    student, typed, origin = standing.student, _typed(standing), standing.counted.origin
     numbers = [known for known in student.ids if known and "@" not in known]
     if student.row is None:
         yield Notice("Not on the roster", standing, f"Typed {typed or 'no ID'}.")
     elif numbers and plain_id(typed) not in map(plain_id, filter(None, student.ids)):
         detail = f"Typed {typed or 'no ID'}; the roster has {' and '.join(numbers)}."
         yield Notice("ID differs from the roster", standing, detail)
-    elif roster.platform and not roster.named_by(standing.counted.origin):
-        yield Notice("Not named by the platform", standing, "Known only by the ID.")
+    elif (roster.platform or origin.platform) and roster.named_by(origin) != student:
+        how = (
+            "Given by you." if standing.counted.entry["give_to"] else "Known only by the typed ID."
+        )
+        yield Notice("Not named by the platform", standing, how)

@@ -36,19 +36,21 @@ class Roster:
     def named_by(self, origin: Origin) -> Student | None:
         """The student whom the platform put in a file's name."""
         if not self.platform:
-            return self._find("name", _letters(origin.name))
+            return self._find("name", "".join(_words(origin.name)))
         student = self._find("number", origin.number) if origin.platform == self.platform else None
         if student and student.name and self.platform == "Moodle":
             # A group's folder has the group's number, which some participant may have too.
             expected = f"{student.name} {self.sheet.rows[student.row or 0][0]}"
-            return student if _words(expected) & _words(origin.name) else None
+            return student if {*_words(expected)} & {*_words(origin.name)} else None
         return student
 
     def with_id(self, typed: str) -> Student | None:
         return self._find("id", plain_id(typed))
 
-    def with_key(self, key: str) -> Student | None:
-        return self._find("key", plain_id(key))
+    def described_by(self, text: str) -> Student | None:
+        """By key, ID or name."""
+        by_name = self._find("name", "".join(_words(text)))
+        return self._find("key", plain_id(text)) or self.with_id(text) or by_name
 
     def _find(self, by: str, value: str) -> Student | None:
         found = self._index[by, value]
@@ -59,9 +61,10 @@ class Roster:
         index = defaultdict(list)
         for s in self.students:
             ids = {("id", plain_id(known)) for known in s.ids}
-            for key in [("key", plain_id(s.key)), ("number", s.number), *ids]:
+            words = _words(s.name)  # "Cy Roe" is also "Roe, Cy", and Canvas's "roecy"
+            names = {("name", "".join(words[n:] + words[:n])) for n in range(len(words))}
+            for key in [("key", plain_id(s.key)), ("number", s.number), *ids, *names]:
                 index[key].append(s)
-            index["name", _letters(s.name)].append(s)
         return index
 
 
@@ -72,8 +75,7 @@ def plain_id(text: str) -> str:
 
 def read_roster(sheet: Sheet) -> Roster:
     titles = {title.lower() for title in sheet.header}
-    has_marks = any(map(CANVAS_ASSIGNMENT.fullmatch, titles)) or "sis login id" in titles
-    if {"id", "section"} <= titles and has_marks:
+    if {"id", "section"} <= titles and (canvas_assignments(sheet) or "sis login id" in titles):
         roster = _canvas(sheet)
     else:
         roster = _moodle(sheet) or _plain(sheet)
@@ -89,12 +91,23 @@ def read_roster(sheet: Sheet) -> Roster:
     return roster
 
 
+def canvas_assignments(sheet: Sheet) -> dict[str, str]:
+    """Their titles, by their numbers."""
+    return {m[2]: m[1] for m in map(CANVAS_ASSIGNMENT.fullmatch, sheet.header) if m}
+
+
+def listed(assignments: dict[str, str]) -> str:
+    return ", ".join(f"{title} ({key})" for key, title in assignments.items()) or "it has none"
+
+
 def _canvas(sheet: Sheet) -> Roster:
     if sheet.header[:2] != ["Student", "ID"] and sheet.header[1:3] != ["FirstName", "ID"]:
         raise sheet.error("Canvas needs Student and ID as the first columns. Export it again.")
     students, place = [], sheet.header.index("ID")
     for n, row in _rows(sheet):
-        if "Points Possible" in row[0] or not any(row[: place + 1]):  # as in "Manual Posting"
+        # The rows "Points Possible" and "Manual Posting", and Canvas's own dummy student.
+        name = ", ".join(filter(None, row[:place]))
+        if name in ("Points Possible", "Student, Test") or not (name or row[place]):
             continue
         if not row[place].isdecimal():
             raise sheet.error(f"{row[place]!r} is no Canvas ID. Export the gradebook again.", n)
@@ -102,7 +115,7 @@ def _canvas(sheet: Sheet) -> Roster:
             cell for title, cell in zip(sheet.header, row, strict=True) if title in CANVAS_IDS
         )
         number = plain_id(row[place])
-        students.append(Student(number, ", ".join(row[:place]), ids, number, n))
+        students.append(Student(number, name, ids, number, n))
     return Roster("Canvas", sheet, students)
 
 
@@ -170,10 +183,5 @@ def _are_ids(column: tuple[str, ...]) -> bool:
     return len(set(filled)) == len(filled) and not any(" " in cell for cell in filled)
 
 
-def _words(name: str) -> set[str]:
-    return set(re.findall(r"[^\W\d_]+", normalise_id(name)))
-
-
-def _letters(name: str) -> str:
-    """The same for "Cy Roe", "Roe, Cy" and Canvas's "roecy"."""
-    return "".join(sorted(filter(str.isalpha, normalise_id(name))))
+def _words(name: str) -> list[str]:
+    return re.findall(r"[^\W\d_]+", normalise_id(name))

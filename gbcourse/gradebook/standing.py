@@ -9,7 +9,7 @@ from gbcourse.gradebook.origins import Origin, origin_of
 from gbcourse.gradebook.rosters import Student
 from gbcourse.gradebook.sheets import number_in
 from gbcourse.grading.cells import blank_homework
-from gbcourse.grading.results import Submission
+from gbcourse.grading.results import Status, Submission
 
 
 @cache
@@ -69,6 +69,8 @@ class Attempt:
             return ""
         if not self.file:
             return "Nothing was handed in."
+        if Status.PENDING in self.file.status:
+            return "It is not graded yet. Run gbcourse grade again."
         if self.score is None:
             return f"It has no auto-marked score ({self.file.status}). Give it an override."
         return "The written answer is not marked." if self.written is None else ""
@@ -127,23 +129,30 @@ def standing_of(student: Student, homework: str, files: list[Submission]) -> Sta
     files = [f for f in files if f.assignment == homework or f.arrival not in with_homework]
     by_cells: dict[str, list[Submission]] = {}
     for file in sorted(files, key=lambda f: (origin_of(f.file).upload, f.arrival, f.version)):
-        cells = file.digest or file.page
-        by_cells[cells] = [*by_cells.pop(cells, []), file]
+        by_cells.setdefault(file.digest or file.page, []).append(file)
     attempts = [Attempt(homework, same) for same in by_cells.values()] or [Attempt(homework, [])]
+    attempts.sort(key=lambda attempt: attempt.origin.upload)  # on Canvas, a return is a new upload
     *earlier, latest = attempts
     for attempt in attempts:
         attempt.late = attempt.origin.late or any(file.late for file in attempt.files[:1])
     latest.late |= student.late and bool(files)  # Moodle's worksheet speaks of the current attempt
-    rivals = [a for a in earlier if not _surely_before(a.files[-1], latest.files[-1])]
+    rivals = [attempt for attempt in earlier if not _surely_before(attempt, latest)]
     return Standing(student, homework, attempts, rivals)
 
 
-def _surely_before(one: Submission, other: Submission) -> bool:
-    first, second = origin_of(one.file), origin_of(other.file)
-    if first.number != second.number:  # not from one account
+def _surely_before(one: Attempt, other: Attempt) -> bool:
+    if one.origin.number != other.origin.number:  # not from one account
         return False
-    if one.file == other.file:  # an earlier file that comes again may be a return to it
-        return not one.is_latest
-    # A Canvas download holds one attempt, so two files in it were handed in together.
-    apart = first.download != second.download or first.late != second.late
-    return one.arrival != other.arrival or (apart and first.upload != second.upload)
+    if one.origin.upload != other.origin.upload:  # a Canvas download holds one attempt
+        return not _downloads(one) & _downloads(other)
+    # Earlier work that comes again may be an old download, or the student's return to it.
+    replaced = {file.file for file in other.files if not file.is_latest}
+    if any(file.is_latest and file.file in replaced for file in one.files):
+        return False
+    first, last = one.files[0].arrival, one.files[-1].arrival
+    return first < other.files[0].arrival and last <= other.files[-1].arrival
+
+
+def _downloads(attempt: Attempt) -> set[tuple[int, str, bool]]:
+    origins = [(file.arrival, origin_of(file.file)) for file in attempt.files]
+    return {(arrival, origin.download, origin.late) for arrival, origin in origins}

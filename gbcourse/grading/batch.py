@@ -11,12 +11,11 @@ from pathlib import Path
 from tqdm import tqdm
 
 from gbcourse.checks import Verdict, assignments
-from gbcourse.gradebook.book import enrol
+from gbcourse.gradebook.enrolling import choose_column, enrol
 from gbcourse.gradebook.entries import Marking
 from gbcourse.gradebook.reports import write_reports
 from gbcourse.gradebook.rosters import read_roster
 from gbcourse.gradebook.sheets import read_sheet
-from gbcourse.gradebook.upload import choose_column
 from gbcourse.grading.access import python_environment
 from gbcourse.grading.examiner import Examiner
 from gbcourse.grading.finding import find_files
@@ -52,7 +51,7 @@ class Labels:
     homework: str = ""
     roster: Path | None = None
     column: str = ""
-    late: bool = False
+    late: bool | None = None
 
 
 def grade_class(
@@ -75,14 +74,15 @@ def grade_class(
         if allowed.confined:
             prove_confinement(launcher)
         store = Store(out, seed)
+        for submission in submissions:
+            submission.expected, submission.late = labels.homework, labels.late
+        enrol(store.platform, roster, submissions, store.submissions)
+        if labels.column:
+            choose_column(store.platform, labels.column)
+        store.save_platform()
         try:
             for submission in submissions:
-                submission.expected, submission.late = labels.homework, labels.late
                 store.admit(submission)
-            enrol(store.platform, roster, submissions, store.submissions)
-            if labels.column:
-                choose_column(store.platform, labels.column)
-            store.save(submissions)
             _run_all(submissions, programs, store, launcher, jobs)
         finally:
             print(write_reports(store))

@@ -25,7 +25,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--column", default="", metavar="TITLE", help="Canvas's assignment, by title or number"
     )
-    parser.add_argument("--late", action="store_true", help="label the new files as late")
+    parser.add_argument(
+        "--late", action=argparse.BooleanOptionalAction, help="label every file given as late"
+    )
     options = [
         ("--timeout", "SECONDS", Limits.cell_seconds, "time for one cell or one check"),
         ("--memory", "MB", Limits.memory_mb, "memory for one submission"),

@@ -111,7 +111,7 @@ class Submission:
     other_text: str = ""  # what the student wrote above the written question
     earlier_scores: list[float] = field(default_factory=list)
     arrival: int = 0  # the run that first brought it, counting from 1
-    late: bool = False  # by the instructor's word
+    late: bool | None = None  # by the instructor's word, if any
     # The gradebook works these out afresh.
     repeats_id: bool = False
     owner: str = ""

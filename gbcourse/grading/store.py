@@ -1,14 +1,12 @@
 """The output folder: a record of every file ever graded into it, and reports that bury nothing."""
 
-import dataclasses
 import hashlib
 import itertools
 import json
-import os
 import secrets
 import shutil
 import sys
-import threading
+from dataclasses import asdict, dataclass, field
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
@@ -19,6 +17,7 @@ from jupyter_core.paths import jupyter_data_dir
 import gbcourse
 from gbcourse.checks import Verdict
 from gbcourse.course.files import course_folder
+from gbcourse.course.writing import write_whole
 from gbcourse.grading.format_1 import is_same_work, read_format_1
 from gbcourse.grading.limits import Limits
 from gbcourse.grading.results import (
@@ -36,15 +35,17 @@ FORMAT = 2
 BEFORE_UPGRADE = "before-upgrade"
 
 
-@dataclasses.dataclass
+@dataclass
 class Platform:
     """What the folder remembers of the class's learning platform."""
 
-    sheets: dict[str, dict[str, Any]] = dataclasses.field(default_factory=dict)  # by homework
-    columns: dict[str, str] = dataclasses.field(default_factory=dict)  # Canvas's, by homework
+    sheets: dict[str, dict[str, Any]] = field(default_factory=dict)  # by homework
+    columns: dict[str, str] = field(default_factory=dict)  # Canvas's, by homework
     homework: str = ""  # the one that was graded last
-    # By homework and student: the last mark for upload, and what the sheet had in its place.
-    sent: dict[str, tuple[float, str]] = dataclasses.field(default_factory=dict)
+    # By homework and student, what has been put in upload/. The marks follow the sheet's first.
+    marks_seen: dict[str, list[float | None]] = field(default_factory=dict)
+    comments_sent: dict[str, list[str]] = field(default_factory=dict)
+    newer_than_sheet: list[str] = field(default_factory=list)
 
 
 class Store:
@@ -63,13 +64,13 @@ class Store:
             self._upgrade()
         if (state.get("format"), state.get("seed")) != (FORMAT, self.seed):
             self._save_state()
+        self._cut_off: set[str] = set()
         self._records: dict[str, list[Submission]] = {}
         for path in (self._folder / "files").glob("*.json"):
             if stored := _read_json(path):
                 self._records.setdefault(stored["file"], []).append(_from_json(stored))
             else:  # cut off by a power failure, so the reports may be all that is left of it
-                self._written.pop("grades.csv", None)
-                self._written.pop(f"feedback/{path.stem}.html", None)
+                self._cut_off |= {"grades.csv", f"feedback/{path.stem}.html"}
         self._run = 1 + max((submission.arrival for submission in self.submissions), default=0)
 
     @property
@@ -89,7 +90,7 @@ class Store:
                 new.version, new.earlier_scores = old.version, old.earlier_scores
                 new.outcome = old.outcome if old.outcome.marks else new.outcome
                 new.expected = new.expected or old.expected
-                new.arrival, new.late = old.arrival, old.late
+                new.arrival, new.late = old.arrival, old.late if new.late is None else new.late
                 namesakes.remove(old)
                 break
         else:
@@ -116,12 +117,10 @@ class Store:
                 self.kept.append(_set_aside(page))
         self._save(submission)
 
-    def save(self, submissions: list[Submission]) -> None:
-        for submission in submissions:
-            self._save(submission)
-        self._save_platform()
-
     def publish(self, reports: dict[str, bytes]) -> None:
+        # The marking screen may have written reports since this run began.
+        now = _read_json(self._folder / "state.json").get("written", {})
+        self._written = {name: now[name] for name in now if name not in self._cut_off}
         # An upload that is out of date would put back old marks.
         stale = [name for name in self._written if name.startswith("upload/")]
         try:
@@ -135,14 +134,14 @@ class Store:
                     if content is None:
                         path.unlink(missing_ok=True)
                     else:
-                        write_whole(path, content)
+                        replace_file(path, content)
                 if new:
                     self._written[name] = new
                 else:
                     del self._written[name]
         finally:
             self._save_state()
-            self._save_platform()
+            self.save_platform()
 
     def _upgrade(self) -> None:
         for name in self._written:
@@ -157,10 +156,10 @@ class Store:
 
     def _save(self, submission: Submission) -> None:
         path = self._folder / "files" / f"{Path(submission.page).stem}.json"
-        _write_json(path, dataclasses.asdict(submission) | {"repeats_id": False, "owner": ""})
+        _write_json(path, asdict(submission) | {"repeats_id": False, "owner": ""})
 
-    def _save_platform(self) -> None:
-        _write_json(self._folder / "platform.json", dataclasses.asdict(self.platform))
+    def save_platform(self) -> None:
+        _write_json(self._folder / "platform.json", asdict(self.platform))
 
     def _save_state(self) -> None:
         state = {"format": FORMAT, "seed": self.seed, "written": self._written}
@@ -213,23 +212,17 @@ def _read_json(path: Path) -> dict[str, Any]:
 
 
 def _write_json(path: Path, content: dict[str, Any]) -> None:
-    write_whole(path, json.dumps(content, indent=1).encode())
+    replace_file(path, json.dumps(content, indent=1).encode())
 
 
-def write_whole(path: Path, content: bytes) -> None:
-    """Write all of it or none, whenever the run is interrupted."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{os.getpid()}-{threading.get_ident()}.draft")
+def replace_file(path: Path, content: bytes) -> None:
     try:
-        draft.write_bytes(content)
-        draft.replace(path)
+        write_whole(path, content)
     except PermissionError:
         raise GradingError(
             f"Cannot replace {path}. If it is open in another program, close it and try again. "
             "The marks so far are saved."
         ) from None
-    finally:
-        draft.unlink(missing_ok=True)
 
 
 def _digest(content: bytes) -> str:

@@ -10,6 +10,8 @@ from markupsafe import Markup, escape
 
 LONGEST = 20_000  # characters; anything longer is shown as typed
 MACRO = re.compile(r"\\(def|(re)?newcommand|newenvironment|DeclareMathOperator)")  # may never end
+# Jupyter typesets \begin{align} without dollar signs. Maths and code are matched to pass them over.
+ENVIRONMENT = re.compile(r"(?ms)\$\$.*?\$\$|```.*?```|^\\begin\{([a-z]+\*?)\}.*?\\end\{\1\}")
 LAYOUT = {
     *("accent", "columnalign", "display", "displaystyle", "fence", "form", "linethickness"),
     *(
@@ -28,7 +30,7 @@ LAYOUT = {
 def rendered(text: str) -> Markup:
     if len(text) > LONGEST:
         return Markup('<p class="typed">{}</p>').format(text)
-    return Markup(_markdown(text))
+    return Markup(_markdown(ENVIRONMENT.sub(lambda m: f"$$\n{m[0]}\n$$" if m[1] else m[0], text)))
 
 
 class _Renderer(mistune.HTMLRenderer):

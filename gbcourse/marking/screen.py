@@ -30,6 +30,8 @@ def screen(book: Gradebook, homework: str, solutions: Path, nonce: str) -> bytes
         guide=guide,
         rendered=rendered,
         written_points=written_points(homework),
+        files=sum(bool(a.files) for s in book.standings for a in s.attempts)
+        + sum(bool(entry["file"]) for entry in book.strays),
         students=[_student(standing) for standing in standings],
     ).encode(errors="backslashreplace")
 

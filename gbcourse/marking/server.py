@@ -69,13 +69,19 @@ class Screen(web.RequestHandler):
         self.write(screen(book, homework, self.session.solutions, nonce))
 
     def patch(self) -> None:
-        """Change only the cells named: the file may have been edited since the page was loaded."""
+        """Take cells as [old, new]. A row that was changed elsewhere is sent back instead."""
+        newer = {}
         with editing:
             marking = Marking(self.session.out)
             for attempt, cells in json.loads(self.request.body).items():
-                marking.change(attempt, {t: str(cells[t]) for t in DECIDED if t in cells})
+                entry = marking.entry_for(attempt)
+                if all(_is_among(entry[title], pair) for title, pair in cells.items()):
+                    entry.update({title: cells[title][1] for title in DECIDED if title in cells})
+                else:
+                    newer[attempt] = {title: entry[title] for title in DECIDED}
             marking.save()
         self.session.report_soon()
+        self.write({"newer": newer, "files": sum(bool(e["file"]) for e in marking.entries)})
 
     def post(self) -> None:
         self.set_header("Content-Type", "text/plain; charset=utf-8")
@@ -88,6 +94,10 @@ class Screen(web.RequestHandler):
     def write_error(self, status_code: int, **details: Any) -> None:
         self.set_header("Content-Type", "text/plain; charset=utf-8")
         self.write(str(details["exc_info"][1]))
+
+
+def _is_among(cell: str, values: list[str]) -> bool:
+    return cell.replace(",", ".") in (value.replace(",", ".") for value in values)  # 1,5 is 1.5
 
 
 def mark(out: Path, solutions: Path, open_browser: bool) -> None:

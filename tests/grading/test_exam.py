@@ -33,9 +33,9 @@ def test_papers_repeat_from_the_seed_and_from_nothing_else(tmp_path):
 def test_a_late_enrolment_changes_no_other_paper_and_buries_no_key(tmp_path, capsys):
     first = exam(tmp_path, "02", "--seed", "ice cream", roster=PLAIN)
     larger = PLAIN + "<b>Al</b>,1\n"
-    assert exam(tmp_path, "02", roster=larger, status=1) == first
+    assert exam(tmp_path, "03", roster=larger, status=1) == first
     assert "holds another exam" in capsys.readouterr().err
-    second = exam(tmp_path, "02", "--seed", "ice cream", "--spares", "1", roster=larger, out="b")
+    second = exam(tmp_path, "02", "--spares", "1", roster=larger)
     before, after = (
         re.findall("(?s)<article>.*?</article>", e["papers.html"]) for e in (first, second)
     )

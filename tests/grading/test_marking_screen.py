@@ -102,6 +102,26 @@ def test_the_screen_and_a_spreadsheet_keep_each_others_entries(instructor, page)
     assert [written for written, *_ in entries(instructor, page)] == ["0", "3"]
 
 
+def test_a_step_does_not_overwrite_another_windows(instructor, page, browser, address):
+    other = browser.new_page()
+    other.goto(address)
+    press(page, "1", "2")
+    assert entries(instructor, page)[1] == ("2", "AB", "")
+    press(other, "3")
+    expect(other.locator("#notice")).to_contain_text("another window")
+    expect(other.locator("#written")).to_have_value("2")
+    expect(other.locator("#stale")).to_be_empty()
+    instructor.grade({"roecy_501_9050_hw.ipynb": work("0073", "Second thoughts.")})
+    press(other, "3")
+    expect(other.locator("#stale")).to_contain_text("New work")
+    assert entries(instructor, other)[-1] == ("3", "ABC", "")
+
+
+def test_an_environment_needs_no_dollar_signs():
+    rows = r"\begin{align} a &= b \\ c &= d \end{align}"
+    assert rendered(f"So\n{rows}").count("<mtr>") == rendered(f"$$\n{rows}\n$$").count("<mtr>") == 2
+
+
 def test_an_earlier_attempt_can_be_chosen(instructor, page):
     instructor.enter("501", written="2")
     instructor.enter("502", written="1")

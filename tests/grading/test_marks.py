@@ -151,7 +151,7 @@ def test_the_columns_are_fixed_and_an_ungraded_file_has_no_score(graded):
         *POINTS,
         *("student", "name", "counts", "late", "written", "total", "max_total", "comment"),
     ]
-    assert [value for value in row.values() if value] == ["cut.ipynb", "unreadable"]
+    assert [value for value in row.values() if value] == ["cut.ipynb", "unreadable", "no"]
 
 
 def test_every_file_has_a_page_and_the_archive_writes_nothing(graded):

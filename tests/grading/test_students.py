@@ -37,7 +37,7 @@ def test_the_platform_decides_whose_mark_it_is_whatever_id_is_typed(instructor):
     )
     rows = instructor.rows("grades.csv")
     assert [(r["student"], r["score"], r["status"], r["late"]) for r in rows] == [
-        ("unknown: doejo_999", "9", "graded", ""),
+        ("999", "9", "graded", ""),
         ("502", "7", "repeated ID", "late"),
         ("501", "9", "repeated ID", ""),
         ("503", "", "not handed in", ""),
@@ -64,11 +64,45 @@ def test_with_a_plain_list_the_name_in_the_download_decides(instructor):
 def test_a_mistyped_id_is_put_right_in_marking_csv(instructor):
     instructor.grade({"hw.ipynb": work("0037")}, PLAIN)
     rows = instructor.rows("marking.csv")
-    rows[-1] |= {"student": "73", "written": "1"}
+    rows[-1] |= {"give_to": "73", "written": "1"}
     instructor.save(rows)
-    instructor.grade()
-    instructor.grade()
+    instructor.grade(None, "id,name\n0037,Somebody in another section\n")
+    instructor.grade(None, PLAIN)
     assert instructor.totals() == {"0073": "10", "0074": "", "0075": ""}
+
+
+def test_entries_outlast_a_change_of_roster(instructor):
+    instructor.grade({CY: work("0073")}, PLAIN)
+    instructor.enter("0073", written="1")
+    instructor.enter("0074", override="11")
+    instructor.grade(None, CANVAS)
+    assert instructor.totals() == {"501": "10", "502": "11", "503": ""}
+    instructor.grade(None, CANVAS.replace('"Roe, Cy",501', '"New, Di",504'))
+    assert list(instructor.rows("gradebook.csv")[0].values()) == ["501", "Roe, Cy", "10"]
+
+
+def test_with_a_plain_list_a_stranger_does_not_pass_unnoticed(instructor):
+    instructor.grade({"leenan_7_8_a.ipynb": work("1"), "new_9_10_a.ipynb": work("0073")}, PLAIN)
+    assert "Typed 1." in instructor.listed("Not on the roster")
+    assert "Cy Roe" in instructor.listed("Not named by the platform")
+
+
+def test_with_no_roster_the_typed_id_decides_unless_accounts_share_it(instructor):
+    files = {f"hw_2_{n}_x.ipynb": work(f"{n}") for n in (11, 12)}
+    instructor.grade(files | {CY: work("0073"), ANN: work("0073", wrong=True)})
+    assert list(instructor.totals()) == ["11", "12", "leeann_502", "roecy_501"]
+
+
+def test_a_wrong_homework_number_is_refused_before_it_changes_anything(instructor, capsys):
+    instructor.grade({CY_IN_MOODLE: work("0073")}, MOODLE)
+    before = instructor.rows("marking.csv")
+    next_week = {CY_IN_MOODLE.replace("471", "581"): solved("03_staged_predict", "0073")}
+    instructor.grade(next_week, MOODLE.replace("471", "581"), "--homework", "2", status=1)
+    assert "worksheet of another assignment" in capsys.readouterr().err
+    files = {f"x_{n}_9_hw.ipynb": work(f"{n}") for n in (501, 502, 503)}
+    instructor.grade(files, CANVAS, "--homework", "3", status=1)
+    assert "Most are 02_learning_rate" in capsys.readouterr().err
+    assert instructor.rows("marking.csv") == before
 
 
 def test_a_groups_number_is_not_taken_for_a_participants(instructor):
@@ -92,11 +126,13 @@ def test_moodles_status_says_who_is_late(instructor):
     assert instructor.column("grades.csv", "late") == ["late", "", ""]
 
 
-def test_the_instructor_can_label_new_files_as_late(instructor):
+def test_the_instructor_can_label_files_as_late_and_take_it_back(instructor):
     instructor.grade({"cy.ipynb": work("0073")}, PLAIN)
-    instructor.grade({"cy.ipynb": work("0073"), "ann.ipynb": work("0074")}, None, "--late")
+    instructor.grade({"ann.ipynb": work("0074")}, None, "--late")
     instructor.grade()
     assert instructor.column("grades.csv", "late") == ["late", "", ""]
+    instructor.grade(None, None, "--no-late")
+    assert instructor.column("grades.csv", "late") == ["", "", ""]
 
 
 RESUBMISSIONS = {
@@ -143,6 +179,7 @@ def test_canvas_gives_the_order_whichever_download_is_graded_first(instructor):
         (CANVAS, [{CY: False, "roecy_501_9002_copy.ipynb": True}]),
         (CANVAS, [{CY: False}, {"by email.ipynb": True}]),
         (MOODLE, [{CY_IN_MOODLE: False}, {CY_IN_MOODLE: True}, {CY_IN_MOODLE: False}]),
+        (MOODLE, [{CY_IN_MOODLE: False}, {CY_IN_MOODLE: True}, {f"d/{CY_IN_MOODLE}": False}]),
         (None, [{"a.ipynb": False, "b.ipynb": True}]),
     ],
 )
@@ -163,7 +200,7 @@ def test_where_the_order_cannot_be_known_the_instructor_must_choose(instructor, 
 
 def test_the_same_work_under_another_name_keeps_its_mark(instructor):
     instructor.grade({CY: work("0073")})
-    instructor.enter("roecy_501", written="2")
+    instructor.enter("0073", written="2")
     instructor.grade({"all.zip": zipped({CY: work("0073"), "roecy_501_9002_a.pdf": b"%"})}, CANVAS)
     assert instructor.totals()["501"] == "11"
     assert instructor.column("grades.csv", "counts")[:3] == ["yes", "no", "no"]

@@ -86,6 +86,12 @@ def test_moodles_worksheet_gets_scaled_marks_and_keeps_its_comments(instructor):
     uploaded = (instructor.out / "upload/sheet.csv").read_bytes().decode()
     instructor.grade(None, uploaded)
     assert changes(instructor, uploaded) == []
+    as_text = uploaded.replace("<p>", "").replace("</p>", " ").replace("&lt;", "<")
+    instructor.grade(None, as_text)
+    assert changes(instructor, as_text) == []
+    instructor.enter("ann@example.org", comment="Better.")
+    instructor.grade(None, uploaded)
+    assert changes(instructor, uploaded)[0][1] == "<p>See me.</p><p>Better.</p>"
 
 
 def test_a_worksheet_in_another_language_is_filled_in_its_own_way(instructor):
@@ -161,19 +167,30 @@ def uploaded(instructor):
     return instructor
 
 
-@pytest.mark.parametrize(("cell", "reason"), [("EX", "Excused"), ("12.00", "since become 12.00")])
-def test_what_was_decided_on_the_platform_stands(uploaded, cell, reason):
+@pytest.mark.parametrize("cell", ["EX", "6.00"])
+def test_what_was_decided_on_the_platform_stands(uploaded, cell):
     later = CANVAS.replace("A,4.00,,", f"A,4.00,{cell},")
     uploaded.grade(None, later)
+    uploaded.enter("501", written="1")
+    uploaded.grade()
     assert changes(uploaded, later) == []
-    assert reason in uploaded.listed("Held back")
+    assert f"It has {cell}" in uploaded.listed("The sheet&#39;s mark stands")
+
+
+def test_two_homeworks_never_share_a_column(uploaded):
+    uploaded.grade({"roecy_501_9100_hw.ipynb": solved(NEXT, "0073")}, None, "--column", "12")
+    uploaded.enter("501", NEXT, written="0")
+    uploaded.grade()
+    assert changes(uploaded, CANVAS) == [("", "9")]
+    uploaded.grade({CY: work("0073")}, None, "--column", "12")
+    assert changes(uploaded, CANVAS) == [("", "11"), ("", "9")]
 
 
 def test_a_new_mark_replaces_the_platforms_and_says_so(uploaded):
     later = CANVAS.replace("A,4.00,,", "A,4.00,11.00,")
     uploaded.enter("501", written="3")
-    uploaded.grade(None, later)
     uploaded.grade()
+    uploaded.grade(None, later)
     assert changes(uploaded, later) == [("11.00", "12")]
     assert "From 11.00 to 12" in uploaded.listed("The upload changes a mark")
 
@@ -181,7 +198,13 @@ def test_a_new_mark_replaces_the_platforms_and_says_so(uploaded):
 def test_an_old_export_does_not_erase_the_mark_of_a_student_who_hands_in_again(uploaded):
     uploaded.grade({"roecy_501_9050_hw.ipynb": work("0073", "Better.")})
     assert uploaded.column("upload/sheet.csv", "ID") == ["", "", "502", "503"]
-    assert uploaded.feedback() == {}
+    assert not list(uploaded.out.glob("upload/*.zip"))
+    uploaded.grade({"roecy_501_9100_hw.ipynb": solved(NEXT, "0073")})
+    uploaded.enter("501", NEXT, written="0")
+    uploaded.grade()
+    assert "fresh export" in uploaded.listed("Held back")
+    uploaded.grade(None, CANVAS, name="fresh.csv")
+    assert changes(uploaded, CANVAS, "fresh.csv") == [("", "9")]
 
 
 def test_feedback_on_a_chosen_attempt_goes_under_the_name_of_the_current_one(uploaded):

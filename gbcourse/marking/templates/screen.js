@@ -46,6 +46,7 @@ function notices(student) {
   const marked = attempts.findLast((a) => a !== attempt && (a.cells.written || a.cells.override));
   const counts = attempt === counted(student) ? "counts" : "does not count";
   return [
+    attempt.overtaken && "This answer was marked in another window or a spreadsheet. That is shown, in place of your last step.",
     attempts.length > 1 && `Attempt ${attempts.indexOf(attempt) + 1} of ${attempts.length}.`,
     attempts.length > 1 && (undecided(student) ? "Which is the latest cannot be known: choose one." : `It ${counts}.`),
     marked && `You gave another attempt ${marked.cells.override || marked.cells.written}; its answer is ${marked.answer === attempt.answer ? "the same" : "different"}.`,
@@ -56,8 +57,10 @@ function notices(student) {
 }
 
 function change(cells, target = attempt) {
+  const pairs = (unsaved[target.token] ??= {}); // each cell as [saved, wanted]
+  for (const title in cells) pairs[title] = [pairs[title]?.[0] ?? target.cells[title], cells[title]];
   Object.assign(target.cells, cells);
-  unsaved[target.token] = { ...unsaved[target.token], ...cells };
+  target.overtaken = false;
   $("report").textContent = "";
   $("saved").textContent = "Saving";
   saving ??= save();
@@ -69,14 +72,33 @@ async function save() {
   while (Object.keys(unsaved).length) {
     const sent = unsaved;
     unsaved = {};
-    if ((await ask("PATCH", JSON.stringify(sent))) === null) {
-      for (const token in sent) unsaved[token] = { ...sent[token], ...unsaved[token] };
-      $("saved").textContent = "NOT SAVED. Trying again";
-      await new Promise((wake) => setTimeout(wake, 1000));
+    const reply = await ask("PATCH", JSON.stringify(sent));
+    if (reply !== null) {
+      catchUp(JSON.parse(reply));
+      continue;
     }
+    for (const token in sent) {
+      const pairs = (unsaved[token] ??= {});
+      for (const title in sent[token]) pairs[title] = [sent[token][title][0], (pairs[title] ?? sent[token][title])[1]];
+    }
+    $("saved").textContent = "NOT SAVED. Trying again";
+    await new Promise((wake) => setTimeout(wake, 1000));
   }
   $("saved").textContent = "Saved";
   saving = null;
+}
+
+function catchUp(reply) {
+  if (reply.files !== files) $("stale").textContent = "New work has been graded. Load this page again.";
+  students.forEach((student, n) => {
+    for (const changed of student.attempts.filter((a) => a.token in reply.newer)) {
+      changed.cells = reply.newer[changed.token];
+      delete unsaved[changed.token];
+      changed.overtaken = true;
+      document.activeElement.blur();
+      show(n, changed);
+    }
+  });
 }
 
 async function ask(method, body) {
