@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from gbcourse.checks.learners import Split
-from gbcourse.checks.patterns import Finding, factor_between
+from gbcourse.checks.patterns import Symptom, factor_between
 from gbcourse.checks.running import Ask, Outcome, Probe, Question, run
 from gbcourse.checks.trial import Trial
 from gbcourse.checks.values import show
@@ -24,7 +24,7 @@ class Record(NamedTuple):
     used: list[int]  # the learners that were asked about X_new, counting from 1
 
 
-def first_departure(ask: Ask, name: str, trials: Sequence[Trial]) -> Finding | None:
+def first_departure(ask: Ask, name: str, trials: Sequence[Trial]) -> Symptom | None:
     """Where the calls first differ from the reference's. The first trial is the example shown."""
     inputs = trials[0].inputs
     handed = [key for key in inputs if callable(inputs[key]) and not isinstance(inputs[key], Split)]
@@ -39,14 +39,14 @@ def first_departure(ask: Ask, name: str, trials: Sequence[Trial]) -> Finding | N
             return None
         y = trial.inputs.get("y", [])
         if watched.startswith("fit_") and not np.isin(right.calls[0][:, -1], y).all():
-            finding = _in_rounds(got, right, trial)
+            symptom = _in_rounds(got, right, trial)
         else:  # these calls do not build on each other
-            finding = _in_any_order(got, right, trial, watched)
-        if finding:
+            symptom = _in_any_order(got, right, trial, watched)
+        if symptom:
             where = "In the example below" if trial is trials[0] else "On another input"
-            return Finding(finding.label, f"{where}, {finding.hint}") if finding.hint else None
+            return Symptom(symptom.label, f"{where}, {symptom.hint}") if symptom.hint else None
     hint = f"Every call of `{watched}` is right. The slip is in what you do with the results."
-    return Finding(CALLS_ARE_RIGHT, hint)
+    return Symptom(CALLS_ARE_RIGHT, hint)
 
 
 def recorded_calls(
@@ -79,7 +79,7 @@ def _record(outcome: Outcome) -> Record:
     return Record(calls, list(outcome.parts.get(USED, [])))
 
 
-def _in_any_order(got: Record, right: Record, trial: Trial, watched: str) -> Finding | None:
+def _in_any_order(got: Record, right: Record, trial: Trial, watched: str) -> Symptom | None:
     stray = [a for a in got.calls if not any(trial.close(a, b) for b in right.calls)]
     missing = [b for b in right.calls if not any(trial.close(a, b) for a in got.calls)]
     if not missing:
@@ -89,13 +89,13 @@ def _in_any_order(got: Record, right: Record, trial: Trial, watched: str) -> Fin
         alike = [call for call in stray if call.shape == missing[0].shape]
         stray = sorted(alike, key=lambda call: np.abs(call - missing[0]).sum())
     if not stray or len(got.calls) == MAX_CALLS:
-        return Finding("", "")  # it may have another method, so nothing can be said
+        return Symptom("", "")  # it may have another method, so nothing can be said
     made, wanted = words(stray[0]), words(missing[0])
     fault = "but with the wrong targets" if made == wanted else f"and never on {wanted}"
-    return Finding(f"{watched} called wrongly", f"you call `{watched}` on {made}, {fault}.")
+    return Symptom(f"{watched} called wrongly", f"you call `{watched}` on {made}, {fault}.")
 
 
-def _in_rounds(got: Record, right: Record, trial: Trial) -> Finding | None:
+def _in_rounds(got: Record, right: Record, trial: Trial) -> Symptom | None:
     first, wanted = got.calls[0], right.calls
     # A learner may be fitted to a multiple of the targets, if its answers are scaled back.
     if first.shape == wanted[0].shape and (scale := factor_between(first[:, -1], wanted[0][:, -1])):
@@ -112,19 +112,19 @@ def _in_rounds(got: Record, right: Record, trial: Trial) -> Finding | None:
             what = f"{_rows(call)}, not to {_rows(right_call)}."
         earlier = "learner 1 has" if m == 1 else f"learners 1 to {m} have"
         so_far = f"{earlier} the right targets, but " if m else ""
-        return Finding(WRONG_TARGETS, f"{so_far}learner {m + 1} is fitted to {what}")
+        return Symptom(WRONG_TARGETS, f"{so_far}learner {m + 1} is fitted to {what}")
     if len(got.calls) != len(wanted):
         hint = (
             f"your targets are right, but your loop ends after round {len(got.calls)}, where it "
             f"should end after round {len(wanted)}. Look at what ends it."
         )
-        return Finding("wrong number of rounds", hint)
+        return Symptom("wrong number of rounds", hint)
     if got.used != right.used:
         hint = (
             f"training is right. But the learners that your model asks about `X_new` are "
             f"{show(got.used)}, and should be {show(right.used)}. What do you keep of each round?"
         )
-        return Finding("wrong learners kept", hint)
+        return Symptom("wrong learners kept", hint)
     return None
 
 

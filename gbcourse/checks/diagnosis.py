@@ -13,7 +13,7 @@ from gbcourse.checks.patterns import (
     PARTIAL_LABELS,
     Case,
     Change,
-    Finding,
+    Symptom,
     misreadings,
     relation,
     traits,
@@ -23,7 +23,7 @@ from gbcourse.checks.trial import Results, Trial, failures
 from gbcourse.checks.values import quoted
 
 
-def behaviour(results: Results, mistakes: Sequence[Mistake]) -> Finding | None:
+def behaviour(results: Results, mistakes: Sequence[Mistake]) -> Symptom | None:
     """A description that holds on every trial. `results` begins with a failure."""
     names = results[0][0].expected.parts.keys()
     if any(not names == got.parts.keys() == t.expected.parts.keys() for t, got in results):
@@ -31,7 +31,7 @@ def behaviour(results: Results, mistakes: Sequence[Mistake]) -> Finding | None:
     return next(filter(None, _descriptions(results, mistakes)), None)
 
 
-def right_parts(results: Results) -> Finding | None:
+def right_parts(results: Results) -> Symptom | None:
     """Of an answer in several parts, those that are never wrong."""
     right = [
         name
@@ -40,10 +40,10 @@ def right_parts(results: Results) -> Finding | None:
     ]
     wrong = [name for name in results[0][0].expected.parts if name not in right]
     hint = f"Always right: {quoted(right)}. Look at how you work out {quoted(wrong)}."
-    return Finding("one part wrong", hint) if right else None
+    return Symptom("one part wrong", hint) if right else None
 
 
-def troublesome_inputs(results: Results) -> Finding | None:
+def troublesome_inputs(results: Results) -> Symptom | None:
     """A trait that all the failures have, and too few of the other trials for that to be chance."""
     found = {trial: list(traits(trial.inputs)) + _answer_traits(trial) for trial, _ in results}
     wrong = [trial for trial, _ in failures(results)]
@@ -56,21 +56,21 @@ def troublesome_inputs(results: Results) -> Finding | None:
         chance = np.prod([(counts[trait] - i) / (len(results) - i) for i in range(len(wrong))])
         is_rare = counts[trait] <= max(len(wrong), len(results) / 2)
         if is_rare and chance < (0.02 if counts[trait] == len(wrong) else 1e-4):
-            return Finding("special case", f"On our inputs, yours goes wrong only when {trait}.")
+            return Symptom("special case", f"On our inputs, yours goes wrong only when {trait}.")
     return None
 
 
-def _descriptions(results: Results, mistakes: Sequence[Mistake]) -> Iterator[Finding | None]:
+def _descriptions(results: Results, mistakes: Sequence[Mistake]) -> Iterator[Symptom | None]:
     trial, first = results[0]
     if all(trial.agree(got, first) for _, got in results):
-        yield Finding("constant answer", "You give the same answer whatever the arguments.")
+        yield Symptom("constant answer", "You give the same answer whatever the arguments.")
     for one, other in itertools.combinations(first.parts, 2):
         if all(
             _has_right(one, t, {one: got.parts[other]})
             and _has_right(other, t, {other: got.parts[one]})
             for t, got in results
         ):
-            yield Finding("results swapped", f'You have swapped "{one}" and "{other}".')
+            yield Symptom("results swapped", f'You have swapped "{one}" and "{other}".')
 
     def behaves_like(answer: Callable[..., Any], change: Change = dict) -> bool:
         return all(
@@ -86,15 +86,17 @@ def _descriptions(results: Results, mistakes: Sequence[Mistake]) -> Iterator[Fin
             relations.append(relation(subject, cases, trial.close))
     yield from (found for found in relations if found and found.label not in PARTIAL_LABELS)
     fitting = [
-        f for f, change in misreadings(trial.inputs) if behaves_like(trial.reference, change)
+        symptom
+        for symptom, change in misreadings(trial.inputs)
+        if behaves_like(trial.reference, change)
     ]
-    if len({finding.label for finding in fitting}) == 1:  # or it could be either argument
-        yield Finding(fitting[0].label, f"Yours works as if {fitting[0].hint}.")
+    if len({symptom.label for symptom in fitting}) == 1:  # or it could be either argument
+        yield Symptom(fitting[0].label, f"Yours works as if {fitting[0].hint}.")
 
     # The mistakes' own hints may say that all else is right, so a pair is named by its labels.
     for a, b in itertools.combinations(mistakes, 2):
         if (both := _combined(a.variant, b.variant)) and behaves_like(both):
-            yield Finding("two mistakes", f"There are two mistakes: {a.label}, and {b.label}.")
+            yield Symptom("two mistakes", f"There are two mistakes: {a.label}, and {b.label}.")
     yield from relations
 
 

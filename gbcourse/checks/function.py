@@ -14,7 +14,7 @@ from gbcourse.checks.drawing import Drawing, render
 from gbcourse.checks.exercise import Exercise, Verdict
 from gbcourse.checks.mending import faulty_lines
 from gbcourse.checks.names import misplaced_names
-from gbcourse.checks.patterns import Finding
+from gbcourse.checks.patterns import Symptom
 from gbcourse.checks.running import (
     NOT_A_FUNCTION,
     RESULT,
@@ -81,17 +81,17 @@ class Function(Exercise):
         if departure and departure.label == CALLS_ARE_RIGHT and (described or lines):
             departure = None
         found = [
-            Finding(verdict.mistake, verdict.hint) if verdict.mistake != WRONG_VALUE else None,
-            Finding(names.problem.mistake, names.problem.hint) if names.problem else None,
+            Symptom(verdict.mistake, verdict.hint) if verdict.mistake != WRONG_VALUE else None,
+            Symptom(names.problem.mistake, names.problem.hint) if names.problem else None,
             described,
             troublesome_inputs(results),
             departure,
-            Finding("slip in one line", lines) if lines else right_parts(results),
+            Symptom("slip in one line", lines) if lines else right_parts(results),
         ]
-        if not (findings := list(filter(None, found))):
+        if not (symptoms := list(filter(None, found))):
             return verdict
-        hint = "\n".join(finding.hint for finding in findings)
-        return Verdict("failed", findings[0].label, hint, verdict.example)
+        hint = "\n".join(symptom.hint for symptom in symptoms)
+        return Verdict("failed", symptoms[0].label, hint, verdict.example)
 
     def picture(self, namespace: Mapping[str, Any], seed: int) -> bytes | None:
         if self.drawing is None:

@@ -15,7 +15,9 @@ Close = Callable[[np.ndarray, np.ndarray], bool]
 Change = Callable[[Inputs], Inputs]
 
 
-class Finding(NamedTuple):
+class Symptom(NamedTuple):
+    """Something that is seen to be true of a wrong answer."""
+
     label: str
     hint: str
 
@@ -101,7 +103,7 @@ LIST_CHANGES: dict[str, Callable[[Any], Any]] = {
 }
 
 
-def relation(subject: str, cases: Sequence[Case], close: Close) -> Finding | None:
+def relation(subject: str, cases: Sequence[Case], close: Close) -> Symptom | None:
     """How `got` stands to `right` in every case. The first case is one in which they differ."""
 
     def holds(pair: Callable[[Any, Any], tuple[Any, Any]]) -> bool:
@@ -112,25 +114,25 @@ def relation(subject: str, cases: Sequence[Case], close: Close) -> Finding | Non
 
     for label, words, pair in RELATIONS:
         if holds(pair):
-            return Finding(label, f"{subject} {words}.")
+            return Symptom(label, f"{subject} {words}.")
     for label, words, combine in WITH_A_QUANTITY:
         for name in _quantities(cases[0].inputs, label):
             combined = [(g, combine(r, _quantities(given, label)[name])) for g, r, given in cases]
             if all(itertools.starmap(close, combined)):
-                return Finding(label, f"{subject} {words.format(name)}.")
+                return Symptom(label, f"{subject} {words.format(name)}.")
 
     got, right, _ = cases[0]
     if got.shape != right.shape or sum(case.right.size for case in cases) < 3:
         return None
     if (factor := factor_between(got, right)) and holds(lambda g, r: (g, factor * r)):
-        return Finding("wrong factor", f"{subject} is {factor:.6g} times the right one.")
+        return Symptom("wrong factor", f"{subject} is {factor:.6g} times the right one.")
     if right.size > 1 and holds(lambda g, r: (g, r + np.mean(g - r))):
-        return Finding("wrong offset", f"{subject} is off by the same amount in every entry.")
+        return Symptom("wrong offset", f"{subject} is off by the same amount in every entry.")
     if right.size > 1 and holds(lambda g, r: (g, r * (factor_between(g, r) or 1))):
-        return Finding("wrong factor", f"{subject} is off by the same factor in every entry.")
+        return Symptom("wrong factor", f"{subject} is off by the same factor in every entry.")
     for label, words, pair in PARTIAL_RELATIONS if len(cases) > 1 else []:
         if holds(pair):
-            return Finding(label, f"{subject} {words}.")
+            return Symptom(label, f"{subject} {words}.")
     return None
 
 
@@ -139,7 +141,7 @@ def factor_between(got: np.ndarray, right: np.ndarray) -> float:
     return float(np.sum(got * right) / np.sum(right**2)) if right.any() else 0.0
 
 
-def misreadings(inputs: Inputs) -> Iterator[tuple[Finding, Change]]:
+def misreadings(inputs: Inputs) -> Iterator[tuple[Symptom, Change]]:
     """Ways to use the arguments wrongly: each with words that follow "as if"."""
 
     def changing(name: str, change: Callable[[Any], Any]) -> Change:
@@ -158,15 +160,15 @@ def misreadings(inputs: Inputs) -> Iterator[tuple[Finding, Change]]:
         is_list = isinstance(value, np.ndarray | list)
         changes = NUMBER_CHANGES if _is_number(value) else LIST_CHANGES if is_list else {}
         for words, change in changes.items():
-            yield Finding(f"{name} misused", f"`{name}` {words}"), changing(name, change)
+            yield Symptom(f"{name} misused", f"`{name}` {words}"), changing(name, change)
     for one, other in itertools.combinations(inputs, 2):
         pair = inputs[one], inputs[other]
         if all(map(_is_number, pair)) or all(isinstance(each, np.ndarray) for each in pair):
             words = f"`{one}` and `{other}` had changed places"
-            yield Finding("arguments swapped", words), taking(**{one: other, other: one})
+            yield Symptom("arguments swapped", words), taking(**{one: other, other: one})
             for name, used in (one, other), (other, one):
-                finding = Finding(f"{name} misused", f"`{used}` stood in for `{name}`")
-                yield finding, taking(**{name: used})
+                symptom = Symptom(f"{name} misused", f"`{used}` stood in for `{name}`")
+                yield symptom, taking(**{name: used})
 
 
 def traits(inputs: Inputs) -> Iterator[str]:

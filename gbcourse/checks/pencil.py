@@ -12,7 +12,7 @@ import numpy as np
 from gbcourse.checks.dice import Dice, normalise_id
 from gbcourse.checks.exercise import Exercise, Mistake, Verdict
 from gbcourse.checks.limit import Limited
-from gbcourse.checks.patterns import Case, Finding, misreadings, relation
+from gbcourse.checks.patterns import Case, Symptom, misreadings, relation
 from gbcourse.checks.running import UNWRITTEN, Ask, Question, run
 from gbcourse.checks.values import (
     Unusable,
@@ -109,36 +109,36 @@ class Pencil(Exercise):
             label, hint = self._describe(given, wrong, numbers)
         return Verdict("failed", label, f"{where} {hint}", self._example(numbers, None))
 
-    def _describe(self, given: Parts, wrong: list[str], numbers: Numbers) -> Finding:
+    def _describe(self, given: Parts, wrong: list[str], numbers: Numbers) -> Symptom:
         """What can be said of the first wrong part when no listed mistake gives it."""
         expected, part = solve(self.reference, numbers), wrong[0]
         got, right = given[part], expected[part]
         if close(got, right, atol=5 * self.tolerance):
             hint = f"You are close. Round only at the end, and keep {self.decimals} decimals."
-            return Finding("rounded too far", hint)
+            return Symptom("rounded too far", hint)
         for other in wrong[1:]:
             if self._close(got, expected[other]) and self._close(given[other], right):
-                return Finding("results swapped", f'You have swapped "{part}" and "{other}".')
+                return Symptom("results swapped", f'You have swapped "{part}" and "{other}".')
         if found := relation(f'Your "{part}"', [Case(got, right, numbers)], self._close):
             return found
         by_name = Limited(lambda method, /, **changed: method(**changed))
         fitting = [
-            finding
-            for finding, changed in misreadings(numbers)
+            symptom
+            for symptom, changed in misreadings(numbers)
             if self.agreeing(given, run(by_name, self.reference, changed(numbers)).parts)
             == [*given]
         ]
         if len(fitting) == 1:
-            return Finding(fitting[0].label, f"You have worked as if {fitting[0].hint}.")
+            return Symptom(fitting[0].label, f"You have worked as if {fitting[0].hint}.")
 
         places = np.flatnonzero(~np.isclose(got, right, rtol=0, atol=self.tolerance)) + 1
         if len(places) < right.size:
             hint = f'In "{part}", counting from 1, only these entries are wrong: {show(places)}.'
-            return Finding("some entries wrong", hint)
+            return Symptom("some entries wrong", hint)
         hint = f'Try your method for "{part}" on the example below.'
         if len(wrong) == len(given) > 1:
             hint += " No part is right: have the numbers changed with a new STUDENT_ID?"
-        return Finding("wrong value", hint)
+        return Symptom("wrong value", hint)
 
     def _example(self, own_numbers: Numbers, mistake: Mistake | None) -> str:
         """The same question on other numbers: the student's own would give the answer away."""
