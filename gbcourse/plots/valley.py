@@ -8,7 +8,7 @@ from gbcourse.arrays import Floats
 
 
 def valley_limits(
-    lines: Iterable[Floats], marked: Iterable[float] = (), *, log: bool = False
+    lines: Iterable[Floats], marked: Iterable[float], *, log: bool = False
 ) -> tuple[float, float]:
     """Limits that hold each line's valley and the `marked` heights, with a margin."""
     finite = [line[np.isfinite(line)] for line in lines if np.isfinite(line).any()]

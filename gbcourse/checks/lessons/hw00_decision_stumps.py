@@ -57,14 +57,12 @@ def deal_rows(dice: Dice) -> dict[str, Any] | None:
     return {"x": x, "y": y} if whole_means and has_clear_winner(x, y) else None
 
 
-def stump_by_hand(
-    x: np.ndarray, y: np.ndarray, cost: Cost = squared_error, leaf: Cost = np.mean
-) -> dict[str, Any]:
+def stump_by_hand(x: np.ndarray, y: np.ndarray, cost: Cost = squared_error) -> dict[str, Any]:
     cut = best_cut(x, y)
     return {
         "errors": list(cut_costs(x, y, cost=cost).values()),
         "cut": cut,
-        "leaves": [leaf(y[x <= cut]), leaf(y[x > cut])],
+        "leaves": [y[x <= cut].mean(), y[x > cut].mean()],
     }
 
 

@@ -7,14 +7,13 @@ from typing import Any
 import numpy as np
 
 from gbcourse.checks import Dice, Function, Mistake, Pencil, samples
+from gbcourse.checks.learners import Fit, Model
 from gbcourse.checks.pencil import slip
 from gbcourse.checks.running import returned_parts
 
 TITLE = "Rare classes"
 
 APPROVE, REVIEW, REFUSE = 0, 1, 2
-
-Model = Callable[[np.ndarray], np.ndarray]
 
 
 def deal_payments(dice: Dice) -> dict[str, Any] | None:
@@ -322,7 +321,7 @@ def oversampling_inputs(rng: np.random.Generator, size: int) -> dict[str, Any]:
 def oversampled_counts(
     X: np.ndarray,
     y: np.ndarray,
-    fit_learner: Callable[[np.ndarray, np.ndarray], Model],
+    fit_learner: Fit,
     copies: int,
     n_folds: int,
     copies_dealt: bool = False,
