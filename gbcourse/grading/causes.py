@@ -10,7 +10,7 @@ from gbcourse.grading.results import GRADERS_SIDE, Problem, Shown, Status
 from gbcourse.grading.statements import BrokenCell
 
 PYTHON = list(sys.version_info[:2])
-FREE_F_STRINGS = [3, 12]  # from here on, f"{d["n"]}" is valid
+NESTED_QUOTES_SINCE = [3, 12]  # from here on, f"{d["n"]}" is valid
 
 # Errors that can come from the computer, and not from the input that an answer is given.
 SURROUNDINGS = r"(Attribute|Import|ModuleNotFound|FileNotFound|Permission|OS|Key|EOF)Error"
@@ -27,9 +27,9 @@ class Causes:
         for broken in broken_cells:
             detail = f"Cell {broken.cell} cannot be run as it stands. {broken.error}"
             # A notebook that states no version may still be newer.
-            may_be_newer = shown.python or FREE_F_STRINGS * ("f-string" in broken.error)
-            if may_be_newer > PYTHON and not self._student_saw(broken.error.partition(":")[0]):
-                self.add(_needs_python(may_be_newer, detail), broken.names)
+            version = shown.python or (NESTED_QUOTES_SINCE if "f-string" in broken.error else [])
+            if version > PYTHON and not self._student_saw(broken.error.partition(":")[0]):
+                self.add(_needs_python(version, detail), broken.names)
             else:
                 self.add(Problem(Status.CELL_ERROR, detail), broken.names)
 

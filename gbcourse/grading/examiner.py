@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from gbcourse.checks import Exercise, Pencil, Verdict, assignments, normalise_id
-from gbcourse.checks import running as calls
+from gbcourse.checks.running import Outcome, Question
 from gbcourse.checks.values import Unusable
 from gbcourse.grading import limits
 from gbcourse.grading.access import pickled_question, supplied_helpers
@@ -53,7 +53,7 @@ class Examiner:
             with launcher.start(supplied_helpers(self._submission.assignment)) as process:
                 try:
                     self._run_all(process)
-                    return self._outcome()
+                    return self._assessment()
                 except Restart:
                     continue
         detail = "The notebook as a whole ran out of time, before this part was reached."
@@ -61,7 +61,7 @@ class Examiner:
         for name in self._exercises:
             if self._verdicts.get(name, (0,))[0] < SEEN_AT_ITS_CHECK:
                 self._record(name, Verdict("not marked", hint=detail), own_check=False)
-        return self._outcome()
+        return self._assessment()
 
     def _run_all(self, process: Process) -> None:
         self._process = process
@@ -120,7 +120,7 @@ class Examiner:
                 raise Restart from None
             self._record(name, self._diagnose(exercise, verdict), own_check)
 
-    def _ask(self, name: str, question: calls.Question) -> list[calls.Outcome]:
+    def _ask(self, name: str, question: Question) -> list[Outcome]:
         reply = self._exchange(pickled_question(question), name)
         return _read_outcomes(reply, len(question.cases))
 
@@ -221,7 +221,7 @@ class Examiner:
     def _passed(self, name: str) -> bool:
         return name in self._verdicts and self._verdicts[name][1].status == "passed"
 
-    def _outcome(self) -> Assessment:
+    def _assessment(self) -> Assessment:
         marks = {
             name: Mark(self._causes.explain(name, self._verdicts[name][1]), exercise.points)
             for name, exercise in self._exercises.items()
@@ -246,7 +246,7 @@ class Examiner:
         return Assessment(self._pencil_id or last, marks, problems)
 
 
-def _read_outcomes(reply: Any, count: int) -> list[calls.Outcome]:
+def _read_outcomes(reply: Any, count: int) -> list[Outcome]:
     """Take only numbers and short texts from a process that could have sent anything."""
 
     def text(value: object) -> str:
@@ -257,10 +257,10 @@ def _read_outcomes(reply: Any, count: int) -> list[calls.Outcome]:
         for result, changed, edited in reply["outcomes"]:
             if isinstance(result, dict):
                 parts = {text(name): np.array(part, dtype=float) for name, part in result.items()}
-                outcomes.append(calls.Outcome(parts, None, text(changed), text(edited)))
+                outcomes.append(Outcome(parts, None, text(changed), text(edited)))
             else:
                 problem = Unusable(*map(text, result))
-                outcomes.append(calls.Outcome(problem=problem, edited=text(edited)))
+                outcomes.append(Outcome(problem=problem, edited=text(edited)))
     except (LookupError, TypeError, ValueError, OverflowError):
         raise Stopped from None
     if len(outcomes) != count:

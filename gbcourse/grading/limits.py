@@ -16,7 +16,7 @@ SHEET_BYTES = 20 * MB
 
 # What is run.
 START_SECONDS = 180
-SUBMISSION_TIME_IN_CELLS = 20
+SUBMISSION_TIME_IN_CELLS = 20  # a whole notebook gets this many times `cell_seconds`
 REQUEST_SECONDS = 0.01  # charged for each use of `check`, since the grader does the work
 DIAGNOSES = 8  # searches for a better hint, whose time is not charged to the submission
 OUTPUT_BYTES = 1 * MB
@@ -30,7 +30,7 @@ RESERVED_BYTES = 4_000 * MB
 REPLY_BYTES = 5 * MB
 MESSAGE_CHARACTERS = 2_000
 ID_CHARACTERS = 1_000
-PROBLEMS = 50
+PROBLEMS = 50  # of each status
 
 
 @dataclass(frozen=True)

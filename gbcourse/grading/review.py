@@ -14,7 +14,7 @@ from gbcourse.checks.catalogue import module_of
 from gbcourse.course.files import course_folder
 from gbcourse.grading.cells import blank_homework, read_notebook
 from gbcourse.grading.results import Submission
-from gbcourse.grading.statements import UNPARSABLE, parse
+from gbcourse.grading.statements import UNPARSABLE, body_of, parse
 from gbcourse.grading.written import UNSPACED
 
 # Anything shorter can be the same by chance, or because there is one natural way to put it.
@@ -98,8 +98,7 @@ def _functions(source: str) -> list[tuple[tuple[str, ...], str]]:
     with contextlib.suppress(*UNPARSABLE):
         for node in parse(source).body:
             if isinstance(node, ast.FunctionDef | ast.ClassDef):
-                body = node.body[1:] if ast.get_docstring(node) else node.body
-                lines = "\n".join(map(ast.unparse, body)).splitlines()
+                lines = "\n".join(body_of(node)).splitlines()
                 typed = typed_lines[node.lineno - 1 : node.end_lineno]
                 found.append((tuple(filter(None, map(str.strip, lines))), "\n".join(typed)))
     return found

@@ -103,6 +103,11 @@ def parse(source: str) -> ast.Module:
             return ast.parse(python, "this cell")
 
 
+def body_of(node: ast.FunctionDef | ast.ClassDef) -> list[str]:
+    """The code of each statement in it, without the docstring."""
+    return list(map(ast.unparse, node.body[1:] if ast.get_docstring(node) else node.body))
+
+
 @cache
 def _handed_out(assignment: str) -> set[str]:
     cells = blank_homework(assignment).code_cells.values()
@@ -117,8 +122,7 @@ def _split(source: str) -> list[tuple[str, set[str], bool]]:
 def _is_empty_function(node: ast.stmt) -> bool:
     if not isinstance(node, ast.FunctionDef):
         return False
-    body = node.body[1:] if ast.get_docstring(node) else node.body
-    return all(EMPTY_BODY.fullmatch(ast.unparse(line)) for line in body)
+    return all(map(EMPTY_BODY.fullmatch, body_of(node)))
 
 
 def _bound_names(node: ast.AST) -> set[str]:
