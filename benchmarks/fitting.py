@@ -9,7 +9,7 @@ import numpy as np
 from lightgbm import LGBMClassifier, LGBMRanker, LGBMRegressor
 from problems import DISTINCT_VALUES, classes, regression
 from sklearn import ensemble
-from timing import print_row, print_summary, race, start_table
+from timing import in_one_cell, print_row, print_summary, race, start_table
 from xgboost import XGBClassifier, XGBRegressor
 
 from gbcourse import BoostedClassifier, BoostedRanker, BoostedRegressor
@@ -43,7 +43,7 @@ def exact(seed: int) -> None:
         for depth in DEPTHS:
             found = [speed_up(X, y, max_depth=depth) for X, y in tables]
             ratios[columns] += found
-            cells.append(" / ".join(f"{ratio:.1f}" for ratio in found))
+            cells.append(in_one_cell(found))
         print_row([columns, rows, *cells])
     print_summary(ratios | {"all": sum(ratios.values(), [])})
 
@@ -61,7 +61,7 @@ def losses(seed: int) -> None:
             target = classes(y, n_classes) if n_classes else y
             ratios = [speed_up(X, target, loss=loss, max_depth=depth) for depth in (1, 3, 6)]
             every["all"] += ratios
-            cells.append(" / ".join(f"{ratio:.1f}" for ratio in ratios))
+            cells.append(in_one_cell(ratios))
         print_row([f"{loss}, {n_classes} classes" if n_classes else loss, *cells])
     print_summary(every)
 
@@ -75,7 +75,7 @@ def max_features(seed: int) -> None:
             kind = partial(BoostedRegressor, max_bins=bins, random_state=0)
             pairs = ([kind(max_depth=d, max_features=s) for s in (0.2, None)] for d in (1, 3, 6))
             times = [fit_times(pair, *regression(rows, 30, seed)) for pair in pairs]
-            cells.append(" / ".join(f"{every / some:.1f}" for some, every in times))
+            cells.append(in_one_cell(every / some for some, every in times))
         print_row([f"{bins} bins" if bins else "exact", *cells])
 
 
@@ -86,7 +86,7 @@ def validation(seed: int) -> None:
         X, y = regression(rows, 8, seed)
         patient = {"n_iter_no_change": ROUNDS[rows], "random_state": 0}  # so neither stops
         ratios = [speed_up(X, y, max_depth=depth, **patient) for depth in (1, 3, 6)]
-        print_row([rows, " / ".join(f"{ratio:.1f}" for ratio in ratios)])
+        print_row([rows, in_one_cell(ratios)])
 
 
 def binned_rivals(loss: str, depth: int, rounds: int) -> list[Any]:
@@ -127,7 +127,7 @@ def binned(seed: int) -> None:
         times = np.array([fit_times(binned_rivals(loss, depth, 100), X, y) for depth in (3, 6)])
         ratios = times[:, 1:].T / times[:, 0]
         over_fastest[loss] += ratios.min(axis=0).tolist()
-        print_row([loss, rows, features, *(f"{low:.1f} / {deep:.1f}" for low, deep in ratios)])
+        print_row([loss, rows, features, *map(in_one_cell, ratios)])
     print_summary(over_fastest | {"all": sum(over_fastest.values(), [])})
 
 

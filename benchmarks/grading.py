@@ -33,15 +33,15 @@ def simulate_class(course: Path, homework: str, seed: int) -> None:
     run(course, "nbgrader", "generate_assignment", homework)
 
     solution = nbformat.read(source, as_version=4)
-    chance = random.Random(seed)
+    rng = random.Random(seed)
     for number in range(STUDENTS):
         student = f"s{number:04}"
         notebook = nbformat.read(authors_folder() / "homework" / source.name, as_version=4)
         for cell, solved in zip(notebook.cells, solution.cells, strict=True):
             if cell.source.startswith("STUDENT_ID"):
                 cell.source = f'STUDENT_ID = "{student}"'
-            elif cell.source != solved.source and chance.random() < ANSWERED_SHARE:
-                slips = chance.random() < SLIP_SHARE
+            elif cell.source != solved.source and rng.random() < ANSWERED_SHARE:
+                slips = rng.random() < SLIP_SHARE
                 cell.source = solved.source.replace(" * ", " / ", 1) if slips else solved.source
         folder = course / "submitted" / student / homework
         folder.mkdir(parents=True)

@@ -6,7 +6,7 @@ from typing import Any
 
 from problems import classes, regression
 from sklearn.ensemble import GradientBoostingClassifier, GradientBoostingRegressor
-from timing import print_row, print_summary, race, start_table
+from timing import in_one_cell, print_row, print_summary, race, start_table
 
 from gbcourse import BoostedClassifier, BoostedRegressor
 
@@ -36,10 +36,10 @@ def predict(seed: int) -> None:
                 calls = [
                     [partial(call, m, method, new_rows[:rows]) for m in pair] for pair in pairs
                 ]
-                times = [race(*rivals) for rivals in calls]
+                ratios = [theirs / ours for ours, theirs in (race(*rivals) for rivals in calls)]
                 if rows >= 300:
-                    from_300_rows.setdefault(method, []).extend(b / a for a, b in times)
-                cells.append(" / ".join(f"{theirs / ours:.1f}" for ours, theirs in times))
+                    from_300_rows.setdefault(method, []).extend(ratios)
+                cells.append(in_one_cell(ratios))
             print_row([f"`{method}`" + (", 3 classes" if kinds is CLASSIFIERS else ""), *cells])
     print_summary(from_300_rows)
 

@@ -35,6 +35,10 @@ def print_row(cells: Iterable[Any]) -> None:
     print("|", " | ".join(format(c, formats.get(type(c), "")) for c in cells), "|", flush=True)
 
 
+def in_one_cell(ratios: Iterable[float]) -> str:
+    return " / ".join(f"{ratio:.1f}" for ratio in ratios)
+
+
 def print_summary(ratios: dict[str, list[float]]) -> None:
     start_table("Summary", "Cases", "Count", "Geometric mean", "Lowest")
     for name, found in ratios.items():
