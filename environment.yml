@@ -25,6 +25,7 @@ dependencies:
   - numpy>=2.0
   - pandas>=2.2
   - pillow>=10
+  - pip>=24
   - psutil>=5.9
   - pygments>=2.17
   - scikit-learn>=1.7
@@ -44,7 +45,6 @@ dependencies:
   - pyyaml>=6
   - ruff>=0.8
   - threadpoolctl>=3.1
-  - pip
   - pip:
       - landlock>=1.0.0.dev5; sys_platform == 'linux'
       - pyseccomp>=0.1.2; sys_platform == 'linux'

@@ -3,10 +3,10 @@
     python run.py start      open the course in JupyterLab
     python run.py test       run all the tests
     python run.py site       build the web site in site/html/
-    python run.py COMMAND    any other gbcourse command: grade, refresh, release
+    python run.py COMMAND    any other gbcourse command, such as restore or grade
 
 The first run installs uv in .uv/, and uv installs the versions of uv.lock in .venv/.
-Your own Python is left as it is.
+Nothing is installed outside this folder.
 """
 
 import os
@@ -21,11 +21,14 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent
 UV_HOME = ROOT / ".uv"
 
+# Unless told otherwise, uv keeps its downloads, and any Python that it fetches, in the user's home.
+INSIDE_THE_FOLDER = {"UV_NO_CACHE": "1", "UV_PYTHON_INSTALL_DIR": str(UV_HOME / "python")}
+
 SPHINX = "sphinx-build -M html . site --conf-dir docs --fail-on-warning --fresh-env --quiet"
-TASKS = {
-    "test": ["--directory", str(ROOT), "pytest"],
-    "site": ["--directory", str(ROOT), "--group", "docs", *SPHINX.split()],
-    "release": ["gbcourse", "release"],  # nbgrader is among the development tools
+TASKS = {  # what to install, and what to run
+    "test": ([], ["--directory", str(ROOT), "pytest"]),
+    "site": (["--group", "docs"], ["--directory", str(ROOT), *SPHINX.split()]),
+    "release": ([], ["gbcourse", "release"]),  # nbgrader is among the development tools
 }
 
 
@@ -36,33 +39,41 @@ def install_uv() -> str:
         print(f"Installing uv in {UV_HOME}", flush=True)
         # --target works where pip refuses to touch the system's Python, and needs no PATH.
         pip = [sys.executable, "-m", "pip", "install", "--quiet", "--no-user", "--upgrade"]
-        environment = {**os.environ, "PIP_REQUIRE_VIRTUALENV": "0"}
+        environment = {**os.environ, "PIP_REQUIRE_VIRTUALENV": "0", "PIP_NO_CACHE_DIR": "1"}
         if subprocess.call([*pip, "--target", str(UV_HOME), "uv>=0.8"], env=environment):
             sys.exit("pip could not install uv; its reason is above.")
     return str(scripts / "uv")
 
 
-def python_option(system: str, machine: str, minor: int) -> list[str]:
-    """Ask uv for another Python, if Numba has no wheel for this one on this computer."""
+def pythons_with_wheels(system: str, machine: str) -> list[int]:
+    """Return the minor versions of Python for which Numba, the fussiest package, has a wheel."""
     tag = {"linux": "manylinux", "darwin": "macosx", "win32": "win"}.get(system)
     lock = (ROOT / "uv.lock").read_text(encoding="utf-8")
     wheels = re.findall(rf"numba-[\d.]+-cp3(\d+)-cp3\d+-{tag}[\w.]*_{machine.lower()}\.whl", lock)
-    if "UV_PYTHON" in os.environ or not wheels or str(minor) in wheels:
-        return []
-    version = f"3.{max(map(int, wheels))}"
-    print(f"Numba has no wheel for Python 3.{minor} here, so the course uses Python {version}.")
-    return ["--python", version]
+    return sorted(set(map(int, wheels)))
+
+
+def uv_environment(system: str, machine: str) -> dict[str, str]:
+    """Return uv's settings. Any that the user has set come first."""
+    settings = dict(INSIDE_THE_FOLDER)
+    if minors := pythons_with_wheels(system, machine):
+        settings["UV_PYTHON"] = f">=3.{minors[0]},<3.{minors[-1] + 1}"
+    # uv looks for a Python on the PATH, and this one may not be there.
+    path = os.pathsep.join([str(Path(sys.executable).parent), *os.get_exec_path()])
+    return {**settings, **os.environ, "PATH": path}
 
 
 def main(words: list[str]) -> int:
     if not words or words[0] in ("-h", "--help"):
         print(__doc__)
         return 0
-    task = TASKS.get(words[0], ["--no-dev", "gbcourse", words[0]])
-    python = python_option(sys.platform, platform.machine(), sys.version_info.minor)
-    command = [install_uv(), "run", "--project", str(ROOT), "--frozen", *python, *task, *words[1:]]
-    signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl-C is for JupyterLab or pytest to answer
-    return subprocess.call(command)
+    groups, task = TASKS.get(words[0], (["--no-dev"], ["gbcourse", words[0]]))
+    uv = [install_uv(), "--project", str(ROOT)]
+    signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl-C is for uv, JupyterLab or pytest
+    # --inexact keeps whatever a student has added with %pip.
+    install = [*uv, "sync", "--frozen", "--inexact", *groups]
+    status = subprocess.call(install, env=uv_environment(sys.platform, platform.machine()))
+    return status or subprocess.call([*uv, "run", "--no-sync", "--no-cache", *task, *words[1:]])
 
 
 if __name__ == "__main__":

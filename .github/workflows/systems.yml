@@ -26,7 +26,19 @@ jobs:
       - name: Install OpenMP for LightGBM and XGBoost
         if: runner.os == 'macOS'
         run: brew install libomp
+      - run: python run.py test -n0 -m downloads tests/course/test_first_start.py
       - run: python run.py test --require-browser
+
+  colab:
+    name: Every lesson and solution on Colab's versions
+    runs-on: ubuntu-latest
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.13"
+      - run: python run.py test -n0 --require-browser -m downloads tests/course/test_colab.py
 
   libraries:
     name: Part IV on the ${{ matrix.versions }} XGBoost, LightGBM and scikit-learn
@@ -45,5 +57,5 @@ jobs:
       - uses: actions/setup-python@v5
         with:
           python-version: "3.13"
-      - run: python -m pip install --editable . nbval pytest-xdist ${{ matrix.packages }}
+      - run: python -m pip install --editable . nbval playwright pytest-xdist ${{ matrix.packages }}
       - run: python -m pytest notebooks/1[4-7]_*.ipynb tests/notebooks/test_library_claims.py

@@ -2,7 +2,8 @@
 
 An explorer's output holds a live widget view and a PNG. The view dies with its kernel, and
 JupyterLab would then show "model not found" in place of the PNG. This module is a Jupyter Server
-extension, switched on by the file in `jupyter-config/` that is installed with the package.
+extension, switched on by the file in `jupyter-config/` that is installed with the package. Jupyter
+reads such files in order, so its name must sort before that of the one which switches it off.
 """
 
 from typing import Any

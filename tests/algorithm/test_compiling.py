@@ -4,7 +4,6 @@ import ast
 import graphlib
 import json
 import os
-import runpy
 import subprocess
 import sys
 from pathlib import Path
@@ -84,29 +83,6 @@ def test_the_algorithm_and_the_estimators_have_no_import_cycle():
     }
     order = list(graphlib.TopologicalSorter(imports).static_order())
     assert order.index("gbcourse.tree") < order.index("gbcourse.boosting")
-
-
-@pytest.mark.parametrize(
-    ("system", "machine", "minor", "changes"),
-    [
-        ("linux", "x86_64", 11, False),
-        ("linux", "aarch64", 14, False),
-        ("darwin", "arm64", 14, False),
-        ("darwin", "x86_64", 13, False),
-        ("darwin", "x86_64", 14, True),
-        ("win32", "AMD64", 11, False),
-        ("win32", "ARM64", 11, True),
-        ("linux", "x86_64", 99, True),
-    ],
-)
-def test_run_py_picks_a_python_that_numba_has_a_wheel_for(
-    system, machine, minor, changes, monkeypatch
-):
-    monkeypatch.delenv("UV_PYTHON", raising=False)
-    python_option = runpy.run_path(str(PACKAGE.parent / "run.py"))["python_option"]
-    option = python_option(system, machine, minor)
-    assert bool(option) == changes
-    assert not changes or not python_option(system, machine, int(option[1].removeprefix("3.")))
 
 
 AWKWARD_FITS = """

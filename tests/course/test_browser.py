@@ -1,65 +1,27 @@
 """Lesson 00 in real JupyterLab, from `gbcourse start` to reopening it another day."""
 
-import json
-import os
-import subprocess
 import sys
-import time
-from contextlib import suppress
 from urllib.parse import urlsplit
 
 import nbformat
-import psutil
 import pytest
 from playwright.sync_api import expect
+from servers import LAB_OPTIONS, PATIENCE_SECONDS, isolated, serving
 
 from gbcourse.course.files import course_folder, lessons
 from gbcourse.course.save_hook import WIDGET_VIEW
 from gbcourse.explorers import layout
 from gbcourse.plots import style
 
-PATIENCE_SECONDS = 120
-JUPYTER_OPTIONS = [
-    "--no-browser",
-    "--ServerApp.ip=127.0.0.1",
-    "--ServerApp.port=0",
-    "--LabApp.expose_app_in_browser=True",
-    # The test needs no network.
-    "--LabApp.extension_manager=readonly",
-    "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
-]
 NOTEBOOK = "window.jupyterapp?.shell.currentWidget"
 KERNEL = f"{NOTEBOOK}?.sessionContext?.session?.kernel"
 
 
 @pytest.fixture
 def server(tmp_path):
-    """Run `gbcourse start`, clear of the user's own Jupyter settings, and yield its details."""
-    folders = ["JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "JUPYTER_RUNTIME_DIR", "IPYTHONDIR"]
     start = [sys.executable, "-m", "gbcourse", "start", "mes leçons", "--allow-root"]
-    process = subprocess.Popen(
-        [*start, "--", *JUPYTER_OPTIONS],
-        cwd=tmp_path,
-        env=os.environ | {name: str(tmp_path / name) for name in folders},
-        stdin=subprocess.DEVNULL,
-    )
-    try:
-        yield wait_for_details(process, tmp_path / "JUPYTER_RUNTIME_DIR")
-    finally:
-        with suppress(psutil.NoSuchProcess):
-            for child in psutil.Process(process.pid).children(recursive=True):
-                child.kill()
-        process.kill()
-        process.wait()
-
-
-def wait_for_details(process, runtime_folder):
-    deadline = time.monotonic() + PATIENCE_SECONDS
-    while process.poll() is None and time.monotonic() < deadline:
-        with suppress(StopIteration, json.JSONDecodeError):  # not written, or half written
-            return json.loads(next(runtime_folder.glob("jpserver-*.json")).read_bytes())
-        time.sleep(0.1)
-    pytest.fail("JupyterLab did not start")
+    with serving([*start, "--", *LAB_OPTIONS], tmp_path, isolated(tmp_path)) as details:
+        yield details
 
 
 def open_course(browser, server, width=1100):

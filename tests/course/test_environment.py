@@ -28,11 +28,7 @@ def test_the_conda_environment_has_the_same_packages_and_bounds():
 
     *from_conda, from_pip = yaml.safe_load((ROOT / "environment.yml").read_bytes())["dependencies"]
     from_pip = [requirement.partition(";")[0] for requirement in from_pip["pip"]]
-    assert {*from_conda, *from_pip} == {
-        *map(as_conda_writes_it, wanted),
-        "pip",
-        "--editable .",
-    }
+    assert {*from_conda, *from_pip} == {*map(as_conda_writes_it, wanted), "--editable ."}
 
 
 def test_the_lock_has_a_numpy_wheel_for_every_python_that_numba_has_one_for():

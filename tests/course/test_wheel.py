@@ -42,7 +42,7 @@ def test_the_code_the_data_and_the_jupyter_setting_are_packed(installed):
     package = ["gbcourse/**/*.py", "gbcourse/**/*.json", "gbcourse/data/*"]
     assert names(installed, *package) == names(ROOT, *package)
     assert names(installed, "gbcourse/data/*.csv")
-    assert names(installed, "*.data/data/etc/jupyter/jupyter_server_config.d/gbcourse.json")
+    assert names(installed, "*.data/data/etc/jupyter/jupyter_server_config.d/*gbcourse.json")
 
 
 def test_start_delivers_from_the_wheel_under_a_path_with_spaces_and_accents(
