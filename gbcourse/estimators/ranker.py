@@ -24,9 +24,9 @@ from gbcourse.ranking import LambdaRank, Queries, check_queries, ndcg
 class BoostedRanker(RegressorMixin, Booster):
     """Learn scores that rank the better rows of each query first (LambdaMART).
 
-    The parameters and attributes are those of `BoostedRegressor`, without `loss`, `alpha`, `init`
-    and `weak_learner`. `train_score_` and `validation_score_` hold 1 - NDCG@10, and
-    `validation_fraction` is a share of the queries, which are held out whole.
+    The parameters and attributes are those of `BoostedRegressor`, without `loss`, `loss_`,
+    `alpha`, `init` and `weak_learner`. `train_score_` and `validation_score_` hold 1 - NDCG@10,
+    and `validation_fraction` is a share of the queries, which are held out whole.
 
     Parameters
     ----------
