@@ -80,7 +80,7 @@ def unlink_false_addresses(app: Sphinx, doctree: nodes.document) -> None:
 
 
 def mark_unanswered(app: Sphinx, doctree: nodes.document) -> None:
-    """A handout leaves out the reminder to run a "Your turn" again."""
+    """The style sheet hides the reminder to run a "Your turn" again."""
     for output in doctree.findall(nodes.literal_block):
         if output.astext().startswith("Not answered yet."):
             output["classes"].append("unanswered")

@@ -1,7 +1,7 @@
 """Draw an explorer at every combination of its thinned sliders, and save the frames."""
 
 import json
-from itertools import pairwise, product
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +10,7 @@ from lesson_code import last_value
 from PIL import Image
 
 from gbcourse.explorers import Explorer
+from gbcourse.explorers.layout import panel_edges
 
 MANIFEST = "manifest.json"
 
@@ -41,7 +42,7 @@ def save_frames(explorer: Explorer, folder: Path, most: int) -> None:
     manifest = {
         "alt": explorer.alt,
         "size": explorer.frame.size,
-        "panels": _panels(explorer),
+        "panels": panel_edges(explorer.backdrop),
         "sliders": sliders,
         "opening": combinations.index(opening),
         "frames": frames,
@@ -69,10 +70,3 @@ def _describe_frame(explorer: Explorer) -> dict[str, Any]:
             "remark": trail.remark,
         },
     }
-
-
-def _panels(explorer: Explorer) -> list[tuple[int, int]]:
-    """The left and right edges of each panel, in pixels."""
-    later = explorer.backdrop.axes[1 : explorer.backdrop.columns]
-    edges = [0, *(round(ax.get_tightbbox().x0) - 3 for ax in later), explorer.frame.width]
-    return list(pairwise(edges))

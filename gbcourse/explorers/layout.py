@@ -34,14 +34,19 @@ def named_sliders(controls: Mapping[str, widgets.SelectionSlider]) -> list[widge
     return rows
 
 
+def panel_edges(backdrop: Picture) -> list[tuple[int, int]]:
+    """The left and right edge of each panel, in pixels."""
+    later = backdrop.axes[1 : backdrop.columns]
+    starts = [round(ax.get_tightbbox().x0) - 3 for ax in later]  # type: ignore[union-attr]
+    return list(pairwise([0, *starts, round(backdrop.figure.bbox.width)]))
+
+
 def wrapping_panels(image: widgets.Image, backdrop: Picture) -> widgets.Box:
     """Show each panel through its own window onto the image, so that they can stack."""
     whole = backdrop.figure.bbox.width
-    later = backdrop.axes[1 : backdrop.columns]
-    edges = [0, *(ax.get_tightbbox().x0 - 3 for ax in later), whole]  # type: ignore[union-attr]
     image.layout = {"width": "100%", "margin": "0"}
     windows = []
-    for left, right in pairwise(edges):
+    for left, right in panel_edges(backdrop):
         width = right - left
         shifted = {"flex": f"0 0 {whole / width:.2%}", "margin": f"0 0 0 {-left / width:.2%}"}
         inside = widgets.Box([image], layout=shifted | {"align_items": "flex-start"})

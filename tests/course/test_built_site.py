@@ -125,6 +125,9 @@ def test_an_explorer_moves_on_its_slide_and_then_gives_back_the_keys(page, site)
     expect(caption).not_to_have_text(before)
     page.keyboard.press("ArrowRight")
     expect(slide).to_have_class(re.compile("past"))
+    page.keyboard.press("ArrowLeft")
+    slider.press("PageDown")  # what a clicker sends
+    expect(slide).to_have_class(re.compile("past"))
 
 
 def test_the_speakers_window_opens_on_the_same_slide_with_its_notes(page, site):
@@ -158,8 +161,8 @@ def letters(text):
     return re.sub(r"[^a-z]", "", text.lower())
 
 
-def test_every_lesson_prints_with_its_answers_and_without_navigation(page, site):
-    if not shutil.which("pdftotext"):
+def test_every_lesson_prints_with_its_answers_and_without_navigation(page, site, request):
+    if not (shutil.which("pdftotext") or request.config.getoption("--require-browser")):
         pytest.skip("needs pdftotext, from Poppler")
     for lesson in LESSONS:
         page.goto((site / "notebooks" / f"{lesson.stem}.html").as_uri())

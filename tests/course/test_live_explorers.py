@@ -179,6 +179,8 @@ def test_panels_stack_on_a_phone_and_not_on_a_desktop(visit):
     upper, lower = (panel.bounding_box() for panel in phone.panels.all())
     assert upper["x"] == lower["x"] and upper["y"] < lower["y"]
     assert phone.page.evaluate("document.documentElement.scrollWidth") == 375
+    whole = phone.page.locator("live-explorer").bounding_box()
+    assert whole["height"] < phone.page.viewport_size["height"]
 
 
 def test_frames_load_only_when_a_slider_is_approached_and_all_from_the_sites_folder(visit, course):

@@ -21,10 +21,15 @@ Reveal.initialize({
 });
 
 for (const explorer of document.querySelectorAll("live-explorer")) {
-  explorer.style.setProperty("--sliders", explorer.querySelectorAll("input").length);
-  explorer.style.setProperty("--height", explorer.querySelector("img").getAttribute("height"));
   // A slider keeps the arrow keys while it has the focus, and a clicker needs them back.
   explorer.addEventListener("pointerup", () => document.activeElement.blur());
+  explorer.addEventListener("keydown", (event) => {
+    if (!/^(Page|Escape| $)/.test(event.key)) return;
+    event.preventDefault();
+    event.stopPropagation();
+    event.target.blur();
+    if (event.key !== "Escape") event.key === "PageUp" ? Reveal.prev() : Reveal.next();
+  });
 }
 
 for (const button of document.querySelectorAll(".poll button")) {
