@@ -8,7 +8,9 @@ from itertools import product
 import numpy as np
 import pytest
 from explorer_thinning import thin
-from lesson_runs import LESSONS, run
+from lesson_runs import LESSONS, cells_of, run
+from prose_numbers import SOLUTION
+from scipy.special import expit
 
 from gbcourse import your_turn
 from gbcourse.checks.lessons.turns import TURNS
@@ -63,6 +65,20 @@ def test_a_lesson_has_two_turns_that_wait_when_blank_and_accept_their_solutions(
     verdicts = as_it_stands(number).verdicts
     assert list(verdicts) == [name for name in TURNS if name.startswith(number)]
     assert list(verdicts.values()) == [(BLANK, "Right.")] * 2
+
+
+def test_the_values_that_the_solutions_state_for_readers_without_python_are_right():
+    text = "".join(cell.source for number in LESSONS for cell in cells_of(number))
+    checked = 0
+    for solution in SOLUTION.findall(text):
+        namespace = {"np": np, "sigmoid": expit}
+        exec(solution, namespace)
+        for names, stated in re.findall(r"(?m)^(\w.*?) = .*  # ([-\d., ]+)$", solution):
+            assert np.ravel(eval(names, namespace)) == pytest.approx(
+                np.ravel(eval(stated)), abs=0.005
+            )
+            checked += 1
+    assert checked >= 20
 
 
 @pytest.mark.parametrize("name", TURNS)
@@ -198,6 +214,8 @@ def test_08_the_least_training_loss_spoils_the_validation_loss(reader_of):
     stumps, deep = (reader.read(max_depth=depth, n_estimators=60) for depth in (1, 4))
     assert deep[0] < stumps[0]
     assert deep[1] > 2 * stumps[1]
+    settings = product([1, 2, 3, 4], range(1, 61, 3))
+    assert min(settings, key=lambda s: reader.read(max_depth=s[0], n_estimators=s[1])[1])[0] == 1
 
 
 def test_09_svr_beats_the_best_that_stumps_reach(reader_of):
@@ -229,10 +247,11 @@ def test_12_one_query_is_soon_in_order_and_one_never_is(reader_of):
     assert min(reader.read(rounds=100, query=query)[0] for query in queries) < 0.9
 
 
-def test_13_a_few_dozen_bins_do_as_well_as_exact_cuts(reader_of):
+def test_13_sixteen_bins_do_as_well_as_exact_cuts(reader_of):
     reader = reader_of("13")
     errors = [reader.read(max_bins=bins, l2_regularization=0)[1] for bins in (32, None, 8)]
     assert errors == sorted(errors)
+    assert reader.read(max_bins=16)[1] < errors[1]
 
 
 @pytest.mark.parametrize("cost", [4, 9, 19])
@@ -273,3 +292,8 @@ def test_17_a_day_off_has_no_morning_rush(reader_of):
     off = reader.curve(working_day=0, weekday="Sunday")
     assert working[8] > 1.5 * working[12]
     assert off[8] < 0.55 * off[12]
+    lost_to_rain = working - reader.curve(working_day=1, weekday="Tuesday", wet=1)
+    assert min(lost_to_rain[[8, 17]]) > 2 * max(lost_to_rain[:5])
+    cold_and_wet = reader.curve(temperature=0.2)
+    assert cold_and_wet.min() == 0
+    assert cold_and_wet.sum() < min((working - lost_to_rain).sum(), reader.curve(wet=0).sum())
