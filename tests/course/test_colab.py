@@ -120,9 +120,11 @@ def test_a_slider_redraws_its_picture_in_the_front_end_of_ipywidgets_7(colab, br
         expect.set_options(timeout=PATIENCE_SECONDS * 1000)
         page = browser.new_page()
         page.set_default_timeout(PATIENCE_SECONDS * 1000)
-        page.goto(f"{server['url']}notebooks/lesson.ipynb?token={server['token']}")
-        page.wait_for_function("window.Jupyter?.notebook?.kernel?.widget_manager")
-        page.wait_for_function("Jupyter.notebook.kernel.info_reply.status === 'ok'")
+        # The page first asks the kernel for its widgets, and spoils any made before the answer.
+        address = f"{server['url']}notebooks/lesson.ipynb?token={server['token']}"
+        with page.expect_websocket() as kernel:
+            page.goto(address, wait_until="commit")
+        kernel.value.wait_for_event("framereceived", lambda frame: "comm_info_reply" in str(frame))
         page.evaluate("Jupyter.notebook.execute_all_cells()")
         expect(page.locator(".code_cell.running")).to_have_count(0)
         assert page.locator(".output_error").all_inner_texts() == []
