@@ -18,7 +18,7 @@ FOR_INSTRUCTORS = {
 
 def _start(args: argparse.Namespace) -> int:
     from gbcourse.course.compiling import compile_booster
-    from gbcourse.course.copies import Copies, Outcome
+    from gbcourse.course.copies import Action, Copies
     from gbcourse.course.start import describe, launch
 
     course, folder = course_folder(), _students_folder(args.folder)
@@ -28,7 +28,7 @@ def _start(args: argparse.Namespace) -> int:
     if not args.no_launch:
         as_root = ["--allow-root"] if args.allow_root else []
         launch(folder, lessons(course)[0].name, [*as_root, *args.jupyter_options])
-    return int(any(outcome is Outcome.FAILED for outcome, _ in report))
+    return int(any(action is Action.FAILED for action, _ in report))
 
 
 def _restore(args: argparse.Namespace) -> int:

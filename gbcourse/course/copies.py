@@ -18,7 +18,7 @@ RECORD = Path(".gbcourse/history.json")
 REPLACED = Path(".gbcourse/replaced")
 
 
-class Outcome(Enum):
+class Action(Enum):
     """What became of a notebook. The value is its heading in the report."""
 
     COPIED = "Notebooks copied"
@@ -44,8 +44,8 @@ class Copies:
         self.names = [path.relative_to(course).as_posix() for path in student_notebooks(course)]
         self._history = History(folder / RECORD, course)
 
-    def update(self) -> list[tuple[Outcome, str]]:
-        """Bring every copy up to date, and return each outcome with its line for the report."""
+    def update(self) -> list[tuple[Action, str]]:
+        """Bring every copy up to date, and return each action with its line for the report."""
         self.folder.mkdir(parents=True, exist_ok=True)
         withdrawn = sorted(self._history.names() - set(self.names))
         report = []
@@ -54,7 +54,7 @@ class Copies:
                 if result := self._withdraw(name) if name in withdrawn else self._update(name):
                     report.append(result)
             except OSError as error:  # one locked file must not keep a student from the rest
-                report.append((Outcome.FAILED, f"{name}: {error}"))
+                report.append((Action.FAILED, f"{name}: {error}"))
         return report
 
     def restore(self, name: str) -> Path | None:
@@ -71,28 +71,28 @@ class Copies:
         self._history.add(name, version)
         return kept
 
-    def _update(self, name: str) -> tuple[Outcome, str]:
+    def _update(self, name: str) -> tuple[Action, str]:
         copy, version = self.folder / name, version_of(self.course / name)
         if version == DAMAGED:
-            return Outcome.FAILED, f"{name}: the course's own file is damaged"
+            return Action.FAILED, f"{name}: the course's own file is damaged"
         if os.path.lexists(copy) and self._history.is_ahead_of(name, version):
-            return Outcome.AHEAD, name
+            return Action.AHEAD, name
         if version_of(copy) == version:
-            result = Outcome.CURRENT, name
+            result = Action.CURRENT, name
         elif not os.path.lexists(copy):
             write_whole(copy, self._original(name))
-            result = Outcome.COPIED, name
+            result = Action.COPIED, name
         elif self._is_unchanged(name, copy):
             write_whole(copy, self._original(name), make_way=lambda: self._put_away([copy]))
-            result = Outcome.UPDATED, name
+            result = Action.UPDATED, name
         else:
             result = self._offer(name, version)
-        if result[0] in (Outcome.COPIED, Outcome.UPDATED):
+        if result[0] in (Action.COPIED, Action.UPDATED):
             self._put_away(self._unchanged_beside(name, version))
         self._history.add(name, version)
         return result
 
-    def _offer(self, name: str, version: Version) -> tuple[Outcome, str]:
+    def _offer(self, name: str, version: Version) -> tuple[Action, str]:
         """Put a new version beside a changed copy, once: if it is deleted, it stays deleted."""
         copy = self.folder / name
         unchanged = self._unchanged_beside(name, version)
@@ -102,10 +102,10 @@ class Copies:
             beside = [unused_name(copy, "new")]
             write_whole(beside[0], self._original(name))
         if beside:
-            return Outcome.BESIDE, f"{name} -> {beside[0].name}"
-        return Outcome.DAMAGED if version_of(copy) in (DAMAGED, ABSENT) else Outcome.CURRENT, name
+            return Action.BESIDE, f"{name} -> {beside[0].name}"
+        return Action.DAMAGED if version_of(copy) in (DAMAGED, ABSENT) else Action.CURRENT, name
 
-    def _withdraw(self, name: str) -> tuple[Outcome, str] | None:
+    def _withdraw(self, name: str) -> tuple[Action, str] | None:
         """Deal with a notebook that the course has dropped or renamed."""
         copy = self.folder / name
         if not copy.is_file() or self._history.is_ahead_of(name, ABSENT):
@@ -115,8 +115,8 @@ class Copies:
         is_news = self._history.add(name, ABSENT)
         if self._is_unchanged(name, copy):
             self._put_away([copy])
-            return Outcome.REMOVED, line
-        return (Outcome.LEFT, line) if is_news else None
+            return Action.REMOVED, line
+        return (Action.LEFT, line) if is_news else None
 
     def _is_unchanged(self, name: str, path: Path) -> bool:
         # A link is the student's own arrangement, whatever it leads to.

@@ -3,18 +3,18 @@
 import os
 from pathlib import Path
 
-from gbcourse.course.copies import REPLACED, Outcome
+from gbcourse.course.copies import REPLACED, Action
 
 
-def describe(report: list[tuple[Outcome, str]], folder: Path) -> str:
+def describe(report: list[tuple[Action, str]], folder: Path) -> str:
     """Count the notebooks that need no attention, and name the others."""
-    groups = {kind: [line for outcome, line in report if outcome is kind] for kind in Outcome}
-    counts = [f"{k.value}: {len(groups.pop(k))}." for k in (Outcome.COPIED, Outcome.CURRENT)]
+    groups = {kind: [line for action, line in report if action is kind] for kind in Action}
+    counts = [f"{k.value}: {len(groups.pop(k))}." for k in (Action.COPIED, Action.CURRENT)]
     lines = [f"Your copy of the course is in {folder}", " ".join(counts)]
-    for outcome, group in groups.items():
+    for action, group in groups.items():
         if group:
-            lines += [f"{outcome.value}:", *(f"  {line}" for line in group)]
-    if groups[Outcome.UPDATED] or groups[Outcome.REMOVED]:
+            lines += [f"{action.value}:", *(f"  {line}" for line in group)]
+    if groups[Action.UPDATED] or groups[Action.REMOVED]:
         lines.append(f"The earlier files, with their outputs, are in {folder / REPLACED}")
     return "\n".join(lines)
 

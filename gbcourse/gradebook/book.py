@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from gbcourse.checks import normalise_id
 from gbcourse.gradebook.enrolling import EVERY_HOMEWORK
-from gbcourse.gradebook.entries import NO_FILE, Entry, Marking, has_content
+from gbcourse.gradebook.entries import NO_FILE, Marking, MarkingRow, has_content
 from gbcourse.gradebook.origins import origin_of
 from gbcourse.gradebook.rosters import Roster, Student, plain_id, read_roster
 from gbcourse.gradebook.sheets import Sheet, one_line
@@ -20,7 +20,7 @@ class Gradebook:
     submissions: list[Submission]
     rosters: dict[str, Roster]  # by homework
     standings: list[Standing]
-    strays: list[Entry]  # rows of marking.csv that belong to nothing here
+    strays: list[MarkingRow]  # rows of marking.csv that belong to nothing here
 
     @property
     def homeworks(self) -> list[str]:
@@ -66,7 +66,9 @@ def open_gradebook(
     return Gradebook(submissions, rosters, standings, strays)
 
 
-def _owner(file: Submission, roster: Roster | None, entry: Entry, id_is_shared: bool) -> Student:
+def _owner(
+    file: Submission, roster: Roster | None, entry: MarkingRow, id_is_shared: bool
+) -> Student:
     """The instructor's word decides, then the platform's, and last the student's."""
     origin, typed = origin_of(file.file), one_line(normalise_id(file.student_id))
     account = one_line(f"{origin.name}_{origin.number}" if origin.platform else "")
@@ -94,7 +96,9 @@ def _flag_repeated_ids(submissions: list[Submission], rosters: dict[str, Roster]
         file.repeats_id = shared and bool(file.student_id)
 
 
-def _attach(marking: Marking, standings: list[Standing], rosters: dict[str, Roster]) -> list[Entry]:
+def _attach(
+    marking: Marking, standings: list[Standing], rosters: dict[str, Roster]
+) -> list[MarkingRow]:
     """Give each attempt its row, and return the filled-in rows that are left over."""
     by_token = {f.token: a for s in standings for a in s.attempts for f in a.files}
     by_student = {(plain_id(s.student.key), s.homework): s for s in standings}
@@ -127,7 +131,7 @@ def _attach(marking: Marking, standings: list[Standing], rosters: dict[str, Rost
     return strays
 
 
-def _described(standing: Standing, attempt: Attempt) -> Entry:
+def _described(standing: Standing, attempt: Attempt) -> MarkingRow:
     file, counts = attempt.file, standing.counts(attempt)
     note = standing.unfinished if counts != "no" else "Another attempt counts."
     attempt.entry |= {

@@ -13,11 +13,11 @@ DESCRIBED = ["name", "score", "counts", "note", "file", "attempt"]  # filled in 
 COLUMNS = [*NEEDED[:2], "name", "score", *DECIDED, *DESCRIBED[2:]]
 NO_FILE = "none"  # in `attempt`, for a student who has handed in nothing
 
-Entry = dict[str, str]  # one row, by the names of its columns
+MarkingRow = dict[str, str]  # one row, by the names of its columns
 editing = threading.Lock()  # hold it from reading the file to writing it
 
 
-def has_content(entry: Entry) -> bool:
+def has_content(entry: MarkingRow) -> bool:
     """Whether the instructor has put anything in this row, in a column of their own too."""
     return any(cell for title, cell in entry.items() if title in DECIDED or title not in COLUMNS)
 
@@ -40,10 +40,10 @@ class Marking:
             for row in self.sheet.rows[1:]
         ]
 
-    def blank(self) -> Entry:
+    def blank(self) -> MarkingRow:
         return dict.fromkeys(self._titles, "")
 
-    def entry_for(self, attempt: str) -> Entry:
+    def entry_for(self, attempt: str) -> MarkingRow:
         rows = [entry for entry in self.entries if entry["attempt"] == attempt]
         if not rows:
             raise self.sheet.error("this answer's row is gone. Load the page again.")

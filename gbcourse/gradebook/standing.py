@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from functools import cache
 
 from gbcourse.checks import assignments
-from gbcourse.gradebook.entries import FILE, Entry
+from gbcourse.gradebook.entries import FILE, MarkingRow
 from gbcourse.gradebook.origins import Origin, origin_of
 from gbcourse.gradebook.rosters import Student
 from gbcourse.gradebook.sheets import number_in
@@ -24,7 +24,7 @@ class Attempt:
 
     homework: str
     files: list[Submission]  # all with the same cells, the newest last
-    entry: Entry = field(default_factory=dict)
+    entry: MarkingRow = field(default_factory=dict)
     late: bool = False
 
     @property

@@ -8,7 +8,7 @@ from pathlib import Path
 import nbformat
 import pytest
 
-from gbcourse.course.copies import Copies, Outcome
+from gbcourse.course.copies import Action, Copies
 from gbcourse.course.files import course_folder, student_notebooks
 from gbcourse.course.versions import version_of
 
@@ -49,7 +49,7 @@ def test_an_unchanged_folder_becomes_todays_course(tmp_path, commit):
 def test_work_in_the_first_release_is_kept_with_each_new_version_beside_it(tmp_path):
     mine = work_in_every_notebook(as_delivered_at(FIRST_RELEASE, tmp_path))
     report = Copies(course_folder(), tmp_path).update()
-    assert (Outcome.LEFT, "14_capstone.ipynb (now 17_capstone.ipynb)") in report
+    assert (Action.LEFT, "14_capstone.ipynb (now 17_capstone.ipynb)") in report
     assert {path: path.read_bytes() for path in mine} == mine
     assert len(list(tmp_path.rglob("*.new.ipynb"))) == len(mine) - 1
 
@@ -58,4 +58,4 @@ def test_nothing_goes_beside_work_on_the_version_that_the_course_still_has(tmp_p
     course = as_delivered_at(LAST_WITHOUT_A_RECORD, tmp_path / "course")
     folder = as_delivered_at(LAST_WITHOUT_A_RECORD, tmp_path / "mine")
     work_in_every_notebook(folder)
-    assert {outcome for outcome, _ in Copies(course, folder).update()} == {Outcome.CURRENT}
+    assert {outcome for outcome, _ in Copies(course, folder).update()} == {Action.CURRENT}
