@@ -80,16 +80,18 @@ def _owner(
         return student
     # Somebody whom the platform names, and the roster does not, gets no classmate's mark.
     if origin.platform == roster.platform != "" and origin.name != "anon":
-        key = origin.number if origin.platform == "Canvas" else f"unknown: {account}"
+        before = "" if roster.described_by(entry["student"]) else entry["student"]  # has dropped
+        key = origin.number if origin.platform == "Canvas" else before or f"unknown: {account}"
         return Student(key, entry["name"] or origin.name)
     return roster.with_id(typed) or Student(f"unknown: {typed or account or one_line(file.file)}")
 
 
 def _flag_repeated_ids(submissions: list[Submission], rosters: dict[str, Roster]) -> None:
-    """With a roster, one student's two attempts may share an ID."""
+    """With a roster, two attempts from one account, or under one name, may share an ID."""
     holders = defaultdict(set)
     for file in submissions:
-        holder = (file.owner, origin_of(file.file).number) if file.set_as in rosters else file.page
+        account = origin_of(file.file).number or file.file
+        holder = (file.owner, account) if file.set_as in rosters else file.page
         holders[file.assignment, normalise_id(file.student_id)].add(holder)
     for file in submissions:
         shared = len(holders[file.assignment, normalise_id(file.student_id)]) > 1

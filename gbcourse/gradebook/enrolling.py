@@ -1,8 +1,10 @@
 """What a run says of the class: its sheet, and which homework its files were asked to be."""
 
+import re
 from collections import Counter, defaultdict
 from dataclasses import asdict
 
+from gbcourse.checks import assignments
 from gbcourse.gradebook.origins import origin_of
 from gbcourse.gradebook.rosters import Roster, canvas_assignments, listed, read_roster
 from gbcourse.gradebook.sheets import Sheet
@@ -10,6 +12,7 @@ from gbcourse.grading.results import GradingError, Submission
 from gbcourse.grading.store import Platform
 
 EVERY_HOMEWORK = ""  # the key of a roster that is not one homework's worksheet
+NO_COLUMN = "none"
 A_CLASS = 3  # so many students do not hand in the same wrong homework, with none the right one
 
 
@@ -31,10 +34,28 @@ def choose_column(platform: Platform, wanted: str) -> None:
     stored = platform.sheets.get(EVERY_HOMEWORK)
     offered = canvas_assignments(Sheet(**stored)) if stored else {}
     found = [key for key, title in offered.items() if wanted in (key, title, f"{title} ({key})")]
-    if len(found) != 1:
+    if len(found) != 1 and wanted != NO_COLUMN:
         raise GradingError(f"--column must name one of Canvas's assignments: {listed(offered)}")
-    others = {homework: key for homework, key in platform.columns.items() if key != found[0]}
-    platform.columns = others | {platform.homework: found[0]}
+    key = found[0] if found else NO_COLUMN
+    for other in {marked.partition("/")[0] for marked in platform.marks_seen} - {platform.homework}:
+        if canvas_column(offered, platform.columns, other) == key:
+            raise GradingError(
+                f"{offered[key]} has the marks of {other}. If that is the mistake, first grade "
+                f"{other} again with its own --column, or with --column {NO_COLUMN}."
+            )
+    others = {homework: taken for homework, taken in platform.columns.items() if taken != key}
+    platform.columns = others | {platform.homework: key}
+
+
+def canvas_column(offered: dict[str, str], chosen: dict[str, str], homework: str) -> str | None:
+    """Unless it was chosen, its title must name it. "Homework 2" may be the instructor's count."""
+    if homework in chosen:
+        return chosen[homework] if chosen[homework] in offered else None
+    number, words = homework[:2], homework[3:].replace("_", ".")
+    topic = re.escape(assignments()[homework].title) if homework in assignments() else words
+    pattern = rf"(?i)(homework|hw)[\W_]*{number}(?!\d)|{number}[\W_]*({words}|{topic})"
+    found = [k for k in offered if k not in chosen.values() and re.search(pattern, offered[k])]
+    return found[0] if len(found) == 1 else None
 
 
 def _settle_homework(given: list[Submission], stored: list[Submission]) -> None:

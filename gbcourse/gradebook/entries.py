@@ -33,7 +33,10 @@ class Marking:
                 raise self.sheet.error(f"two columns are named {title}.")
             titles.append(title or f"column {number}")
         if missing := [title for title in NEEDED if title not in titles]:
-            raise self.sheet.error(f"the first row must name the columns {', '.join(missing)}.")
+            raise self.sheet.error(
+                f"the first row must name the columns {', '.join(missing)}. It starts with "
+                f"{titles[0]!r}. If that looks garbled, it was not opened as UTF-8."
+            )
         self._titles = list(dict.fromkeys(titles + COLUMNS))
         self.entries = [
             self.blank() | dict(zip(titles, (as_typed(cell).strip() for cell in row), strict=True))

@@ -5,36 +5,33 @@ import json
 import re
 import textwrap
 import zipfile
-from pathlib import PurePosixPath
 
 from gbcourse.gradebook.standing import Standing, written_points
 from gbcourse.grading.results import Submission
 
 
-def feedback_zip(platform: str, standings: list[Standing], pages: dict[str, bytes]) -> bytes:
-    files = {}
-    for standing in standings:
-        student, file, origin = (
-            standing.student,
-            standing.counted.file,
-            standing.attempts[-1].origin,
-        )
-        if not file:
-            continue
-        name = re.sub(r"[\W_]+", " ", student.name or student.key).strip()[:60] or "Participant"
-        if platform == "Moodle":
-            path = f"{origin.name or name}_{student.number}_assignsubmission_file/feedback.html"
-            files[path] = pages[file.page]
-        elif not platform:
-            key = re.sub(r"[^\w-]+", "_", student.key)[:60]
-            files[f"{key} {name} {file.token}.html"] = pages[file.page]
-        # Canvas takes only the name of the current attempt, whichever counts, and gives that
-        # name to the feedback. So the feedback has to be a notebook, or a zip.
-        elif origin.upload:
-            notebook = _notebook(standing, file)
-            is_zip = PurePosixPath(origin.part).suffix.lower() == ".zip"
-            files[origin.part] = _zipped({"feedback.ipynb": notebook}) if is_zip else notebook
-    return _zipped(files)
+def feedback_file(
+    platform: str, standing: Standing, pages: dict[str, bytes]
+) -> tuple[str, bytes] | None:
+    """Its name and its content, or None if the platform has no way to deliver it."""
+    student, file = standing.student, standing.counted.file
+    if not file:
+        return None
+    name = re.sub(r"[\W_]+", " ", student.name or student.key).strip()[:60] or "Participant"
+    if platform == "Moodle":
+        return f"{name}_{student.number}_assignsubmission_file/feedback.html", pages[file.page]
+    if not platform:
+        key = re.sub(r"[^\w-]+", "_", student.key)[:60]
+        return f"{key} {name} {file.token}.html", pages[file.page]
+    # Canvas takes only the name of this student's current upload, whichever attempt counts, and
+    # gives that name to the feedback. So the feedback has to be a notebook, or a zip.
+    own = [a for a in standing.attempts if a.origin.number == student.number and a.origin.upload]
+    part = own[-1].origin.part if own else ""
+    if part.lower().endswith(".zip"):
+        return part, zipped({"feedback.ipynb": _notebook(standing, file)})
+    if own and (own[-1].is_homework or part.lower().endswith(".ipynb")):
+        return part, _notebook(standing, file)
+    return None
 
 
 def _notebook(standing: Standing, file: Submission) -> bytes:
@@ -64,7 +61,7 @@ def _verbatim(text: str) -> str:
     return textwrap.indent("\n".join(lines), "    ")
 
 
-def _zipped(files: dict[str, bytes]) -> bytes:
+def zipped(files: dict[str, bytes]) -> bytes:
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
         for name, content in files.items():  # undated, so that equal feedback makes an equal zip

@@ -52,6 +52,9 @@ def _on_attempts(standing: Standing) -> Iterator[Notice]:
     is_latest = standing.counted is standing.attempts[-1]
     which = "The latest counts." if is_latest else "You chose one that is not the latest."
     yield Notice("Several attempts", standing, "You chose one." if standing.rivals else which)
+    files = [attempt.file.file for attempt in standing.attempts if attempt.file]
+    if not standing.counted.origin.platform and len(set(files)) > 1:
+        yield Notice("Shared ID", standing, f"Are these one student's? {'; '.join(files)}")
     if any(has_content(attempt.entry) for attempt in others):
         yield Notice("Marked, then replaced", standing, "The earlier mark is kept, and unused.")
 

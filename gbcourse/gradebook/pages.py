@@ -40,36 +40,39 @@ def templates_of(package: str) -> Environment:
     )
 
 
-def html_pages(
+def class_pages(
     book: Gradebook, findings: list[Finding], notices: list[Notice], uploads: dict[str, str]
 ) -> dict[str, bytes]:
-    """Every page, by its path inside the output folder."""
+    """The instructor's pages, by their paths inside the output folder."""
+    homeworks = [_summary(book, name, notices) for name in book.homeworks]
+    values = {"book": book, "homeworks": homeworks, "findings": findings, "uploads": uploads}
+    return {name: _render(name, values) for name in ("summary.html", "written.html", "review.html")}
+
+
+def feedback_pages(book: Gradebook) -> dict[str, bytes]:
+    attempts, pages = book.by_page(), {}
+    for file in book.submissions:
+        standing, attempt = attempts.get(file.page, (None, None))
+        values = {"submission": file, "standing": standing, "attempt": attempt}
+        pages[file.page] = _render("feedback.html", values)
+    return pages
+
+
+def _render(template: str, values: dict[str, Any]) -> bytes:
+    # JSON and file names can hold lone surrogates, which UTF-8 cannot.
+    return _templates().get_template(template).render(values).encode(errors="backslashreplace")
+
+
+@cache
+def _templates() -> Environment:
     templates = templates_of("gbcourse.gradebook")
     templates.filters.update(with_code=_with_code, highlighted=_highlighted)
     templates.globals.update(
         code_style=Markup(FORMATTER.get_style_defs(".highlight")),
         titles={name: assignment.title for name, assignment in assignments().items()},
-        findings=findings,
         written_points=written_points,
     )
-
-    def render(template: str, **values: Any) -> bytes:
-        # JSON and file names can hold lone surrogates, which UTF-8 cannot.
-        return templates.get_template(template).render(values).encode(errors="backslashreplace")
-
-    homeworks = [_summary(book, name, notices) for name in book.homeworks]
-    pages = {
-        "summary.html": render("summary.html", homeworks=homeworks, book=book, uploads=uploads),
-        "written.html": render("written.html", submissions=book.submissions),
-        "review.html": render("review.html"),
-    }
-    attempts = book.by_page()
-    for file in book.submissions:
-        standing, attempt = attempts.get(file.page, (None, None))
-        pages[file.page] = render(
-            "feedback.html", submission=file, standing=standing, attempt=attempt
-        )
-    return pages
+    return templates
 
 
 def _summary(book: Gradebook, name: str, notices: list[Notice]) -> dict[str, Any]:

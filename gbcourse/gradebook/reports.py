@@ -5,7 +5,7 @@ from collections import Counter
 from gbcourse.gradebook.book import Gradebook, open_gradebook
 from gbcourse.gradebook.entries import FILE, Marking, editing
 from gbcourse.gradebook.notices import notices
-from gbcourse.gradebook.pages import html_pages
+from gbcourse.gradebook.pages import class_pages, feedback_pages
 from gbcourse.gradebook.tables import gradebook_csv, grades_csv
 from gbcourse.gradebook.upload import Upload
 from gbcourse.grading.review import review
@@ -24,11 +24,12 @@ def current_gradebook(store: Store) -> Gradebook:
 def write_reports(store: Store) -> str:
     """Returns what to tell the instructor."""
     book, out = current_gradebook(store), store.out
-    findings, upload = review(book.submissions), Upload(book, store.platform)
+    findings, feedback = review(book.submissions), feedback_pages(book)
+    upload = Upload(book, store.platform, feedback)
     listed = [n for homework in book.homeworks for n in notices(book, homework)] + upload.notices
-    pages = html_pages(book, findings, listed, upload.lines)
     tables = {"grades.csv": grades_csv(book), "gradebook.csv": gradebook_csv(book)}
-    store.publish(tables | pages | upload.files(pages))
+    pages = class_pages(book, findings, listed, upload.lines)
+    store.publish(tables | pages | feedback | upload.files)
 
     statuses = Counter(file.status for file in book.submissions)
     lines = ["Files:", *(f"{count:5}  {status}" for status, count in statuses.most_common())]

@@ -125,8 +125,7 @@ class Standing:
 def standing_of(student: Student, homework: str, files: list[Submission]) -> Standing:
     """Put a student's files in order of time."""
     with_homework = {file.arrival for file in files if file.assignment == homework}
-    # A PDF or the like beside the notebook is no attempt.
-    files = [f for f in files if f.assignment == homework or f.arrival not in with_homework]
+    files = [f for f in files if not _is_beside(f, homework, with_homework)]
     by_cells: dict[str, list[Submission]] = {}
     for file in sorted(files, key=lambda f: (origin_of(f.file).upload, f.arrival, f.version)):
         by_cells.setdefault(file.digest or file.page, []).append(file)
@@ -138,6 +137,14 @@ def standing_of(student: Student, homework: str, files: list[Submission]) -> Sta
     latest.late |= student.late and bool(files)  # Moodle's worksheet speaks of the current attempt
     rivals = [attempt for attempt in earlier if not _surely_before(attempt, latest)]
     return Standing(student, homework, attempts, rivals)
+
+
+def _is_beside(file: Submission, homework: str, runs_with_homework: set[int]) -> bool:
+    """A PDF or the like beside the notebook is no attempt. On Moodle it can be added later."""
+    if file.assignment == homework or not runs_with_homework:
+        return False
+    is_added = Status.NOT_HOMEWORK in file.status and origin_of(file.file).platform == "Moodle"
+    return is_added or file.arrival in runs_with_homework
 
 
 def _surely_before(one: Attempt, other: Attempt) -> bool:

@@ -4,9 +4,9 @@ import html
 import re
 from pathlib import PurePath
 
-from gbcourse.checks import assignments
 from gbcourse.gradebook.book import Gradebook
-from gbcourse.gradebook.feedback import feedback_zip
+from gbcourse.gradebook.enrolling import canvas_column
+from gbcourse.gradebook.feedback import feedback_file, zipped
 from gbcourse.gradebook.notices import HELD_BACK, Notice
 from gbcourse.gradebook.rosters import Roster, canvas_assignments, listed
 from gbcourse.gradebook.sheets import Sheet, number_in
@@ -19,13 +19,13 @@ STANDS = "The sheet's mark stands"
 class Upload:
     """Fills in the sheets of the gradebook's rosters, and notes in `platform` what it put there."""
 
-    def __init__(self, book: Gradebook, platform: Platform) -> None:
+    def __init__(self, book: Gradebook, platform: Platform, pages: dict[str, bytes]) -> None:
         self.notices: list[Notice] = []
         self.lines: dict[str, str] = {}  # for each homework, what to do with which file
-        self._book, self._platform = book, platform
-        self._sent: dict[str, list[Standing]] = {}
+        self._book, self._platform, self._pages = book, platform, pages
+        self.files: dict[str, bytes] = {}
         self._sheets: dict[str, Sheet] = {}
-        # On Canvas, an empty cell would erase a mark that was uploaded after the export was made.
+        # On Canvas, an old cell would undo a mark that was uploaded after the export was made.
         self._left_out = {
             standing.student.row
             for standing in book.standings
@@ -37,22 +37,10 @@ class Upload:
                 self._fill(homework, book.rosters[homework])
             elif book.rosters:
                 self.lines[homework] = "Nothing to upload: give its worksheet with --roster."
-
-    def files(self, pages: dict[str, bytes]) -> dict[str, bytes]:
-        files = {}
         for name, sheet in self._sheets.items():
             if canvas_assignments(sheet):
                 sheet.rows = [row for n, row in enumerate(sheet.rows) if n not in self._left_out]
-            files[f"upload/{name}"] = sheet.to_bytes()
-        for homework, standings in self._sent.items():
-            if standings:
-                zipped = feedback_zip(self._book.rosters[homework].platform, standings, pages)
-                files[f"upload/{self._zip_name(homework)}"] = zipped
-        return files
-
-    def _zip_name(self, homework: str) -> str:
-        is_last = homework == self._platform.homework
-        return "feedback.zip" if is_last else f"feedback-{homework[:2]}.zip"
+            self.files[f"upload/{name}"] = sheet.to_bytes()
 
     def _fill(self, homework: str, roster: Roster) -> None:
         sheet, name = roster.sheet, PurePath(roster.sheet.name)
@@ -66,33 +54,59 @@ class Upload:
             name = name.with_stem(f"{name.stem}-{homework[:2]}")
             self._sheets[name.name] = sheet
         column, possible = found
+        out_of, sent = number_in(possible), self._enter_marks(homework, roster, column, possible)
+        scaled = f", out of {out_of:g}" if out_of else ""
+        line = f'Students in upload/{name}, under "{sheet.header[column]}"{scaled}: {len(sent)}.'
+        self.lines[homework] = line + self._pack_feedback(homework, roster, sent)
+        if roster.platform and homework == self._platform.homework:
+            self.lines[homework] += " If marks were entered since that sheet, give a fresh one."
+
+    def _enter_marks(
+        self, homework: str, roster: Roster, column: int, possible: str
+    ) -> list[Standing]:
+        """Returns those whose marks are now in the sheet."""
+        sheet, out_of, sent = roster.sheet, number_in(possible), []
         # Moodle in English would read 10,5 as 10, whatever a spreadsheet did to the other cells.
         has_commas = "," in possible or sheet.separator == ";"
         point = "," if has_commas and sheet.header[0] != "Identifier" else "."
-        out_of, sent = number_in(possible), self._sent.setdefault(homework, [])
         for standing in self._book.of(homework):
-            if (n := standing.student.row) is None or (total := standing.total) is None:
+            if (n := standing.student.row) is None:
                 continue
-            row, key = sheet.rows[n], _key(standing)
+            row, key, cell = sheet.rows[n], _key(standing), sheet.rows[n][column].strip()
+            if (total := standing.total) is None:
+                if cell and key in self._platform.marks_seen:
+                    detail = f"It has {cell}, and your marking no longer gives a total."
+                    self.notices.append(Notice(STANDS, standing, detail))
+                continue
             mark = round(total * out_of / standing.counted.maximum if out_of else total, 2)
             if roster.platform == "Canvas" and n in self._left_out:
                 detail = "An earlier homework is unfinished again. Give a fresh export."
                 self.notices.append(Notice(HELD_BACK, standing, detail))
-            elif self._may_replace(standing, row[column].strip(), mark):
-                if roster.platform == "Canvas" and not row[column].strip():
-                    self._platform.newer_than_sheet = [*{*self._platform.newer_than_sheet, key}]
-                if number_in(row[column]) != mark:
+            elif self._may_replace(standing, cell, mark):
+                if number_in(cell) != mark:
                     row[column] = f"{mark:g}".replace(".", point)
+                    if roster.platform == "Canvas" and key not in self._platform.newer_than_sheet:
+                        self._platform.newer_than_sheet.append(key)
                 if (place := roster.columns.get("comment")) is not None:
                     row[place] = self._with_comment(row[place], standing)
                 sent.append(standing)
-        scaled = f", out of {out_of:g}" if out_of else ""
-        self.lines[homework] = (
-            f'Students in upload/{name}, under "{sheet.header[column]}"{scaled}, '
-            f"and in upload/{self._zip_name(homework)}: {len(sent)}."
-        )
-        if roster.platform == "Canvas" and homework == self._platform.homework:
-            self.lines[homework] += " If marks were entered since that export, give a fresh one."
+        return sent
+
+    def _pack_feedback(self, homework: str, roster: Roster, sent: list[Standing]) -> str:
+        files = {}
+        for standing in sent:
+            if file := feedback_file(roster.platform, standing, self._pages):
+                files[file[0]] = file[1]
+            elif standing.counted.file or (
+                standing.counted.entry["comment"] and "comment" not in roster.columns
+            ):
+                detail = "It has no upload of theirs to attach it to. Send it yourself."
+                self.notices.append(Notice("Feedback is not in the zip", standing, detail))
+        if not files:
+            return ""
+        suffix = "" if homework == self._platform.homework else f"-{homework[:2]}"
+        self.files[f"upload/feedback{suffix}.zip"] = zipped(files)
+        return f" In upload/feedback{suffix}.zip: {len(files)}."
 
     def _column(self, homework: str, roster: Roster) -> tuple[int, str] | None:
         """Where the marks go, and the sheet's maximum."""
@@ -105,12 +119,10 @@ class Upload:
             if homework not in sheet.header:
                 sheet.rows = [[*row, "" if n else homework] for n, row in enumerate(sheet.rows)]
             return sheet.header.index(homework), ""
-        offered, named = canvas_assignments(sheet), self._platform.columns
-        free = [k for k in offered if k not in named.values() and _names(offered[k], homework)]
-        keys = [key for key in ([named[homework]] if homework in named else free) if key in offered]
-        if len(keys) != 1:
+        offered = canvas_assignments(sheet)
+        if not (key := canvas_column(offered, self._platform.columns, homework)):
             return None
-        column = sheet.header.index(f"{offered[keys[0]]} ({keys[0]})")
+        column = sheet.header.index(f"{offered[key]} ({key})")
         return column, next((r[column] for r in sheet.rows if "Points Possible" in r[0]), "")
 
     def _may_replace(self, standing: Standing, cell: str, mark: float) -> bool:
@@ -124,7 +136,8 @@ class Upload:
         if cell and there != mark:
             change = f"From {cell} to {mark:g}."
             self.notices.append(Notice("The upload changes a mark", standing, change))
-        known += [mark] * (mark not in known)
+        # Once the platform shows this mark, any other there is somebody's decision.
+        known[:] = [mark] if there == mark else dict.fromkeys([*known, mark])
         return True
 
     def _with_comment(self, cell: str, standing: Standing) -> str:
@@ -133,19 +146,17 @@ class Upload:
         ours = [f"<p>{html.escape(line, quote=False)}</p>" for line in lines]
         earlier = self._platform.comments_sent.setdefault(_key(standing), [])
         earlier += [paragraph for paragraph in ours if paragraph not in earlier]
-        for paragraph in earlier:
-            cell = cell.replace(paragraph, "")
-        # An export that has lost its tags may still hold ours.
-        return cell + "".join(p for p in ours if html.unescape(p[3:-4]) not in html.unescape(cell))
+        theirs = cell
+        for paragraph in reversed(earlier):  # an export may have lost its tags
+            theirs = theirs.replace(paragraph, "").rstrip()
+            theirs = theirs.removesuffix(html.unescape(paragraph[3:-4]))
+        new = theirs + "".join(ours)
+        return cell if _text_of(new) == _text_of(cell) else new
 
 
 def _key(standing: Standing) -> str:
     return f"{standing.homework}/{standing.student.key}"
 
 
-def _names(title: str, homework: str) -> bool:
-    """Whether a Canvas assignment's title names it. "Homework 2" may be the instructor's count."""
-    number, words = homework[:2], homework[3:].replace("_", ".")
-    topic = re.escape(assignments()[homework].title) if homework in assignments() else words
-    pattern = rf"(homework|hw)[\W_]*{number}(?!\d)|{number}[\W_]*({words}|{topic})"
-    return bool(re.search(pattern, title, re.IGNORECASE))
+def _text_of(markup: str) -> str:
+    return "".join(html.unescape(re.sub(r"</?p>", "", markup)).split())

@@ -42,7 +42,7 @@ class Platform:
     sheets: dict[str, dict[str, Any]] = field(default_factory=dict)  # by homework
     columns: dict[str, str] = field(default_factory=dict)  # Canvas's, by homework
     homework: str = ""  # the one that was graded last
-    # By homework and student, what has been put in upload/. The marks follow the sheet's first.
+    # By homework and student, what has been put in upload/. The marks may be replaced there.
     marks_seen: dict[str, list[float | None]] = field(default_factory=dict)
     comments_sent: dict[str, list[str]] = field(default_factory=dict)
     newer_than_sheet: list[str] = field(default_factory=list)

@@ -51,7 +51,8 @@ def _mathml(latex: str, display: str) -> str:
     """What cannot be typeset is shown as typed."""
     try:
         if not MACRO.search(latex):
-            math = convert_to_element(latex.replace("{aligned}", "{align*}"), display=display)
+            uncommented = re.sub(r"(?<!\\)%", r"\\%", latex)  # or the rest would vanish
+            math = convert_to_element(uncommented.replace("{aligned}", "{align*}"), display=display)
             for element in math.iter():
                 element.text = html.unescape(element.text or "")  # symbols come as entities
                 element.attrib = {k: v for k, v in element.attrib.items() if k in LAYOUT}
@@ -64,3 +65,4 @@ def _mathml(latex: str, display: str) -> str:
 _markdown = mistune.create_markdown(
     renderer=_Renderer(escape=True), plugins=["math", "strikethrough", "table"]
 )
+_markdown.block.rules.remove("ref_link")  # it would hide a line such as "[1]: a footnote"

@@ -108,13 +108,27 @@ def test_a_step_does_not_overwrite_another_windows(instructor, page, browser, ad
     press(page, "1", "2")
     assert entries(instructor, page)[1] == ("2", "AB", "")
     press(other, "3")
-    expect(other.locator("#notice")).to_contain_text("another window")
+    expect(other.locator("#overtaken")).to_contain_text("another window")
     expect(other.locator("#written")).to_have_value("2")
     expect(other.locator("#stale")).to_be_empty()
     instructor.grade({"roecy_501_9050_hw.ipynb": work("0073", "Second thoughts.")})
     press(other, "3")
     expect(other.locator("#stale")).to_contain_text("New work")
     assert entries(instructor, other)[-1] == ("3", "ABC", "")
+
+
+def test_typing_that_is_overtaken_does_not_turn_into_commands(instructor, page):
+    for student in "501", "502":
+        instructor.enter(student, comment="Theirs.")
+    press(page, "c", "H")
+    expect(page.locator("#comment")).to_have_value("Theirs.")
+    page.keyboard.type(" Half of it")
+    assert entries(instructor, page)[1] == ("", "", "Theirs. Half of it")
+
+
+def test_rendering_hides_no_words():
+    shown = re.sub(r"<[^>]*>", "", rendered("$50% of it$\n\n[1]: footnote"))
+    assert "ofit" in shown and "footnote" in shown
 
 
 def test_an_environment_needs_no_dollar_signs():

@@ -32,7 +32,8 @@ def grades_csv(submissions):
 
 def html_pages(submissions, findings):
     book = gradebook(submissions)
-    return pages.html_pages(book, findings, list(notices(book, HOMEWORK)), {})
+    listed = list(notices(book, HOMEWORK))
+    return pages.class_pages(book, findings, listed, {}) | pages.feedback_pages(book)
 
 
 def result(file, verdict=None, student_id="", problems=(), **fields):

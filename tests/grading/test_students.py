@@ -231,6 +231,19 @@ def test_a_student_who_was_marked_absent_and_then_hands_in_is_marked_afresh(inst
     assert "Lee" in instructor.listed("Marked, then replaced")
 
 
+def test_on_moodle_a_pdf_that_is_added_later_displaces_nothing(instructor):
+    instructor.grade({CY_IN_MOODLE: work("0073")}, MOODLE)
+    instructor.enter("cy@example.org", written="3")
+    instructor.grade({CY_IN_MOODLE: work("0073"), CY_IN_MOODLE.replace("ipynb", "pdf"): b"%PDF"})
+    assert instructor.totals()["cy@example.org"] == "12"
+
+
+def test_a_late_file_under_a_classmates_id_is_pointed_out(instructor):
+    instructor.grade({"ann.ipynb": work("0074")}, PLAIN)
+    instructor.grade({"josé.ipynb": work("0074", wrong=True)})
+    assert "ann.ipynb; josé.ipynb" in instructor.listed("Shared ID")
+
+
 def test_a_moved_folder_still_knows_its_roster(instructor, tmp_path):
     instructor.grade({CY: work("0073")}, CANVAS)
     (tmp_path / "sheet.csv").unlink()

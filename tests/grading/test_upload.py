@@ -90,8 +90,11 @@ def test_moodles_worksheet_gets_scaled_marks_and_keeps_its_comments(instructor):
     instructor.grade(None, as_text)
     assert changes(instructor, as_text) == []
     instructor.enter("ann@example.org", comment="Better.")
+    instructor.grade()
+    assert changes(instructor, as_text)[0][1].replace(" <", "<") == "See me.<p>Better.</p>"
+    instructor.enter("ann@example.org", comment="See")
     instructor.grade(None, uploaded)
-    assert changes(instructor, uploaded)[0][1] == "<p>See me.</p><p>Better.</p>"
+    assert changes(instructor, uploaded)[0][1] == "<p>See me.</p><p>See</p>"
 
 
 def test_a_worksheet_in_another_language_is_filled_in_its_own_way(instructor):
@@ -177,13 +180,34 @@ def test_what_was_decided_on_the_platform_stands(uploaded, cell):
     assert f"It has {cell}" in uploaded.listed("The sheet&#39;s mark stands")
 
 
-def test_two_homeworks_never_share_a_column(uploaded):
-    uploaded.grade({"roecy_501_9100_hw.ipynb": solved(NEXT, "0073")}, None, "--column", "12")
+def test_two_homeworks_never_share_a_column(uploaded, capsys):
+    third = {"roecy_501_9100_hw.ipynb": solved(NEXT, "0073")}
+    uploaded.grade(third, None, "--column", "12", status=1)
+    assert "has the marks of 02_learning_rate" in capsys.readouterr().err
+    uploaded.grade({CY: work("0073")}, None, "--column", "none")
+    uploaded.grade(third, None, "--column", "12")
     uploaded.enter("501", NEXT, written="0")
     uploaded.grade()
     assert changes(uploaded, CANVAS) == [("", "9")]
-    uploaded.grade({CY: work("0073")}, None, "--column", "12")
-    assert changes(uploaded, CANVAS) == [("", "11"), ("", "9")]
+
+
+def test_a_return_to_our_earlier_mark_stands_and_a_withdrawn_one_is_listed(uploaded):
+    uploaded.enter("501", written="3")
+    for cell in "12", "11":
+        uploaded.grade(None, later := CANVAS.replace("A,4.00,,", f"A,4.00,{cell},"))
+        assert changes(uploaded, later) == []
+    uploaded.enter("501", written="")
+    uploaded.grade()
+    assert "no longer gives a total" in uploaded.listed("The sheet&#39;s mark stands")
+
+
+def test_a_file_given_to_another_student_sends_no_feedback_to_its_uploader(uploaded):
+    uploaded.grade({"roecy_501_9009_ann.ipynb": work("0074", "Ann's answer.")})
+    uploaded.enter("501", give_to="0074", written="1")
+    uploaded.grade()
+    assert uploaded.totals() == {"501": "11", "502": "10", "503": ""}
+    assert list(uploaded.feedback()) == [CY]
+    assert "Lee" in uploaded.listed("Feedback is not in the zip")
 
 
 def test_a_new_mark_replaces_the_platforms_and_says_so(uploaded):
@@ -193,6 +217,8 @@ def test_a_new_mark_replaces_the_platforms_and_says_so(uploaded):
     uploaded.grade(None, later)
     assert changes(uploaded, later) == [("11.00", "12")]
     assert "From 11.00 to 12" in uploaded.listed("The upload changes a mark")
+    uploaded.grade({"roecy_501_9050_hw.ipynb": work("0073", "Better.")})
+    assert "501" not in uploaded.column("upload/sheet.csv", "ID")  # or 11 would come back
 
 
 def test_an_old_export_does_not_erase_the_mark_of_a_student_who_hands_in_again(uploaded):

@@ -17,6 +17,7 @@ function total({ cells, score, maximum }) {
 
 function show(index, which = counted(students[index])) {
   [place, attempt] = [index, which];
+  scrollTo(0, 0);
   // The server has made this markup safe, and the page's policy lets nothing in it run or load.
   $("answer").innerHTML = attempt.answer || (attempt.pictures.length ? "" : "<p class=quiet>No written answer.</p>");
   for (const src of attempt.pictures) $("answer").append(Object.assign(new Image(), { src, alt: "A pasted picture" }));
@@ -38,7 +39,7 @@ function refresh() {
   boxes.forEach((box, n) => (box.checked = cells.ticks.includes(LETTERS[n])));
   if (ticked() !== number(cells.written)) for (const box of boxes) box.checked = false;
   const lines = students.flatMap((s) => s.attempts.flatMap((a) => a.cells.comment.split("\n")));
-  $("reuse").replaceChildren(...[...new Set(lines)].filter(Boolean).sort().map((line) => new Option(line)));
+  if (document.activeElement !== $("reuse")) $("reuse").replaceChildren(...[...new Set(lines)].filter(Boolean).sort().map((line) => new Option(line)));
 }
 
 function notices(student) {
@@ -46,7 +47,6 @@ function notices(student) {
   const marked = attempts.findLast((a) => a !== attempt && (a.cells.written || a.cells.override));
   const counts = attempt === counted(student) ? "counts" : "does not count";
   return [
-    attempt.overtaken && "This answer was marked in another window or a spreadsheet. That is shown, in place of your last step.",
     attempts.length > 1 && `Attempt ${attempts.indexOf(attempt) + 1} of ${attempts.length}.`,
     attempts.length > 1 && (undecided(student) ? "Which is the latest cannot be known: choose one." : `It ${counts}.`),
     marked && `You gave another attempt ${marked.cells.override || marked.cells.written}; its answer is ${marked.answer === attempt.answer ? "the same" : "different"}.`,
@@ -60,7 +60,6 @@ function change(cells, target = attempt) {
   const pairs = (unsaved[target.token] ??= {}); // each cell as [saved, wanted]
   for (const title in cells) pairs[title] = [pairs[title]?.[0] ?? target.cells[title], cells[title]];
   Object.assign(target.cells, cells);
-  target.overtaken = false;
   $("report").textContent = "";
   $("saved").textContent = "Saving";
   saving ??= save();
@@ -94,11 +93,12 @@ function catchUp(reply) {
     for (const changed of student.attempts.filter((a) => a.token in reply.newer)) {
       changed.cells = reply.newer[changed.token];
       delete unsaved[changed.token];
-      changed.overtaken = true;
-      document.activeElement.blur();
-      show(n, changed);
+      $("overtaken").textContent = `Answer ${n + 1} was marked in another window or a spreadsheet. That has replaced your last step on it.`;
+      // The focus stays, or the rest of a comment would be taken for commands.
+      if (changed === attempt) for (const field of FIELDS) $(field).value = changed.cells[field];
     }
   });
+  refresh();
 }
 
 async function ask(method, body) {
