@@ -18,10 +18,10 @@ FOR_INSTRUCTORS = {
 
 def _start(args: argparse.Namespace) -> int:
     from gbcourse.course.compiling import compile_booster
-    from gbcourse.course.copies import Action, Copies
+    from gbcourse.course.copies import Action, Copies, students_folder
     from gbcourse.course.start import describe, launch
 
-    course, folder = course_folder(), _students_folder(args.folder)
+    course, folder = course_folder(), students_folder(args.folder)
     report = Copies(course, folder).update()
     print(describe(report, folder), flush=True)
     compile_booster(lambda: print("Compiling the booster. This is needed only once.", flush=True))
@@ -32,29 +32,22 @@ def _start(args: argparse.Namespace) -> int:
 
 
 def _restore(args: argparse.Namespace) -> int:
-    from gbcourse.course.copies import Copies
+    from gbcourse.course.copies import Copies, is_copy, students_folder
 
-    folder = _students_folder(args.folder)
-    if not folder.is_dir():
-        raise CourseError(f"there is no folder {folder}; give yours after the notebook's name")
+    folder = students_folder(args.folder)
+    if not is_copy(folder):
+        raise CourseError(
+            f"there is no copy of the course in {folder}; give one notebook, and then your folder"
+        )
     copies = Copies(course_folder(), folder)
-    name = find_name(args.notebook, copies.names)
+    is_homework = Path.cwd() == folder / "homework" and not args.notebook.startswith("..")
+    name = find_name("homework/" * is_homework + args.notebook, copies.names)
     kept = copies.restore(name)
     print(f"{folder / name} is now the course's version.")
     if kept:
         print(f"Yours is beside it, as {kept.name}")
-        print("If it is open in JupyterLab, choose File > Reload Notebook from Disk.")
+    print("If it is open in JupyterLab, choose File > Reload Notebook from Disk.")
     return 0
-
-
-def _students_folder(given: Path | None) -> Path:
-    from gbcourse.course.copies import RECORD
-
-    # JupyterLab's terminal opens inside the student's folder.
-    here = Path.cwd()
-    homes = [here, here.parent] if here.name == "homework" else [here]
-    default = next((home for home in homes if (home / RECORD).exists()), Path("my-course"))
-    return (given or default).expanduser().resolve()
 
 
 def _refresh(args: argparse.Namespace) -> int:

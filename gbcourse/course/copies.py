@@ -25,11 +25,25 @@ class Action(Enum):
     CURRENT = "Already there"
     UPDATED = "Updated, as you had not changed their text or code"
     BESIDE = "The course has a new version of these. Yours is untouched, with the new one beside it"
-    REMOVED = "Put away, as they have left the course and you had not changed them"
-    LEFT = "These have left the course. You changed them, so yours are untouched"
+    REMOVED = "Put away, as they were renumbered or dropped, and you had not changed them"
+    LEFT = "These were renumbered or dropped. You changed them, so yours are untouched"
     AHEAD = "Left as they are, because this installation is older than your copies"
     DAMAGED = "These cannot be opened as notebooks. The command `restore` gives a fresh copy"
     FAILED = "These could not be brought up to date. The next start will try again"
+
+
+def students_folder(given: Path | None) -> Path:
+    """Return `given`, or else `my-course` here, or else the copy that the student is inside."""
+    here = Path.cwd()
+    # JupyterLab's terminal opens inside the student's folder.
+    found = filter(is_copy, [here / "my-course", here, *here.parents])
+    return (given or next(found, here / "my-course")).expanduser().resolve()
+
+
+def is_copy(folder: Path) -> bool:
+    """A copy may have no record: it can be older than the records, or have lost hidden files."""
+    has_course = bool(lessons(folder) and lessons(folder / "homework"))
+    return (folder / RECORD).exists() or (has_course and not (folder / "solutions").exists())
 
 
 class Copies:

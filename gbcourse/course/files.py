@@ -45,6 +45,9 @@ def find_name(typed: str, names: list[str]) -> str:
     for name in names:
         if name.startswith(wanted):
             return name
+    for name in names:  # it may have been renumbered
+        if not prefix and name[2:] == wanted[2:]:
+            return name
     raise CourseError(
         f"the course has no notebook {typed!r}. Give a lesson's number or name, "
         "such as 02, or a homework's, such as homework/02"

@@ -335,9 +335,25 @@ def test_restore_refuses_a_notebook_that_students_do_not_receive(folder, deliver
     assert "no notebook" in capsys.readouterr().err
 
 
-def test_restore_makes_no_folder(folder, capsys):
-    assert main(["restore", "1", str(folder)]) == 1
-    assert "no folder" in capsys.readouterr().err and not folder.exists()
+def test_restore_makes_no_copy_in_another_folder(tmp_path, capsys):
+    for other in tmp_path, tmp_path / "absent":
+        assert main(["restore", "1", str(other)]) == 1
+        assert "no copy" in capsys.readouterr().err
+    assert [path.name for path in tmp_path.iterdir()] == ["notebooks"]
+
+
+def test_in_a_copy_with_no_record_a_name_means_the_file_at_hand(folder, deliver, monkeypatch):
+    deliver()
+    shutil.rmtree(folder / ".gbcourse")
+    for name in DELIVERED:
+        add_cell(folder / name, "mine")
+    monkeypatch.chdir(folder / "homework")
+    assert main(["restore", "00_first.ipynb"]) == 0
+    assert main(["restore", "../07_second.ipynb"]) == 0  # by a number that it once had
+    assert main(["start", "--no-launch"]) == 0
+    kept = {path.relative_to(folder).as_posix() for path in folder.rglob("*.mine.*")}
+    assert kept == {"homework/00_first.mine.ipynb", "01_second.mine.ipynb"}
+    assert not list(folder.rglob("my-course"))
 
 
 def test_a_file_in_place_of_the_folder_is_an_error(tmp_path, capsys):
