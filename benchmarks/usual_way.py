@@ -3,6 +3,7 @@
 A function here takes an explorer's arguments, and returns the callback that draws one move.
 """
 
+import inspect
 from collections.abc import Callable
 from io import BytesIO
 from typing import Any
@@ -137,6 +138,8 @@ def patience(scores: Any) -> Callback:
 def what_if(model: Any, X: Any, along: str, row: int, **_: Any) -> Callback:
     across = np.unique(X[along].quantile(np.linspace(0, 0.99, 100), "nearest"))
     copies = X.iloc[[row] * len(across)].assign(**{along: across})
+    if inspect.isfunction(model):  # it wraps the lesson's estimator
+        model = next(v for v in inspect.getclosurevars(model).globals.values() if hasattr(v, "fit"))
     peer = counterpart(model, {"loss": "squared_error"}).fit(X, model.predict(X))
 
     def draw(**values: Any) -> Figure:  # a question to a fitted model, so there is no refit

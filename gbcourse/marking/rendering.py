@@ -52,7 +52,8 @@ def _mathml(latex: str, display: str) -> str:
     try:
         if not MACRO.search(latex):
             uncommented = re.sub(r"(?<!\\)%", r"\\%", latex)  # or the rest would vanish
-            math = convert_to_element(uncommented.replace("{aligned}", "{align*}"), display=display)
+            aligned = re.sub(r"\{align(ed)?\}", "{align*}", uncommented)  # the form that it knows
+            math = convert_to_element(aligned, display=display)
             for element in math.iter():
                 element.text = html.unescape(element.text or "")  # symbols come as entities
                 element.attrib = {k: v for k, v in element.attrib.items() if k in LAYOUT}
