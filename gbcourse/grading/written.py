@@ -52,7 +52,7 @@ def _own_text(cell: Cell, given: set[str]) -> str:
 
 def _gist(piece: str) -> str:
     """Without a heading's points, which may have changed since the homework was handed out."""
-    return re.sub(r"\d+ points?\)$", "", piece.strip())
+    return re.sub(r"(?<!\d)\d+ points?\)$", "", piece.strip())
 
 
 def _pieces(cell: Cell) -> list[str]:
