@@ -3,20 +3,14 @@
 import argparse
 from pathlib import Path
 
-from gbcourse.grading.command import homework_name, positive
+from gbcourse.grading.command import add_roster, homework_name, positive
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "lessons", nargs="+", type=homework_name, metavar="LESSON", help="such as 01 02 05"
     )
-    parser.add_argument(
-        "--roster",
-        type=Path,
-        required=True,
-        metavar="SHEET",
-        help="Canvas's gradebook export, Moodle's grading worksheet, or a CSV of IDs and names",
-    )
+    add_roster(parser, required=True)
     parser.add_argument(
         "--out", type=Path, required=True, metavar="DIR", help="folder for the papers and the key"
     )

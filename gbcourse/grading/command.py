@@ -16,12 +16,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--out", type=Path, required=True, metavar="DIR", help="folder for marks and feedback"
     )
-    parser.add_argument(
-        "--roster",
-        type=Path,
-        metavar="SHEET",
-        help="Canvas's gradebook export, Moodle's grading worksheet, or a CSV of IDs and names",
-    )
+    add_roster(parser, required=False)
     parser.add_argument(
         "--column", default="", metavar="TITLE", help="Canvas's assignment, by title or number"
     )
@@ -55,6 +50,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="run the notebooks with access to your files and network; for work that you trust",
     )
     parser.set_defaults(run=run)
+
+
+def add_roster(parser: argparse.ArgumentParser, required: bool) -> None:
+    parser.add_argument(
+        "--roster",
+        type=Path,
+        required=required,
+        metavar="SHEET",
+        help="Canvas's gradebook export, Moodle's grading worksheet, or a CSV of IDs and names",
+    )
 
 
 def homework_name(text: str) -> str:

@@ -5,7 +5,6 @@ from typing import Any
 
 import nbformat
 
-from gbcourse.checks import assignments
 from gbcourse.checks.guide import marking_guide
 from gbcourse.gradebook.book import Gradebook
 from gbcourse.gradebook.entries import DECIDED
@@ -15,7 +14,9 @@ from gbcourse.grading.cells import blank_homework
 from gbcourse.marking.rendering import rendered
 
 
-def screen(book: Gradebook, homework: str, solutions: Path, nonce: str) -> bytes:
+def screen(
+    book: Gradebook, homework: str, homeworks: list[str], solutions: Path, nonce: str
+) -> bytes:
     path = solutions / f"{homework}.ipynb"
     guide = marking_guide(nbformat.read(path, as_version=4)) if path.exists() else None
     # In the order of their tokens, since the alphabet would give names away.
@@ -25,7 +26,7 @@ def screen(book: Gradebook, homework: str, solutions: Path, nonce: str) -> bytes
     return page.render(
         nonce=nonce,
         homework=homework,
-        homeworks=[name for name in book.homeworks if name in assignments()],
+        homeworks=homeworks,
         question=rendered(blank_homework(homework).question.source),
         guide=guide,
         rendered=rendered,

@@ -66,7 +66,7 @@ class Screen(web.RequestHandler):
             "img-src data:; connect-src 'self'; base-uri 'none'; frame-ancestors 'none'",
         )
         homework = homework if homework in known else known[-1]
-        self.write(screen(book, homework, self.session.solutions, nonce))
+        self.write(screen(book, homework, known, self.session.solutions, nonce))
 
     def patch(self) -> None:
         """Take cells as [old, new]. A row that was changed elsewhere is sent back instead."""
