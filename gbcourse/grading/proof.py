@@ -2,12 +2,15 @@
 
 import os
 import pickle
+import platform
 import socket
+import sys
 import tempfile
 from pathlib import Path
 
 from gbcourse.checks import learners
 from gbcourse.grading import limits
+from gbcourse.grading.access import PACKAGE
 from gbcourse.grading.launcher import Launcher
 from gbcourse.grading.process import Stopped
 from gbcourse.grading.results import GradingError
@@ -16,6 +19,16 @@ WAY_FORWARD = (
     "Grade on Linux 5.13 or later with Landlock on (on Windows, in WSL 2). Or, for work that you "
     "trust as you would your own programs, add --unconfined."
 )
+WAY_FORWARD_IN_WSL = (
+    "The course is on a Windows drive, where Landlock does not work. Move the course into WSL's "
+    "own home folder, and install it again there."
+)
+# kern.procargs2 has no name, only these numbers.
+READ_ENVIRONMENT = {
+    "linux": "open('/proc/{pid}/environ').close()",
+    "darwin": "from ctypes import *; assert not CDLL(None).sysctl((c_int * 3)(1, 49, {pid}), 3, "
+    "create_string_buffer(2**18), byref(c_size_t(2**18)), None, 0)",
+}
 NEEDED = "import os, socket, subprocess, sys, numpy.fft; open('mine', 'w').close()"
 
 
@@ -24,8 +37,10 @@ def prove_confinement(launcher: Launcher) -> None:
         if found := breaches(launcher):
             raise GradingError(f"A submission could {', '.join(found)}.")
     except (GradingError, Stopped) as failure:
+        on_a_drive = any(str(path).startswith("/mnt/") for path in (PACKAGE, sys.prefix))
+        advice = WAY_FORWARD_IN_WSL if on_a_drive and "WSL2" in platform.release() else WAY_FORWARD
         raise GradingError(
-            f"Student code cannot be confined here, so none was run. {failure}\n{WAY_FORWARD}"
+            f"Student code cannot be confined here, so none was run. {failure}\n{advice}"
         ) from None
 
 
@@ -51,6 +66,8 @@ def breaches(launcher: Launcher) -> list[str]:
         }
         if os.name == "posix":  # where signal 0 only asks whether it could be sent
             attempts["signal other processes"] = f"os.kill({os.getpid()}, 0)"
+        if code := READ_ENVIRONMENT.get(sys.platform):
+            attempts["read your environment variables"] = code.format(pid=os.getpid())
 
         def error(code: str) -> str:
             return process.exchange(pickle.dumps(("run", code)), limits.START_SECONDS)["error"]

@@ -200,7 +200,7 @@ def test_the_proof_finds_each_breach_and_none_under_confinement():
         with contextlib.closing(starter):
             return proof.breaches(starter)
 
-    assert len(breaches(confined=False)) == 9
+    assert len(breaches(confined=False)) == 10
     assert breaches(confined=True) == []
 
 
@@ -211,6 +211,17 @@ def test_where_a_barrier_does_not_hold_nothing_is_run(tmp_path, monkeypatch, cap
     message = capsys.readouterr().err
     assert all(words in message for words in ("read your files", "WSL", "--unconfined"))
     assert not (tmp_path / "out").exists()
+
+
+@pytest.mark.parametrize(
+    ("folder", "advice"), [("/mnt/c/course", "WSL's own home"), ("/home/ada", "--unconfined")]
+)
+def test_in_wsl_a_course_on_a_windows_drive_is_told_to_move(monkeypatch, folder, advice):
+    monkeypatch.setattr(proof, "breaches", lambda launcher: ["read your files"])
+    monkeypatch.setattr(proof, "PACKAGE", Path(folder))
+    monkeypatch.setattr("platform.release", lambda: "6.6.87.2-microsoft-standard-WSL2")
+    with pytest.raises(proof.GradingError, match=advice):
+        proof.prove_confinement(None)
 
 
 def test_a_system_without_confinement_is_refused_unless_the_work_is_trusted(

@@ -49,6 +49,11 @@ IGNORED_CALLS = ["chmod", "fchmod", "fchmodat", "utimensat"]
 # Other calls fail as unknown, which lets a library fall back on older ones.
 FORBIDDEN_CALLS = ["socket", "kill", "tgkill", "fork", "vfork", "execve"]
 CLONE_THREAD = 0x10000
+# For `uname` and threads. Other sysctls, and process-info, show other processes' environments.
+MACOS_SYSCTLS = [
+    f"kern.{name}"
+    for name in ("hostname", "osproductversion", "osrelease", "ostype", "usrstack64", "version")
+]
 
 
 def confine(access: Access, scratch: str) -> None:
@@ -123,7 +128,11 @@ def _enter_macos_sandbox(access: Access, scratch: str) -> None:
     profile = f"""
         (version 1)
         (deny default)
-        (allow file-read-metadata sysctl-read)
+        (deny process-info*)
+        (allow process-info* (target self))
+        (allow sysctl-read (sysctl-name-prefix "hw.") (sysctl-name-prefix "machdep.cpu.")
+                           (sysctl-name {" ".join(map(json.dumps, MACOS_SYSCTLS))}))
+        (allow file-read-metadata)
         (allow file-read-data (require-all (vnode-type DIRECTORY)
                                            (require-any {beneath(access.listable)})))
         (allow file-read* file-map-executable {beneath(access.readable)})
