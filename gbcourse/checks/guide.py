@@ -3,8 +3,6 @@
 import re
 from dataclasses import dataclass
 
-from nbformat import NotebookNode
-
 POINT = re.compile(r"^- (\d+) points?: (.*)\n?", re.MULTILINE)
 
 
@@ -15,11 +13,9 @@ class Guide:
     advice: str
 
 
-def marking_guide(solution: NotebookNode) -> Guide:
-    written = (
-        c for c in solution.cells if c.metadata.get("nbgrader", {}).get("grade_id") == "written"
-    )
-    text = "".join(cell.source for cell in written).partition("### BEGIN SOLUTION")[2]
+def marking_guide(written_cell: str) -> Guide:
+    """From the solution's cell for the written answer."""
+    text = written_cell.partition("### BEGIN SOLUTION")[2]
     answer, _, guide = text.partition("### END SOLUTION")[0].partition("**Marking guide**")
     points = [(int(worth), earned_by) for worth, earned_by in POINT.findall(guide)]
     return Guide(answer.strip(), points, POINT.sub("", guide).strip())

@@ -45,7 +45,8 @@ def with_points(source: Path) -> NotebookNode:
     if source.stem not in assignment_names():
         raise CourseError(f"{source.name} needs its checks, in a module named hw{source.stem}.py.")
     points = {f"check_{e.name}": e.points for e in assignment(source.stem).exercises}
-    points["written"] = sum(worth for worth, _ in marking_guide(notebook).points)
+    by_id = {c.metadata.get("nbgrader", {}).get("grade_id"): c.source for c in notebook.cells}
+    points["written"] = sum(worth for worth, _ in marking_guide(by_id.get("written", "")).points)
     heading = None
     for cell in notebook.cells:
         grading = cell.metadata.get("nbgrader", {})

@@ -6,7 +6,9 @@ from itertools import count
 from pathlib import Path
 
 
-def write_whole(path: Path, content: bytes, make_way: Callable[[], object] = lambda: None) -> None:
+def write_whole(
+    path: Path, content: bytes, make_way: Callable[[], object] = lambda: None, mode: int = 0o666
+) -> None:
     """Make `path` hold all of `content`, or leave it as it was.
 
     `make_way` is called once the content is safely on the disk, just before it takes the name.
@@ -14,6 +16,7 @@ def write_whole(path: Path, content: bytes, make_way: Callable[[], object] = lam
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{path.name}.{os.getpid()}.part")
     try:
+        draft.touch(mode)
         with draft.open("wb") as file:
             file.write(content)
             file.flush()

@@ -11,6 +11,7 @@ from gbcourse.exam.papers import papers_for, questions_of
 from gbcourse.gradebook.pages import templates_of
 from gbcourse.gradebook.rosters import Student, read_roster
 from gbcourse.gradebook.sheets import read_sheet
+from gbcourse.grading.store import make_private
 from gbcourse.marking.rendering import rendered
 
 
@@ -38,7 +39,7 @@ def write_exam(
                 f"{out} holds another exam. Give a new --out, and for the same numbers "
                 "the --seed that is in its seed.txt."
             )
-    out.mkdir(mode=0o700, parents=True, exist_ok=True)
+    make_private(out)
     for name, text in files.items():
         (out / name).write_text(text, encoding="utf-8")
     return (

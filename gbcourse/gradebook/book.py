@@ -8,7 +8,8 @@ from gbcourse.checks import normalise_id
 from gbcourse.gradebook.enrolling import EVERY_HOMEWORK
 from gbcourse.gradebook.entries import NO_FILE, Marking, MarkingRow, has_content
 from gbcourse.gradebook.origins import origin_of
-from gbcourse.gradebook.rosters import Roster, Student, plain_id, read_roster
+from gbcourse.gradebook.owners import Owners
+from gbcourse.gradebook.rosters import Roster, plain_id, read_roster
 from gbcourse.gradebook.sheets import Sheet, one_line
 from gbcourse.gradebook.standing import Attempt, Standing, standing_of
 from gbcourse.grading.results import Submission
@@ -29,6 +30,10 @@ class Gradebook:
     def of(self, homework: str) -> list[Standing]:
         return [standing for standing in self.standings if standing.homework == homework]
 
+    def students_of(self, homework: str) -> list[Standing]:
+        """Without the groups, whose members are there."""
+        return [standing for standing in self.of(homework) if not standing.student.is_group]
+
     def by_page(self) -> dict[str, tuple[Standing, Attempt]]:
         return {f.page: (s, a) for s in self.standings for a in s.attempts for f in a.files}
 
@@ -37,53 +42,66 @@ def open_gradebook(
     submissions: list[Submission], platform: Platform, marking: Marking
 ) -> Gradebook:
     """Also brings `marking.entries` up to date: a row for each attempt, and no entry dropped."""
-    sheets = {
-        name: read_roster(Sheet(**deepcopy(sheet))) for name, sheet in platform.sheets.items()
-    }
-    homeworks = {file.set_as for file in submissions} - {""}
-    rosters = {h: r for h in homeworks if (r := sheets.get(h) or sheets.get(EVERY_HOMEWORK))}
-    entries = {entry["attempt"]: entry for entry in marking.entries}
-    accounts = defaultdict(set)  # those from which each typed ID came
-    for file in submissions:
-        accounts[file.assignment, normalise_id(file.student_id)].add(origin_of(file.file).number)
-
-    students = {(h, s.key): s for h, roster in rosters.items() for s in roster.students}
-    files = defaultdict(list)
-    for file in submissions:
-        if file.set_as and (file.assignment or origin_of(file.file).platform):
-            is_shared = len(accounts[file.assignment, normalise_id(file.student_id)] - {""}) > 1
-            entry = entries.get(file.token) or marking.blank()
-            student = _owner(file, rosters.get(file.set_as), entry, is_shared)
-            file.owner = student.key
-            students.setdefault((file.set_as, student.key), student)
-            files[file.set_as, student.key].append(file)
-    standings = [standing_of(students[key], key[0], files[key]) for key in sorted(students)]
+    rosters = _rosters(submissions, platform)
+    standings = _standings(submissions, rosters, marking)
     _flag_repeated_ids(submissions, rosters)
-
     strays = _attach(marking, standings, rosters)
+    groups = {(s.homework, s.student.key): s for s in standings if s.student.is_group}
+    for standing in standings:
+        _update_choice(standing, marking)
+        if not standing.handed_in and not standing.counted.entry["override"]:
+            standing.group = groups.get((standing.homework, standing.student.group))
     marking.entries = [_described(s, attempt) for s in standings for attempt in s.attempts]
     marking.entries += [entry | {"counts": "no", "note": "Matches nothing."} for entry in strays]
     return Gradebook(submissions, rosters, standings, strays)
 
 
-def _owner(
-    file: Submission, roster: Roster | None, entry: MarkingRow, id_is_shared: bool
-) -> Student:
-    """The instructor's word decides, then the platform's, and last the student's."""
-    origin, typed = origin_of(file.file), one_line(normalise_id(file.student_id))
-    account = one_line(f"{origin.name}_{origin.number}" if origin.platform else "")
-    if given_to := entry["give_to"]:
-        return (roster and roster.described_by(given_to)) or Student(normalise_id(given_to))
-    if not roster:
-        return Student((id_is_shared and account) or typed or account or one_line(file.file))
-    if student := roster.named_by(origin):
-        return student
-    # Somebody whom the platform names, and the roster does not, gets no classmate's mark.
-    if origin.platform == roster.platform != "" and origin.name != "anon":
-        before = "" if roster.described_by(entry["student"]) else entry["student"]  # has dropped
-        key = origin.number if origin.platform == "Canvas" else before or f"unknown: {account}"
-        return Student(key, entry["name"] or origin.name)
-    return roster.with_id(typed) or Student(f"unknown: {typed or account or one_line(file.file)}")
+def _rosters(submissions: list[Submission], platform: Platform) -> dict[str, Roster]:
+    rosters = {
+        name: read_roster(
+            Sheet(**deepcopy(sheet)), [origin_of(f.file) for f in submissions if f.set_as == name]
+        )
+        for name, sheet in platform.sheets.items()
+    }
+    homeworks = {file.set_as for file in submissions} - {""}
+    return {h: r for h in homeworks if (r := rosters.get(h) or rosters.get(EVERY_HOMEWORK))}
+
+
+def _standings(
+    submissions: list[Submission], rosters: dict[str, Roster], marking: Marking
+) -> list[Standing]:
+    """One for each student on a roster, and for each other owner of a file."""
+    entries = {entry["attempt"]: entry for entry in marking.missing + marking.entries}
+    students = {(h, s.key): s for h, roster in rosters.items() for s in roster.students}
+    files, owners = defaultdict(list), {}
+    for homework in {file.set_as for file in submissions} - {""}:
+        handed_in = [file for file in submissions if file.set_as == homework]
+        finder = Owners(handed_in, rosters.get(homework))
+        for file in handed_in:
+            if file.assignment or origin_of(file.file).platform:
+                owner = finder.of(file, entries.get(file.token) or marking.blank())
+                owners[file.page], file.owner = owner, owner.student.key
+                students.setdefault((homework, file.owner), owner.student)
+                files[homework, file.owner].append(file)
+    standings = [standing_of(students[key], key[0], files[key]) for key in sorted(students)]
+    for attempt in (attempt for standing in standings for attempt in standing.attempts):
+        found = [owners[file.page] for file in attempt.files]
+        if found and all(owner.by_typed_id for owner in found):
+            attempt.by_typed_id, attempt.doubt = True, min(owner.doubt for owner in found)
+    return standings
+
+
+def _update_choice(standing: Standing, marking: Marking) -> None:
+    """A choice is among the attempts that there were, so a newer attempt ends it."""
+    for attempt in [standing.attempts[-1], *standing.rivals]:
+        if attempt.files and marking.known_attempts.isdisjoint(f.token for f in attempt.files):
+            for chosen in standing.chosen:
+                chosen.entry["choose"] = ""
+            return
+    if standing.undecided and not marking.has_copy:  # format 2 asked for fewer choices
+        for attempt in standing.attempts:
+            if attempt.entry["counts"] == "yes" and attempt.total is not None:
+                attempt.entry["choose"] = "x"
 
 
 def _flag_repeated_ids(submissions: list[Submission], rosters: dict[str, Roster]) -> None:
@@ -105,11 +123,8 @@ def _attach(
     by_token = {f.token: a for s in standings for a in s.attempts for f in a.files}
     by_student = {(plain_id(s.student.key), s.homework): s for s in standings}
     by_number = {plain_id(s.homework[:2]): s.homework for s in standings}
-    strays, rows = [], dict[Attempt, int]()
-    for row, entry in enumerate(marking.entries, 1):
-        if not has_content(entry):
-            continue
-        attempt = by_token.get(entry["attempt"].lower())
+
+    def attempt_of(entry: MarkingRow) -> Attempt | None:
         homework, key = by_number.get(plain_id(entry["assignment"][:2]), ""), entry["student"]
         if roster := rosters.get(homework):  # the row may be from the time of another roster
             student = roster.described_by(entry["name"]) or roster.described_by(key)
@@ -118,24 +133,34 @@ def _attach(
         if standing and entry["attempt"].lower() == NO_FILE:
             if standing.attempts[0].files:  # marked as absent, and has handed in since
                 standing.attempts.insert(0, Attempt(standing.homework, []))
-            attempt = standing.attempts[0]
-        elif standing and not entry["attempt"] and len(standing.attempts) == 1:  # a typed-in row
-            attempt = standing.attempts[0]
-        if not attempt:
+            return standing.attempts[0]
+        if standing and not entry["attempt"] and len(standing.attempts) == 1:  # a typed-in row
+            return standing.attempts[0]
+        return by_token.get(entry["attempt"].lower())
+
+    strays, rows = [], dict[Attempt, int]()
+    for row, entry in enumerate(marking.entries, 1):
+        if not has_content(entry):
+            continue
+        if not (attempt := attempt_of(entry)):
             strays.append(entry)
         elif attempt in rows:
             cause = f"row {rows[attempt] + 1} marks the same work. Delete one of the two."
             raise marking.sheet.error(cause, row)
         else:
             attempt.entry, rows[attempt] = entry, row
+    lost = [(entry, attempt_of(entry)) for entry in marking.missing]
     for attempt in (attempt for standing in standings for attempt in standing.attempts):
         attempt.entry = attempt.entry or marking.blank()
+    for entry, attempt in lost:
+        marking.restore(entry, attempt.entry if attempt else None)
     return strays
 
 
 def _described(standing: Standing, attempt: Attempt) -> MarkingRow:
     file, counts = attempt.file, standing.counts(attempt)
     note = standing.unfinished if counts != "no" else "Another attempt counts."
+    note = f"Has the mark of {standing.student.group}." if standing.group else note
     attempt.entry |= {
         "student": standing.student.key,
         "assignment": standing.homework,

@@ -24,9 +24,9 @@ def enrol(
         _settle_homework(given, stored)
     platform.homework = _commonest_homework(given) or platform.homework
     if roster and roster.platform == "Moodle":
-        _add_worksheet(platform, roster, [f for f in given if origin_of(f.file).platform] or stored)
-    elif roster and platform.sheets.get(EVERY_HOMEWORK) != asdict(roster.sheet):
-        platform.sheets[EVERY_HOMEWORK], platform.newer_than_sheet = asdict(roster.sheet), []
+        _add_worksheet(platform, roster.sheet, given, stored)
+    elif roster:
+        _replace_sheet(platform, EVERY_HOMEWORK, roster.sheet)
 
 
 def choose_column(platform: Platform, wanted: str) -> None:
@@ -76,25 +76,48 @@ def _settle_homework(given: list[Submission], stored: list[Submission]) -> None:
             file.expected = file.expected or homework
 
 
-def _add_worksheet(platform: Platform, roster: Roster, files: list[Submission]) -> None:
+def _add_worksheet(
+    platform: Platform, sheet: Sheet, given: list[Submission], stored: list[Submission]
+) -> None:
+    downloaded = [file for file in given if origin_of(file.file).platform]
+    files = downloaded or [file for file in stored if file.set_as == platform.homework] or stored
+    roster = read_roster(sheet, [origin_of(file.file) for file in files])
     homework = _commonest_homework([f for f in files if roster.named_by(origin_of(f.file))])
     if not homework:
-        raise roster.sheet.error(
+        raise sheet.error(
             "none of these files is from one of its participants. "
             "Each Moodle assignment has a worksheet of its own."
         )
     numbers = {student.number for student in roster.students}
-    for other, sheet in list(platform.sheets.items()):
-        earlier = read_roster(Sheet(**sheet))
-        is_same = any(student.number in numbers for student in earlier.students)
-        if earlier.platform == "Moodle" and is_same:
-            del platform.sheets[other]
-        elif other == homework:
-            raise roster.sheet.error(
+    regraded = {(file.file, file.digest) for file in given}
+    for other, stored_sheet in list(platform.sheets.items()):
+        earlier = read_roster(Sheet(**stored_sheet))
+        is_same = earlier.platform == "Moodle" and numbers & {s.number for s in earlier.students}
+        if other == homework and not is_same:
+            raise sheet.error(
                 f"{homework} has the worksheet of another assignment, {earlier.sheet.name}. "
                 "Check --homework, or give this one an --out of its own."
             )
-    platform.sheets[homework] = asdict(roster.sheet)
+        if other != homework and is_same:
+            # Groups keep their names and numbers from week to week, so any worksheet would fit.
+            theirs = {(file.file, file.digest) for file in stored if file.set_as == other}
+            if roster.has_groups and not theirs & regraded:
+                raise sheet.error(f"this is the worksheet of {other}. Give that of {homework}.")
+            del platform.sheets[other]
+    if _replace_sheet(platform, homework, sheet):  # an old worksheet says nothing of new files
+        for file in downloaded:
+            student = roster.named_by(origin_of(file.file))
+            file.on_time = bool(student and student.on_time)
+
+
+def _replace_sheet(platform: Platform, homework: str, sheet: Sheet) -> bool:
+    """Returns whether it differs from the one before."""
+    if is_new := platform.sheets.get(homework) != asdict(sheet):
+        platform.sheets[homework] = asdict(sheet)
+        platform.newer_than_sheet = [
+            key for key in platform.newer_than_sheet if not key.startswith(homework)
+        ]
+    return is_new
 
 
 def _commonest_homework(files: list[Submission]) -> str:

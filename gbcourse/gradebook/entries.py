@@ -1,20 +1,39 @@
-"""marking.csv: what the instructor has decided. The only copy, so nothing in it is ever dropped."""
+"""marking.csv: what the instructor has decided. No entry in it is ever lost.
 
-import threading
+A spreadsheet that was left open can save an old version over newer marks. So the folder keeps a
+copy of the latest version, and each row has a checksum of its cells as they were written. A cell
+that still matches its checksum was not edited in the spreadsheet, and the copy's value is used.
+"""
+
+import contextlib
+import sqlite3
+import zlib
+from collections.abc import Iterator
 from pathlib import Path
 
+from gbcourse.gradebook.rosters import plain_id
 from gbcourse.gradebook.sheets import Sheet, as_typed, read_sheet, to_csv
-from gbcourse.grading.store import replace_file
+from gbcourse.grading.store import STATE_FOLDER, replace_file
 
-FILE = "marking.csv"
+FILE, CONFLICTS = "marking.csv", "conflicts.csv"
 NEEDED = ["student", "assignment", "written", "override", "comment"]
-DECIDED = ["written", "override", "comment", "choose", "give_to", "ticks"]
-DESCRIBED = ["name", "score", "counts", "note", "file", "attempt"]  # filled in by every run
-COLUMNS = [*NEEDED[:2], "name", "score", *DECIDED, *DESCRIBED[2:]]
+DECIDED = [*NEEDED[2:], "choose", "give_to", "ticks", "pass_exercises", "fail_exercises"]
+# The columns that are not in DECIDED are filled in by every run.
+COLUMNS = [*NEEDED[:2], "name", "score", *DECIDED, "counts", "note", "file", "attempt", "checksum"]
 NO_FILE = "none"  # in `attempt`, for a student who has handed in nothing
 
 MarkingRow = dict[str, str]  # one row, by the names of its columns
-editing = threading.Lock()  # hold it from reading the file to writing it
+
+
+@contextlib.contextmanager
+def editing(out: Path) -> Iterator["Marking"]:
+    """Read marking.csv, and save it afterwards. Other threads and commands wait their turn."""
+    # SQLite is here only for its file lock, which works on every system.
+    with contextlib.closing(sqlite3.connect(out / STATE_FOLDER / "lock", timeout=600)) as lock:
+        lock.execute("BEGIN EXCLUSIVE")
+        marking = Marking(out)
+        yield marking
+        marking.save()
 
 
 def has_content(entry: MarkingRow) -> bool:
@@ -24,24 +43,16 @@ def has_content(entry: MarkingRow) -> bool:
 
 class Marking:
     def __init__(self, out: Path) -> None:
-        self._path = out / FILE
-        self.sheet = read_sheet(self._path) if self._path.exists() else Sheet(FILE, [COLUMNS])
-        titles: list[str] = []
-        for number, title in enumerate(self.sheet.header, 1):
-            title = title.lower() if title.lower() in COLUMNS else as_typed(title)
-            if title in titles:
-                raise self.sheet.error(f"two columns are named {title}.")
-            titles.append(title or f"column {number}")
-        if missing := [title for title in NEEDED if title not in titles]:
-            raise self.sheet.error(
-                f"the first row must name the columns {', '.join(missing)}. It starts with "
-                f"{titles[0]!r}. If that looks garbled, it was not opened as UTF-8."
-            )
-        self._titles = list(dict.fromkeys(titles + COLUMNS))
-        self.entries = [
-            self.blank() | dict(zip(titles, (as_typed(cell).strip() for cell in row), strict=True))
-            for row in self.sheet.rows[1:]
-        ]
+        self._path, self._copy = out / FILE, out / STATE_FOLDER / FILE
+        self.sheet, self._titles, self.entries = _read(self._path)
+        saved = {_key(entry): entry for entry in _read(self._copy)[2]}
+        self.has_copy = bool(saved)  # not in a new folder, or in one of an earlier format
+        self.known_attempts = {entry["attempt"] for entry in [*saved.values(), *self.entries]}
+        self._conflicts: list[list[str]] = []
+        for entry in self.entries:
+            if latest := saved.pop(_key(entry), None):
+                self._merge(entry, latest)
+        self.missing = list(filter(has_content, saved.values()))  # rows that the file has lost
 
     def blank(self) -> MarkingRow:
         return dict.fromkeys(self._titles, "")
@@ -52,15 +63,85 @@ class Marking:
             raise self.sheet.error("this answer's row is gone. Load the page again.")
         return max(rows, key=has_content)
 
+    def restore(self, missing: MarkingRow, entry: MarkingRow | None) -> None:
+        """Fill the empty cells of `entry` from a missing row. With no `entry`, only list it."""
+        self.missing.remove(missing)
+        if entry:
+            entry["checksum"] = ""
+            self._merge(entry, missing)
+        else:
+            for title in filter(missing.get, DECIDED):
+                self._note_conflict(missing, title, "", missing[title])
+
     def save(self) -> None:
-        """Keep the instructor's columns and their order, and their spreadsheet's separators."""
-        rows = [self._titles]
+        """The copy comes first, so that it is never older than the file."""
+        if self._conflicts:
+            self._list_conflicts()
         for entry in self.entries:
-            if self.sheet.separator == ";":  # where 1.5 would be read as a date
-                entry = entry | {
-                    c: entry[c].replace(".", ",") for c in ("score", "written", "override")
-                }
-            rows.append([entry[title] for title in self._titles])
-        content = to_csv(rows, self.sheet.separator)
-        if not self._path.exists() or content != self._path.read_bytes():
-            replace_file(self._path, content)
+            entry["checksum"] = "x" + "".join(_checksum(entry[title]) for title in DECIDED)
+        for path, entries in (self._copy, self.entries + self.missing), (self._path, self.entries):
+            content = to_csv([self._titles, *map(self._cells, entries)], self.sheet.separator)
+            if not path.exists() or content != path.read_bytes():
+                replace_file(path, content)
+
+    def _cells(self, entry: MarkingRow) -> list[str]:
+        """In the instructor's order of columns, and with their spreadsheet's decimal mark."""
+        if self.sheet.separator == ";":  # where 1.5 would be read as a date
+            numbers = ("score", "written", "override")
+            entry = entry | {title: entry[title].replace(".", ",") for title in numbers}
+        return [entry.get(title, "") for title in self._titles]
+
+    def _merge(self, entry: MarkingRow, latest: MarkingRow) -> None:
+        """Keep what the spreadsheet edited, and take every other cell from the latest version."""
+        for n, title in enumerate(DECIDED):
+            opened_with = entry["checksum"][1 + 8 * n : 9 + 8 * n] or _checksum("")
+            if _checksum(latest[title]) in (opened_with, _checksum(entry[title])):
+                continue
+            if _checksum(entry[title]) == opened_with:
+                entry[title], unused = latest[title], entry[title]
+            else:  # both have changed it
+                unused = latest[title]
+            self._note_conflict(latest, title, entry[title], unused)
+
+    def _note_conflict(self, entry: MarkingRow, title: str, used: str, unused: str) -> None:
+        whose = [entry[column] for column in ("student", "name", "assignment", "file")]
+        self._conflicts.append([*whose, title, used, unused])
+
+    def _list_conflicts(self) -> None:
+        path = self._path.with_name(CONFLICTS)
+        titles = ["student", "name", "assignment", "file", "column", "in use", "not used"]
+        earlier = read_sheet(path).rows[1:] if path.exists() else []
+        rows = [[*map(as_typed, row)] for row in earlier]
+        rows += [row for row in self._conflicts if row not in rows]
+        replace_file(path, to_csv([titles, *rows], self.sheet.separator))
+
+
+def _read(path: Path) -> tuple[Sheet, list[str], list[MarkingRow]]:
+    """The sheet, the titles of its columns with any of ours that it lacks, and its rows."""
+    sheet = read_sheet(path) if path.exists() else Sheet(FILE, [COLUMNS])
+    titles: list[str] = []
+    for number, title in enumerate(sheet.header, 1):
+        title = title.lower() if title.lower() in COLUMNS else as_typed(title)
+        if title in titles:
+            raise sheet.error(f"two columns are named {title}.")
+        titles.append(title or f"column {number}")
+    if missing := [title for title in NEEDED if title not in titles]:
+        raise sheet.error(
+            f"the first row must name the columns {', '.join(missing)}. It starts with "
+            f"{titles[0]!r}. If that looks garbled, it was not opened as UTF-8."
+        )
+    blank = dict.fromkeys(titles + COLUMNS, "")
+    rows = ([as_typed(cell).strip() for cell in row] for row in sheet.rows[1:])
+    return sheet, list(blank), [blank | dict(zip(titles, row, strict=True)) for row in rows]
+
+
+def _key(entry: MarkingRow) -> tuple[str, ...]:
+    """What stays the same in every version of a row."""
+    if (attempt := entry["attempt"].lower()) not in ("", NO_FILE):
+        return (attempt,)
+    return attempt, plain_id(entry["student"]), plain_id(entry["assignment"][:2])
+
+
+def _checksum(cell: str) -> str:
+    """A spreadsheet may have changed the decimal mark or the line ends."""
+    return f"{zlib.crc32(' '.join(cell.replace(',', '.').split()).encode()):08x}"

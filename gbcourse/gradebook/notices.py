@@ -1,15 +1,13 @@
 """What the instructor should know about the students, before the marks go out."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 from gbcourse.gradebook.book import Gradebook
 from gbcourse.gradebook.entries import has_content
 from gbcourse.gradebook.rosters import Roster, plain_id
-from gbcourse.gradebook.standing import Standing
-
-HELD_BACK = "Held back"
+from gbcourse.gradebook.standing import WRITTEN_UNMARKED, Standing
 
 
 @dataclass(frozen=True)
@@ -20,7 +18,9 @@ class Notice:
 
 
 def notices(book: Gradebook, homework: str) -> Iterator[Notice]:
-    standings, roster = book.of(homework), book.rosters.get(homework)
+    standings, roster = [s for s in book.of(homework) if not s.group], book.rosters.get(homework)
+    if roster:
+        yield from _on_status(standings, roster)
     holders = defaultdict(list)
     for standing in standings:
         holders[plain_id(_typed(standing))].append(standing.student)
@@ -28,7 +28,10 @@ def notices(book: Gradebook, homework: str) -> Iterator[Notice]:
         if not standing.handed_in:
             yield Notice("Handed in nothing", standing)
         if standing.unfinished and (standing.handed_in or standing.counted.entry["override"]):
-            yield Notice(HELD_BACK, standing, standing.unfinished)
+            kind = "Still to mark" if standing.unfinished == WRITTEN_UNMARKED else "Held back"
+            files = [a.file.label for a in standing.attempts if a.file and standing.undecided]
+            listed = f" The files: {'; '.join(files)}" if files else ""
+            yield Notice(kind, standing, standing.unfinished + listed)
         if standing.counted.late:
             yield Notice("Late", standing)
         yield from _on_attempts(standing)
@@ -41,6 +44,18 @@ def notices(book: Gradebook, homework: str) -> Iterator[Notice]:
             yield Notice("Not on the roster", standing)
 
 
+def _on_status(standings: list[Standing], roster: Roster) -> Iterator[Notice]:
+    """Moodle's download holds drafts too, and we keep a file that a student has since removed."""
+    from_moodle = [s for s in standings if s.student.status and s.counted.origin.platform]
+    statuses = Counter(standing.student.status for standing in from_moodle)
+    commonest = max(statuses, key=statuses.__getitem__, default="")
+    submitted = "Submitted for grading" if roster.is_english_worksheet else commonest
+    for standing in from_moodle:
+        if standing.student.status != submitted:
+            detail = f'The worksheet says "{standing.student.status}". It is marked all the same.'
+            yield Notice("Draft or withdrawn", standing, detail)
+
+
 def _typed(standing: Standing) -> str:
     return file.student_id if (file := standing.counted.file) else ""
 
@@ -51,10 +66,7 @@ def _on_attempts(standing: Standing) -> Iterator[Notice]:
         return
     is_latest = standing.counted is standing.attempts[-1]
     which = "The latest counts." if is_latest else "You chose one that is not the latest."
-    yield Notice("Several attempts", standing, "You chose one." if standing.rivals else which)
-    files = [attempt.file.file for attempt in standing.attempts if attempt.file]
-    if not standing.counted.origin.platform and len(set(files)) > 1:
-        yield Notice("Shared ID", standing, f"Are these one student's? {'; '.join(files)}")
+    yield Notice("Several attempts", standing, "You chose one." if standing.question else which)
     if any(has_content(attempt.entry) for attempt in others):
         yield Notice("Marked, then replaced", standing, "The earlier mark is kept, and unused.")
 

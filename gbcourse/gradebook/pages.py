@@ -15,9 +15,9 @@ from pygments.lexers import PythonLexer
 
 from gbcourse.checks import assignments
 from gbcourse.gradebook.book import Gradebook
+from gbcourse.gradebook.feedback import Feedback, feedback_on, feedback_on_file
 from gbcourse.gradebook.notices import Notice
-from gbcourse.gradebook.standing import written_points
-from gbcourse.grading.results import Submission
+from gbcourse.grading.results import GRADERS_SIDE, Submission
 from gbcourse.grading.review import Finding
 
 LEXER, FORMATTER = PythonLexer(), HtmlFormatter()
@@ -41,21 +41,35 @@ def templates_of(package: str) -> Environment:
 
 
 def class_pages(
-    book: Gradebook, findings: list[Finding], notices: list[Notice], uploads: dict[str, str]
+    book: Gradebook,
+    findings: list[Finding],
+    notices: list[Notice],
+    uploads: dict[str, str],
+    has_conflicts: bool,
 ) -> dict[str, bytes]:
     """The instructor's pages, by their paths inside the output folder."""
     homeworks = [_summary(book, name, notices) for name in book.homeworks]
     values = {"book": book, "homeworks": homeworks, "findings": findings, "uploads": uploads}
+    values["has_conflicts"] = has_conflicts
     return {name: _render(name, values) for name in ("summary.html", "written.html", "review.html")}
 
 
-def feedback_pages(book: Gradebook) -> dict[str, bytes]:
+def feedback_pages(
+    book: Gradebook, out_of: dict[str, float | None], guides: dict[str, list[tuple[int, str]]]
+) -> dict[str, bytes]:
+    """A page for each file. `out_of` and `guides` are by homework."""
     attempts, pages = book.by_page(), {}
     for file in book.submissions:
-        standing, attempt = attempts.get(file.page, (None, None))
-        values = {"submission": file, "standing": standing, "attempt": attempt}
-        pages[file.page] = _render("feedback.html", values)
+        if found := attempts.get(file.page):
+            feedback = feedback_on(*found, out_of.get(file.set_as), guides.get(file.set_as, []))
+        else:
+            feedback = feedback_on_file(file)
+        pages[file.page] = feedback_page(feedback)
     return pages
+
+
+def feedback_page(feedback: Feedback) -> bytes:
+    return _render("feedback.html", {"feedback": feedback, "submission": feedback.file})
 
 
 def _render(template: str, values: dict[str, Any]) -> bytes:
@@ -70,22 +84,24 @@ def _templates() -> Environment:
     templates.globals.update(
         code_style=Markup(FORMATTER.get_style_defs(".highlight")),
         titles={name: assignment.title for name, assignment in assignments().items()},
-        written_points=written_points,
+        advice=GRADERS_SIDE,
     )
     return templates
 
 
 def _summary(book: Gradebook, name: str, notices: list[Notice]) -> dict[str, Any]:
-    standings = book.of(name)
-    marked = [s.counted.files[-1] for s in standings if s.counted.score is not None]
+    standings = book.students_of(name)
+    scored = [s.counted for s in book.of(name) if s.counted.score is not None]
+    marked = [attempt.files[-1] for attempt in scored]
     totals = [standing.total for standing in standings if standing.total is not None]
     exercises = dict.fromkeys(name for submission in marked for name in submission.points)
     return {
         "name": name,
         "standings": standings,
+        "handed_in": sum((standing.group or standing).handed_in for standing in standings),
         "notices": [notice for notice in notices if notice.standing.homework == name],
         "marked": marked,
-        "mean": mean(s.score or 0 for s in marked) if marked else None,
+        "mean": mean(attempt.score or 0 for attempt in scored) if marked else None,
         "totals": totals,
         "exercises": [_exercise_summary(name, marked) for name in exercises],
     }

@@ -1,47 +1,51 @@
 """Write everything that the instructor reads or uploads, from the graded files and marking.csv."""
 
 from collections import Counter
+from pathlib import Path
 
+from gbcourse.course.files import course_folder
 from gbcourse.gradebook.book import Gradebook, open_gradebook
-from gbcourse.gradebook.entries import FILE, Marking, editing
+from gbcourse.gradebook.entries import CONFLICTS, FILE, editing
 from gbcourse.gradebook.notices import notices
 from gbcourse.gradebook.pages import class_pages, feedback_pages
 from gbcourse.gradebook.tables import gradebook_csv, grades_csv
 from gbcourse.gradebook.upload import Upload
+from gbcourse.grading.cells import read_guide
 from gbcourse.grading.review import review
 from gbcourse.grading.store import Store
 
 
 def current_gradebook(store: Store) -> Gradebook:
     """The gradebook, with a row in marking.csv for each of its attempts."""
-    with editing:
-        marking = Marking(store.out)
-        book = open_gradebook(store.submissions, store.platform, marking)
-        marking.save()
-    return book
+    with editing(store.out) as marking:
+        return open_gradebook(store.submissions, store.platform, marking)
 
 
-def write_reports(store: Store) -> str:
-    """Returns what to tell the instructor."""
-    book, out = current_gradebook(store), store.out
-    findings, feedback = review(book.submissions), feedback_pages(book)
-    upload = Upload(book, store.platform, feedback)
+def write_reports(store: Store, solutions: Path | None = None) -> str:
+    """Returns what to tell the instructor. `solutions` has the guides that the screen shows."""
+    book, out, guides = current_gradebook(store), store.out, store.platform.guides
+    for homework in book.homeworks:
+        guide = read_guide(solutions or course_folder() / "solutions", homework)
+        if guide and (solutions or homework not in guides):
+            guides[homework] = guide.points
+    findings, upload = review(book.submissions), Upload(book, store.platform)
     listed = [n for homework in book.homeworks for n in notices(book, homework)] + upload.notices
     tables = {"grades.csv": grades_csv(book), "gradebook.csv": gradebook_csv(book)}
-    pages = class_pages(book, findings, listed, upload.lines)
-    store.publish(tables | pages | feedback | upload.files)
+    has_conflicts = (out / CONFLICTS).exists()
+    pages = class_pages(book, findings, listed, upload.lines, has_conflicts)
+    store.publish(tables | pages | feedback_pages(book, upload.out_of, guides) | upload.files)
 
     statuses = Counter(file.status for file in book.submissions)
     lines = ["Files:", *(f"{count:5}  {status}" for status, count in statuses.most_common())]
-    if unmarked := sum(None in file.points.values() for file in book.submissions):
-        lines.append(f"Files with an exercise still to mark: {unmarked}. See the summary.")
     for homework in book.homeworks:
-        standings = book.of(homework)
+        standings = book.students_of(homework)
         finished = sum(standing.total is not None for standing in standings)
         lines.append(f"Students for {homework}: {len(standings)}. Finished: {finished}.")
         kinds = Counter(notice.kind for notice in listed if notice.standing.homework == homework)
         lines += [f"{count:5}  {kind}" for kind, count in kinds.most_common()]
         lines += filter(None, [upload.lines.get(homework)])
+    if has_conflicts:
+        lines.append(f"An older {FILE} was saved over newer entries. See {out / CONFLICTS}")
     if book.strays:
         lines.append(f"Rows of {FILE} that match nothing, kept and unused: {len(book.strays)}")
     if findings:

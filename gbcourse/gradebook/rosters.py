@@ -2,7 +2,8 @@
 
 import re
 from collections import Counter, defaultdict
-from dataclasses import dataclass, field
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from gbcourse.checks import normalise_id
@@ -23,7 +24,13 @@ class Student:
     ids: tuple[str, ...] = ()  # what the student may type as STUDENT_ID
     number: str = ""  # as in the platform's file names
     row: int | None = None  # in the sheet; None for somebody who is not on it
+    # What Moodle's worksheet says.
+    status: str = ""  # such as "Submitted for grading"
     late: bool = False
+    on_time: bool = False
+    is_locked: bool = False
+    group: str = ""  # the key of the group that has handed in for this student
+    is_group: bool = False
 
 
 @dataclass
@@ -31,14 +38,23 @@ class Roster:
     platform: str  # empty for a plain list
     sheet: Sheet
     students: list[Student]
-    columns: dict[str, int] = field(default_factory=dict)  # Moodle's grade, maximum and comment
+    columns: dict[str, int] = field(default_factory=dict)  # of Moodle's grade, comment and so on
+    groups: list[Student] = field(default_factory=list)  # those that have handed in, on Moodle
+
+    @property
+    def has_groups(self) -> bool:
+        return "group" in self.columns
+
+    @property
+    def is_english_worksheet(self) -> bool:
+        return self.sheet.header[0] == "Identifier"
 
     def named_by(self, origin: Origin) -> Student | None:
         """The student whom the platform put in a file's name."""
         if not self.platform:
             return self._find("name", "".join(_words(origin.name)))
         student = self._find("number", origin.number) if origin.platform == self.platform else None
-        if student and student.name and self.platform == "Moodle":
+        if student and student.name and self.platform == "Moodle" and not self.has_groups:
             # A group's folder has the group's number, which some participant may have too.
             expected = f"{student.name} {self.sheet.rows[student.row or 0][0]}"
             return student if {*_words(expected)} & {*_words(origin.name)} else None
@@ -52,6 +68,10 @@ class Roster:
         by_name = self._find("name", "".join(_words(text)))
         return self._find("key", plain_id(text)) or self.with_id(text) or by_name
 
+    def called(self, word: str) -> list[Student]:
+        """Those who have this word in their name, or as their ID."""
+        return self._index["word", word] + self._index["id", plain_id(word)]
+
     def _find(self, by: str, value: str) -> Student | None:
         found = self._index[by, value]
         return found[0] if value and len(found) == 1 else None
@@ -63,8 +83,13 @@ class Roster:
             ids = {("id", plain_id(known)) for known in s.ids}
             words = _words(s.name)  # "Cy Roe" is also "Roe, Cy", and Canvas's "roecy"
             names = {("name", "".join(words[n:] + words[:n])) for n in range(len(words))}
-            for key in [("key", plain_id(s.key)), ("number", s.number), *ids, *names]:
+            parts = {("word", word) for word in words}
+            for key in [("key", plain_id(s.key)), *ids, *names, *parts]:
                 index[key].append(s)
+        for s in self.groups if self.has_groups else self.students:
+            index["number", s.number].append(s)
+        for group in self.groups:
+            index["key", plain_id(group.key)].append(group)
         return index
 
 
@@ -73,7 +98,13 @@ def plain_id(text: str) -> str:
     return re.sub(r"^0+(?=\d+$)", "", normalise_id(text))
 
 
-def read_roster(sheet: Sheet) -> Roster:
+def words_in(file: str) -> list[str]:
+    """The words and numbers in a file's path that are long enough to be a name or an ID."""
+    return re.findall(r"[^\W\d_]{3,}|\d{3,}", normalise_id(file))
+
+
+def read_roster(sheet: Sheet, origins: Iterable[Origin] = ()) -> Roster:
+    """`origins` are those of the files handed in, which show whether groups handed them in."""
     titles = {title.lower() for title in sheet.header}
     if {"id", "section"} <= titles and (canvas_assignments(sheet) or "sis login id" in titles):
         roster = _canvas(sheet)
@@ -88,6 +119,8 @@ def read_roster(sheet: Sheet) -> Roster:
             cause = f"the ID {identity} is in an earlier row too." if identity else "it has no ID."
             raise sheet.error(cause, student.row)
         seen.add(identity)
+    if roster.platform == "Moodle":
+        _find_groups(roster, {o.number: o.name for o in origins if o.platform == "Moodle"})
     return roster
 
 
@@ -136,13 +169,16 @@ def _moodle(sheet: Sheet) -> Roster | None:
             "row) and Last modified (grade), in that order. Check that the assignment has the "
             "grade type Point, and download it again."
         )
-    columns = {"grade": constant[-1] - 1, "maximum": constant[-1]}
+    columns = {"grade": constant[-1] - 1, "maximum": constant[-1], "modified": last_modified}
     if any(sheet.header[last_modified + 1 : last_modified + 2]):
         columns["comment"] = last_modified + 1
     about = range(2, columns["grade"])  # email, ID number, status and the like
     id_columns = [n for n in about if _are_ids(cells[n])]
-    # An anonymous worksheet has the status in the place of the name.
-    is_named = columns["grade"] > 2 and len(set(cells[1])) > len(rows) / 2
+    status = max(
+        reversed(range(1, max(2, columns["grade"]))),
+        key=lambda n: (sheet.header[n] == "Status", sum(" -" in cell for cell in cells[n])),
+    )
+    is_named = status > 1  # an anonymous worksheet has the status in the place of the name
     namesakes = Counter(cells[1])
     students = []
     for n, row in rows.items():
@@ -152,9 +188,48 @@ def _moodle(sheet: Sheet) -> Roster | None:
         # A participant number belongs to one assignment, so it joins no homework to another.
         keys = [*(known for known in ids if "@" in known), name * (namesakes[name] == 1), row[0]]
         # "Submitted for grading - 2 days late". The date of an extension has a colon.
-        late = any(re.search(r" - [^:-]*\d[^:-]*( -|$)", c) for c in row[1 : columns["grade"]])
-        students.append(Student(next(filter(None, keys)), name, ids, number[1], n, late))
+        late = bool(re.search(r" - [^:-]*\d[^:-]*( -|$)", row[status]))
+        student = Student(
+            next(filter(None, keys)),
+            name,
+            ids,
+            number[1],
+            n,
+            status=row[status].partition(" -")[0],
+            late=late,
+            on_time=not late and row[dated[-2:][0]] != "-",  # "Last modified (submission)"
+            is_locked=("Grade can be changed", "No") in zip(sheet.header, row, strict=True),
+        )
+        students.append(student)
     return Roster("Moodle", sheet, students, columns)
+
+
+def _find_groups(roster: Roster, folders: dict[str, str]) -> None:
+    """In a group assignment, most folders (given by number) have a name from one of the columns."""
+
+    def plain(name: str) -> str:  # Moodle drops some characters from a folder's name
+        return re.sub(r"[\W_]+", "", name)
+
+    rows = {student: roster.sheet.rows[student.row or 0] for student in roster.students}
+    numbers = defaultdict(list)
+    for number, name in folders.items():
+        numbers[plain(name)].append(number)
+    for column in range(2, roster.columns["grade"]):
+        names = {row[column].strip() for row in rows.values()}
+        if len(numbers.keys() & set(map(plain, names))) > len(numbers) / 2:
+            break
+    else:
+        return
+    roster.columns["group"], alike = column, Counter(map(plain, names))
+    for name in names:
+        if len(found := numbers[plain(name)]) == alike[plain(name)] == 1:
+            members = [student for student in rows if rows[student][column].strip() == name]
+            ids = tuple(known for member in members for known in member.ids)
+            group = replace(members[0], key=name, name=name, ids=ids, number=found[0])
+            roster.groups.append(replace(group, is_group=True))
+            roster.students = [
+                replace(s, group=name) if s in members else s for s in roster.students
+            ]
 
 
 def _plain(sheet: Sheet) -> Roster:

@@ -1,5 +1,6 @@
 """Where one student stands on one homework: which attempt counts, and what it is worth."""
 
+import re
 from dataclasses import dataclass, field
 from functools import cache
 
@@ -9,7 +10,9 @@ from gbcourse.gradebook.origins import Origin, origin_of
 from gbcourse.gradebook.rosters import Student
 from gbcourse.gradebook.sheets import number_in
 from gbcourse.grading.cells import blank_homework
-from gbcourse.grading.results import Status, Submission
+from gbcourse.grading.results import Mark, Status, Submission, sum_if_marked
+
+WRITTEN_UNMARKED = "The written answer is not marked."
 
 
 @cache
@@ -26,6 +29,8 @@ class Attempt:
     files: list[Submission]  # all with the same cells, the newest last
     entry: MarkingRow = field(default_factory=dict)
     late: bool = False
+    by_typed_id: bool = False  # nothing else says whose it is
+    doubt: str = ""  # what speaks against the typed ID
 
     @property
     def file(self) -> Submission | None:
@@ -40,8 +45,30 @@ class Attempt:
         return any(file.assignment == self.homework for file in self.files)
 
     @property
+    def marks(self) -> dict[str, Mark]:
+        return self.files[-1].outcome.marks if self.is_homework else {}
+
+    @property
+    def decisions(self) -> dict[str, bool]:
+        """The exercises that the instructor has passed or failed by hand."""
+        passed, failed = self._names("pass_exercises"), self._names("fail_exercises")
+        return dict.fromkeys(passed, True) | dict.fromkeys(failed, False)
+
+    def _names(self, column: str) -> list[str]:
+        return re.findall(r"[^\s,;]+", self.entry[column])
+
+    @property
+    def points(self) -> dict[str, float | None]:
+        """For each exercise, by the instructor's decision or else the grader's."""
+        decisions = self.decisions
+        return {
+            name: mark.worth * decisions[name] if name in decisions else mark.points
+            for name, mark in self.marks.items()
+        }
+
+    @property
     def score(self) -> float | None:
-        return self.files[-1].score if self.is_homework else None
+        return sum_if_marked(self.points)
 
     @property
     def maximum(self) -> float:
@@ -65,15 +92,21 @@ class Attempt:
             value = number_in(cell := self.entry[title])
             if cell and (value is None or value > most):
                 return f"In {FILE}, {title} is {cell!r}. It must be a number from 0 to {most:g}."
+        decided = self._names("pass_exercises") + self._names("fail_exercises")
+        for name in decided:
+            if name not in self.points or decided.count(name) > 1:
+                return f"In {FILE}, {name!r} must be one of this file's exercises, and stand once."
         if self.override is not None:
             return ""
         if not self.file:
             return "Nothing was handed in."
         if Status.PENDING in self.file.status:
             return "It is not graded yet. Run gbcourse grade again."
+        if held := [name for name, points in self.points.items() if points is None]:
+            return f"Give or refuse the points for {', '.join(held)} ({self.file.status})."
         if self.score is None:
             return f"It has no auto-marked score ({self.file.status}). Give it an override."
-        return "The written answer is not marked." if self.written is None else ""
+        return WRITTEN_UNMARKED if self.written is None else ""
 
     @property
     def total(self) -> float | None:
@@ -89,6 +122,7 @@ class Standing:
     homework: str
     attempts: list[Attempt]  # the latest last
     rivals: list[Attempt]  # those that may as well be the latest
+    group: "Standing | None" = None  # if the group's work and mark are this student's
 
     @property
     def chosen(self) -> list[Attempt]:
@@ -102,17 +136,35 @@ class Standing:
     def undecided(self) -> str:
         if len(self.chosen) > 1:
             return "Several attempts are chosen. Choose one."
-        if self.rivals and not self.chosen:
-            return "Which attempt is the latest cannot be known. Choose one."
-        return ""
+        return "" if self.chosen else self.question
+
+    @property
+    def question(self) -> str:
+        """Why the latest attempt does not count unless the instructor chooses it."""
+        *earlier, latest = self.attempts
+        otherwise = f"If it is a classmate's, name them under give_to in {FILE}."
+        if latest.doubt:
+            return f"{latest.doubt} Choose it if the typed ID is right. {otherwise}"
+        accounts = {attempt.origin.number for attempt in self.attempts}
+        if earlier and latest.by_typed_id and ("" in accounts or len(accounts) > 1):
+            return (
+                "Only the typed ID says that this student has handed in again. "
+                f"Choose the attempt that counts. {otherwise}"
+            )
+        return "Which attempt is the latest cannot be known. Choose one." if self.rivals else ""
 
     @property
     def unfinished(self) -> str:
-        return self.undecided or self.counted.unfinished
+        return self.group.unfinished if self.group else self.undecided or self.counted.unfinished
 
     @property
     def total(self) -> float | None:
-        return None if self.undecided else self.counted.total
+        return None if self.unfinished else (self.group or self).counted.total
+
+    def scaled_to(self, out_of: float | None) -> float:
+        """The total on a platform whose maximum is `out_of`."""
+        total, maximum = self.total or 0, (self.group or self).counted.maximum
+        return round(total * out_of / maximum if out_of else total, 2)
 
     @property
     def handed_in(self) -> bool:
@@ -132,9 +184,10 @@ def standing_of(student: Student, homework: str, files: list[Submission]) -> Sta
     attempts = [Attempt(homework, same) for same in by_cells.values()] or [Attempt(homework, [])]
     attempts.sort(key=lambda attempt: attempt.origin.upload)  # on Canvas, a return is a new upload
     *earlier, latest = attempts
-    for attempt in attempts:
-        attempt.late = attempt.origin.late or any(file.late for file in attempt.files[:1])
-    latest.late |= student.late and bool(files)  # Moodle's worksheet speaks of the current attempt
+    for attempt in attempts:  # work is late only if it was late the first time that it came
+        attempt.late = any(file.late or origin_of(file.file).late for file in attempt.files[:1])
+    if files and not any(file.on_time for file in latest.files):
+        latest.late |= student.late  # Moodle's worksheet speaks of the current attempt
     rivals = [attempt for attempt in earlier if not _surely_before(attempt, latest)]
     return Standing(student, homework, attempts, rivals)
 

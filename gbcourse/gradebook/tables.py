@@ -3,7 +3,7 @@
 from gbcourse.gradebook.book import Gradebook
 from gbcourse.gradebook.sheets import one_line, to_csv
 from gbcourse.gradebook.standing import Attempt, Standing
-from gbcourse.grading.results import Status
+from gbcourse.grading.results import Status, sum_if_marked
 
 COLUMNS = ["file", "student_id", "assignment", "status", "score", "max_score"]
 MARKING = ["student", "name", "counts", "late", "written", "total", "max_total", "comment"]
@@ -17,27 +17,30 @@ def grades_csv(book: Gradebook) -> bytes:
     for file in book.submissions:
         labels = [one_line(file.label), one_line(file.student_id), file.assignment, file.status]
         marking: list[object] = [file.owner, "", "no", *[None] * 5]
+        points = file.points
         if (found := attempts.get(file.page)) and file is found[1].file:
-            marking = _marking(*found)
-        points = map(file.points.get, exercises)
-        rows.append([*labels, file.score, file.max_score, *points, *marking])
+            marking, points = _marking(*found), points | found[1].points
+        scores = [sum_if_marked(points), file.max_score, *map(points.get, exercises)]
+        rows.append([*labels, *scores, *marking])
     for standing in book.standings:
         if not standing.counted.file:
-            labels = ["", "", standing.homework, Status.ABSENT, *[""] * (2 + len(exercises))]
+            status = Status.IN_GROUP if standing.group else Status.ABSENT
+            labels = ["", "", standing.homework, status, *[""] * (2 + len(exercises))]
             rows.append([*labels, *_marking(standing, standing.counted)])
     return to_csv(rows)
 
 
 def gradebook_csv(book: Gradebook) -> bytes:
-    names = {s.student.key: one_line(s.student.name) for s in book.standings}
-    totals = {(s.student.key, s.homework): s.total for s in book.standings}
     homeworks = book.homeworks
+    standings = [standing for homework in homeworks for standing in book.students_of(homework)]
+    names = {s.student.key: one_line(s.student.name) for s in standings}
+    totals = {(s.student.key, s.homework): s.total for s in standings}
     rows = [[key, names[key], *(totals.get((key, h)) for h in homeworks)] for key in sorted(names)]
     return to_csv([["student", "name", *homeworks], *rows])
 
 
 def _marking(standing: Standing, attempt: Attempt) -> list[object]:
     student, counts = standing.student, standing.counts(attempt)
-    total = attempt.total if counts == "yes" else None  # so that the column can be added up
+    total = standing.total if counts == "yes" else None  # so that the column can be added up
     marks = [attempt.written, total, attempt.maximum, attempt.entry["comment"]]
     return [student.key, one_line(student.name), counts, "late" * attempt.late, *marks]

@@ -1,112 +1,144 @@
-"""upload/: the instructor's own sheet with the finished marks in it, and the feedback."""
+"""upload/: the marks that are to change on the platform, in its own sheet, and the feedback."""
 
 import html
 import re
+from dataclasses import replace
 from pathlib import PurePath
 
 from gbcourse.gradebook.book import Gradebook
 from gbcourse.gradebook.enrolling import canvas_column
-from gbcourse.gradebook.feedback import feedback_file, zipped
-from gbcourse.gradebook.notices import HELD_BACK, Notice
+from gbcourse.gradebook.feedback import feedback_on
+from gbcourse.gradebook.feedback_zip import feedback_file, zipped
+from gbcourse.gradebook.notices import Notice
 from gbcourse.gradebook.rosters import Roster, canvas_assignments, listed
 from gbcourse.gradebook.sheets import Sheet, number_in
 from gbcourse.gradebook.standing import Standing
 from gbcourse.grading.store import Platform
 
-STANDS = "The sheet's mark stands"
+STANDS, REFUSES = "The sheet's mark stands", "The platform takes no mark"
+NOT_POSTED = (
+    "Canvas shows N/A, and takes no mark. If the assignment is anonymous, post it and export "
+    "again. Otherwise check who it is assigned to."
+)
+TICK_THE_BOX = (
+    "Moodle cannot read this worksheet's dates, and would skip a changed mark. So on its upload "
+    "form, tick the box that allows updating records that were modified more recently in Moodle."
+)
 
 
 class Upload:
     """Fills in the sheets of the gradebook's rosters, and notes in `platform` what it put there."""
 
-    def __init__(self, book: Gradebook, platform: Platform, pages: dict[str, bytes]) -> None:
+    def __init__(self, book: Gradebook, platform: Platform) -> None:
         self.notices: list[Notice] = []
         self.lines: dict[str, str] = {}  # for each homework, what to do with which file
-        self._book, self._platform, self._pages = book, platform, pages
         self.files: dict[str, bytes] = {}
-        self._sheets: dict[str, Sheet] = {}
-        # On Canvas, an old cell would undo a mark that was uploaded after the export was made.
-        self._left_out = {
-            standing.student.row
-            for standing in book.standings
-            if standing.total is None and _key(standing) in platform.newer_than_sheet
-        }
+        self.out_of: dict[str, float | None] = {}  # each homework's maximum on the platform
+        self._book, self._platform = book, platform
+        self._sheet_names: set[str] = set()
         # The homework that was graded last comes first, and gets the plain file names.
         for homework in sorted(book.homeworks, key=lambda h: (h != platform.homework, h)):
             if homework in book.rosters:
-                self._fill(homework, book.rosters[homework])
+                self.lines[homework] = self._fill(homework, book.rosters[homework])
             elif book.rosters:
                 self.lines[homework] = "Nothing to upload: give its worksheet with --roster."
-        for name, sheet in self._sheets.items():
-            if canvas_assignments(sheet):
-                sheet.rows = [row for n, row in enumerate(sheet.rows) if n not in self._left_out]
-            self.files[f"upload/{name}"] = sheet.to_bytes()
 
-    def _fill(self, homework: str, roster: Roster) -> None:
-        sheet, name = roster.sheet, PurePath(roster.sheet.name)
-        if not (found := self._column(homework, roster)):
-            self.lines[homework] = (
-                "Nothing to upload: which of Canvas's assignments is it? Grade it again with "
-                f"--column and a number from: {listed(canvas_assignments(sheet))}"
-            )
-            return
-        if self._sheets.setdefault(name.name, sheet) is not sheet:
+    def _fill(self, homework: str, roster: Roster) -> str:
+        """Make one homework's files, and return what to do with them."""
+        name = PurePath(roster.sheet.name)
+        if roster.platform and name.name in self._sheet_names:
             name = name.with_stem(f"{name.stem}-{homework[:2]}")
-            self._sheets[name.name] = sheet
+        self._sheet_names.add(name.name)
+        if not (found := self._column(homework, roster)):
+            return (
+                "Nothing to upload: which of Canvas's assignments is it? Grade it again with "
+                f"--column and a number from: {listed(canvas_assignments(roster.sheet))}"
+            )
         column, possible = found
-        out_of, sent = number_in(possible), self._enter_marks(homework, roster, column, possible)
-        scaled = f", out of {out_of:g}" if out_of else ""
-        line = f'Students in upload/{name}, under "{sheet.header[column]}"{scaled}: {len(sent)}.'
-        self.lines[homework] = line + self._pack_feedback(homework, roster, sent)
-        if roster.platform and homework == self._platform.homework:
-            self.lines[homework] += " If marks were entered since that sheet, give a fresh one."
+        self.out_of[homework] = out_of = number_in(possible)
+        if {roster.sheet.rows[s.row or 0][column].strip() for s in roster.students} == {"N/A"}:
+            return f"Nothing to upload. {NOT_POSTED}"
 
-    def _enter_marks(
-        self, homework: str, roster: Roster, column: int, possible: str
-    ) -> list[Standing]:
-        """Returns those whose marks are now in the sheet."""
-        sheet, out_of, sent = roster.sheet, number_in(possible), []
-        # Moodle in English would read 10,5 as 10, whatever a spreadsheet did to the other cells.
-        has_commas = "," in possible or sheet.separator == ";"
-        point = "," if has_commas and sheet.header[0] != "Identifier" else "."
-        for standing in self._book.of(homework):
-            if (n := standing.student.row) is None:
-                continue
-            row, key, cell = sheet.rows[n], _key(standing), sheet.rows[n][column].strip()
-            if (total := standing.total) is None:
-                if cell and key in self._platform.marks_seen:
-                    detail = f"It has {cell}, and your marking no longer gives a total."
-                    self.notices.append(Notice(STANDS, standing, detail))
-                continue
-            mark = round(total * out_of / standing.counted.maximum if out_of else total, 2)
-            if roster.platform == "Canvas" and n in self._left_out:
-                detail = "An earlier homework is unfinished again. Give a fresh export."
-                self.notices.append(Notice(HELD_BACK, standing, detail))
-            elif self._may_replace(standing, cell, mark):
-                if number_in(cell) != mark:
-                    row[column] = f"{mark:g}".replace(".", point)
-                    if roster.platform == "Canvas" and key not in self._platform.newer_than_sheet:
-                        self._platform.newer_than_sheet.append(key)
-                if (place := roster.columns.get("comment")) is not None:
-                    row[place] = self._with_comment(row[place], standing)
-                sent.append(standing)
-        return sent
+        entered = [s for s in self._book.of(homework) if self._enter(s, roster, column, possible)]
+        changed = [s for s in entered if _key(s) in self._platform.newer_than_sheet]
+        steps = []
+        if sent := changed if roster.platform else entered:
+            sheet = self._part_to_send(roster, column, sent) if roster.platform else roster.sheet
+            self.files[f"upload/{name}"] = sheet.to_bytes()
+            is_scaled = out_of and out_of != (sent[0].group or sent[0]).counted.maximum
+            scale = f", scaled to its maximum of {out_of:g}" if is_scaled else ""
+            steps.append(
+                f"upload/{name} has the marks of {_students(len(sent))}, in the column "
+                f'"{roster.sheet.header[column]}"{scale}.'
+            )
+        if feedback := self._feedback(homework, roster, entered):
+            suffix = "" if homework == self._platform.homework else f"-{homework[:2]}"
+            self.files[f"upload/feedback{suffix}.zip"] = zipped(feedback)
+            whom = _students(len(feedback), "group" if roster.has_groups else "student")
+            steps.append(f"upload/feedback{suffix}.zip has feedback for {whom}.")
+        if roster.platform and sent:
+            steps += _advice(roster, sent, has_feedback=bool(feedback))
+        return "\n".join(steps) or "There is no new mark to upload."
 
-    def _pack_feedback(self, homework: str, roster: Roster, sent: list[Standing]) -> str:
-        files = {}
-        for standing in sent:
-            if file := feedback_file(roster.platform, standing, self._pages):
+    def _enter(self, standing: Standing, roster: Roster, column: int, possible: str) -> bool:
+        """Put a student's mark in the sheet. Returns whether the sheet now shows it."""
+        sheet, key = roster.sheet, _key(standing)
+        if standing.student.row is None or standing.student.is_group:
+            return False
+        row = sheet.rows[standing.student.row]
+        before, cell = list(row), row[column].strip()
+        if standing.total is None:
+            if cell and key in self._platform.marks_seen:
+                detail = f"It has {cell}, and your marking no longer gives a total."
+                self.notices.append(Notice(STANDS, standing, detail))
+            return False
+        if cell == "N/A" or standing.student.is_locked:
+            detail = NOT_POSTED if cell == "N/A" else "Moodle has locked it. Unlock it there."
+            self.notices.append(Notice(REFUSES, standing, detail))
+            return False
+        mark = standing.scaled_to(number_in(possible))
+        if not self._may_replace(standing, cell, mark):
+            return False
+        if number_in(cell) != mark:
+            # Moodle in English would read 10,5 as 10, whatever a spreadsheet did to other cells.
+            has_commas = "," in possible or sheet.separator == ";"
+            point = "," if has_commas and not roster.is_english_worksheet else "."
+            row[column] = f"{mark:g}".replace(".", point)
+        is_changed = row != before
+        if (place := roster.columns.get("comment")) is not None:
+            theirs, paragraphs = _paragraphs(row[place]), self._comment(standing, row[place])
+            is_changed |= set(paragraphs) != set(theirs)
+            row[place] = "".join(map(_as_html, paragraphs))
+        # From now on the row is sent even if it is changed back: the change may have been uploaded.
+        if is_changed and key not in self._platform.newer_than_sheet:
+            self._platform.newer_than_sheet.append(key)
+        return True
+
+    def _part_to_send(self, roster: Roster, column: int, changed: list[Standing]) -> Sheet:
+        """Any other row or column could undo what was entered on the platform since."""
+        sheet, rows = roster.sheet, {standing.student.row for standing in changed}
+        columns = list(range(len(sheet.header)))
+        if roster.platform == "Canvas":
+            section = [title.lower() for title in sheet.header].index("section")
+            columns = [*range(section + 1), column]  # up to there, they say who the student is
+        elif not any(self._platform.comments_sent.get(_key(standing)) for standing in changed):
+            columns = [n for n in columns if n != roster.columns.get("comment")]
+        kept = [r for n, r in enumerate(sheet.rows) if n in (0, *rows) or "Points Possible" in r[0]]
+        return replace(sheet, rows=[[row[n] for n in columns] for row in kept])
+
+    def _feedback(self, homework: str, roster: Roster, entered: list[Standing]) -> dict[str, bytes]:
+        files, guide = {}, self._platform.guides.get(homework, [])
+        for standing in dict.fromkeys(standing.group or standing for standing in entered):
+            attempt, file = standing.counted, None
+            if attempt.file:
+                feedback = feedback_on(standing, attempt, self.out_of[homework], guide)
+                file = feedback_file(roster, standing, feedback)
+            if file:
                 files[file[0]] = file[1]
-            elif standing.counted.file or (
-                standing.counted.entry["comment"] and "comment" not in roster.columns
-            ):
+            elif attempt.file or (attempt.entry["comment"] and "comment" not in roster.columns):
                 detail = "It has no upload of theirs to attach it to. Send it yourself."
                 self.notices.append(Notice("Feedback is not in the zip", standing, detail))
-        if not files:
-            return ""
-        suffix = "" if homework == self._platform.homework else f"-{homework[:2]}"
-        self.files[f"upload/feedback{suffix}.zip"] = zipped(files)
-        return f" In upload/feedback{suffix}.zip: {len(files)}."
+        return files
 
     def _column(self, homework: str, roster: Roster) -> tuple[int, str] | None:
         """Where the marks go, and the sheet's maximum."""
@@ -140,23 +172,40 @@ class Upload:
         known[:] = [mark] if there == mark else dict.fromkeys([*known, mark])
         return True
 
-    def _with_comment(self, cell: str, standing: Standing) -> str:
-        """Moodle's comments are HTML. Ours replaces our earlier one, and follows anybody else's."""
-        lines = filter(None, standing.counted.entry["comment"].splitlines())
-        ours = [f"<p>{html.escape(line, quote=False)}</p>" for line in lines]
-        earlier = self._platform.comments_sent.setdefault(_key(standing), [])
-        earlier += [paragraph for paragraph in ours if paragraph not in earlier]
-        theirs = cell
-        for paragraph in reversed(earlier):  # an export may have lost its tags
-            theirs = theirs.replace(paragraph, "").rstrip()
-            theirs = theirs.removesuffix(html.unescape(paragraph[3:-4]))
-        new = theirs + "".join(ours)
-        return cell if _text_of(new) == _text_of(cell) else new
+    def _comment(self, standing: Standing, cell: str) -> list[str]:
+        """Moodle's comment, by paragraphs. Ours replaces our earlier one, and follows others'."""
+        comment = (standing.group or standing).counted.entry["comment"]
+        ours = [" ".join(line.split()) for line in comment.splitlines() if line.strip()]
+        sent = self._platform.comments_sent.setdefault(_key(standing), [])
+        sent += [_as_html(paragraph) for paragraph in ours if _as_html(paragraph) not in sent]
+        return [theirs for theirs in _paragraphs(cell) if _as_html(theirs) not in sent] + ours
+
+
+def _advice(roster: Roster, sent: list[Standing], has_feedback: bool) -> list[str]:
+    if roster.platform == "Canvas":
+        return ["If one of them was changed in Canvas since your export, give a fresh export."]
+    advice = ["If one of them was marked in Moodle since your download, give a fresh worksheet."]
+    if has_feedback:
+        advice.insert(0, "Upload the sheet first: after the zip, Moodle would skip its marks.")
+    dates = (roster.sheet.rows[s.student.row or 0][roster.columns["modified"]] for s in sent)
+    if not roster.is_english_worksheet and any(re.search(r"\d", date) for date in dates):
+        advice.append(TICK_THE_BOX)
+    return advice
 
 
 def _key(standing: Standing) -> str:
     return f"{standing.homework}/{standing.student.key}"
 
 
-def _text_of(markup: str) -> str:
-    return "".join(html.unescape(re.sub(r"</?p>", "", markup)).split())
+def _students(count: int, noun: str = "student") -> str:
+    return f"{count} {noun}" if count == 1 else f"{count} {noun}s"
+
+
+def _paragraphs(exported: str) -> list[str]:
+    """Moodle exports a comment as plain text, with three spaces after each paragraph."""
+    return [" ".join(part.split()) for part in re.split(r" {3}|\n", exported) if part.strip()]
+
+
+def _as_html(paragraph: str) -> str:
+    """Moodle imports a comment as HTML."""
+    return f"<p>{html.escape(paragraph, quote=False)}</p>"

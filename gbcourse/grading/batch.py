@@ -65,9 +65,9 @@ def grade_class(
     Marking(out)  # if it is damaged, say so now
     submissions = read_class(source)
     programs = {
-        submission.file: read_program(submission.assignment, submission.code_cells)
-        for submission in submissions
-        if submission.assignment
+        s.file: read_program(s.assignment, s.code_cells, s.shown.execution_counts)
+        for s in submissions
+        if s.assignment
     }
     access = python_environment(private=[source, out, data_folder()])
     with contextlib.closing(Launcher(allowed, access, _libraries(programs))) as launcher:
@@ -131,7 +131,7 @@ def _run_all(
             for run in as_completed(runs):
                 outcome = run.result()
                 unmarked = any(mark.points is None for mark in outcome.marks.values())
-                if not (unmarked and GRADERS_SIDE & {p.status for p in outcome.problems}):
+                if not (unmarked and any(p.status in GRADERS_SIDE for p in outcome.problems)):
                     outcome.settings = settings[runs[run].file]  # or else it is tried again
                 store.record(runs[run], outcome)
                 progress.update()

@@ -9,8 +9,10 @@ import re
 from dataclasses import dataclass
 from functools import cache
 from itertools import pairwise
+from pathlib import Path
 from typing import Any
 
+from gbcourse.checks.guide import Guide, marking_guide
 from gbcourse.course.files import course_folder
 from gbcourse.grading import limits
 from gbcourse.grading.results import Refused, Shown, Status
@@ -59,6 +61,8 @@ def read_notebook(name: str, content: bytes) -> Notebook:
         stored = json.loads(content)
         cells = stored.get("worksheets", [stored])[0]["cells"]  # format 3 has a worksheet
         notebook = Notebook([_cell(cell) for cell in cells], _shown(stored, cells))
+        counts = (cells[n - 1].get("execution_count") for n in notebook.code_cells)
+        notebook.shown.execution_counts = [n if isinstance(n, int) else 0 for n in counts]
     except MALFORMED as error:
         if ".ipynb" not in name.lower().rpartition("/")[2] or name.lower().endswith(EXPORTS):
             raise Refused(Status.NOT_HOMEWORK, "This is not a Jupyter notebook.") from None
@@ -81,6 +85,14 @@ def blank_homework(assignment: str) -> Notebook:
     """The notebook as it is handed out."""
     path = course_folder() / "homework" / f"{assignment}.ipynb"
     return read_notebook(path.name, path.read_bytes())
+
+
+def read_guide(solutions: Path, assignment: str) -> Guide | None:
+    """None if the solution is not in that folder, as after installing from a wheel."""
+    if not (path := solutions / f"{assignment}.ipynb").exists():
+        return None
+    cells = read_notebook(path.name, path.read_bytes()).cells
+    return marking_guide("".join(cell.source for cell in cells if cell.grade_id == "written"))
 
 
 def _cell(cell: dict[str, Any]) -> Cell:

@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from gbcourse.checks import Exercise, Pencil, Verdict, assignments, normalise_id
+from gbcourse.checks import PRACTICE_SEED, Exercise, Pencil, Verdict, assignments, normalise_id
 from gbcourse.checks.running import Outcome, Question
 from gbcourse.checks.values import Unusable
 from gbcourse.grading import limits
@@ -26,6 +26,8 @@ from gbcourse.grading.statements import Program, Statement
 
 THE_END = Statement("", -1, set(), is_own=False)
 SEEN_AT_ITS_CHECK = 2  # the rank of such a failure among the verdicts on one exercise
+
+Step = Statement | tuple[Statement, str, int]  # or an exercise's check there, with a seed
 
 
 class Restart(Exception):
@@ -42,8 +44,10 @@ class Examiner:
         self._seconds_left: float = seconds * limits.SUBMISSION_TIME_IN_CELLS
         self._causes = Causes(submission.shown, program.broken_cells)
         self._verdicts: dict[str, tuple[int, Verdict]] = {}  # the most telling so far, and its rank
-        self._struck_out: set[tuple[Statement, str]] = set()  # with an exercise's name, its check
-        self._died: set[tuple[Statement, str]] = set()
+        self._struck_out: set[Step] = set()
+        self._died: set[Step] = set()
+        # Exercises whose failure here is no doubt the student's, whatever the notebook showed.
+        self._reproduced: set[str] = set()
         self._diagnosed: dict[tuple[str, Verdict], Verdict] = {}
         self._last_id = ""  # the last that was not blank
         self._pencil_id: str | None = None  # the one on whose numbers a pencil answer passed
@@ -76,7 +80,7 @@ class Examiner:
                 self._unchanged.clear()
             else:  # a stub that was left below an answer is about to overwrite it
                 self._look(statement.binds & answered, self._last_id or self._id)
-            if (statement, "") not in self._struck_out:
+            if statement not in self._struck_out:
                 self._run(statement)
         self._statement = THE_END
         self._look(set(self._exercises), self._last_id or self._id)
@@ -84,18 +88,19 @@ class Examiner:
     def _run(self, statement: Statement) -> None:
         first_line = statement.code.partition("\n")[0][:80]
         place = f"Cell {statement.cell}, at `{first_line}`,"
+        message = pickle.dumps(("run", statement.code, statement.output_number))
         try:
-            match self._exchange(pickle.dumps(("run", statement.code)), statement.cell):
+            match self._exchange(message, statement.cell):
                 case {"kind": "done", "error": str(error)}:
                     error = error[: limits.MESSAGE_CHARACTERS]
                 case _:
                     raise Stopped
         except Stopped as stop:
-            if self._strike_out("", stop):
-                self._causes.add_stop(Problem(stop.status, f"{place} {stop}."), statement.binds)
+            if self._strike_out(statement, stop):
+                self._causes.add(Problem(stop.status, f"{place} {stop}."), statement.binds)
             raise Restart from None
-        # A magic that fails here has no screen or shell, and an experiment may lack a helper.
-        harmless = statement.code.startswith("get_ipython()") or (
+        # Jupyter has magics that plain IPython lacks, and an experiment may lack a helper.
+        harmless = error.startswith("UsageError") or (
             statement.is_experiment and error.startswith("Withheld")
         )
         if error and not harmless:
@@ -108,21 +113,37 @@ class Examiner:
                 continue
             if not self._statement.is_own:
                 self._unchanged.add((name, student_id))
-            if (self._statement, name) in self._struck_out:
-                continue
-            try:
-                verdict = self._judge(exercise, student_id)
-            except Stopped as stop:
-                if self._strike_out(name, stop):
-                    detail = f"When checked, `{name}` {stop}."
-                    self._causes.add(Problem(stop.status, detail))
-                    self._record(name, Verdict("failed", str(stop.status), detail), own_check)
-                raise Restart from None
-            self._record(name, self._diagnose(exercise, verdict), own_check)
+            verdict = self._check(exercise, student_id, self._seed, own_check)
+            if self._is_unreproduced(name) and not isinstance(exercise, Pencil):
+                practice = self._check(exercise, student_id, PRACTICE_SEED, own_check)
+                if practice and practice.status == "passed":
+                    self._reproduced.add(name)
+            if verdict:
+                self._record(name, self._diagnose(exercise, verdict), own_check)
+
+    def _check(
+        self, exercise: Exercise, student_id: str, seed: int, own_check: bool
+    ) -> Verdict | None:
+        """Judge an answer on one seed's inputs. None if that has stopped the process before."""
+        name = exercise.name
+        if (step := (self._statement, name, seed)) in self._struck_out:
+            return None
+        try:
+            verdict = self._judge(exercise, student_id, seed)
+        except Stopped as stop:
+            if self._strike_out(step, stop) and seed == self._seed:
+                detail = f"When checked, `{name}` {stop}."
+                self._causes.add(Problem(stop.status, detail))
+                self._record(name, Verdict("failed", str(stop.status), detail), own_check)
+            raise Restart from None
+        if seed == self._seed:
+            self._record(name, verdict, own_check)
+        return verdict
 
     def _ask(self, name: str, question: Question) -> list[Outcome]:
         reply = self._exchange(pickled_question(question), name)
-        return _read_outcomes(reply, len(question.cases))
+        self._outcomes = _read_outcomes(reply, len(question.cases))
+        return self._outcomes
 
     def _diagnose(self, exercise: Exercise, verdict: Verdict) -> Verdict:
         """Look once for a better hint. That runs edited code, so a stop is not the student's."""
@@ -143,20 +164,23 @@ class Examiner:
                 self._seconds_left = seconds_left
         return self._diagnosed.get(key, verdict)
 
-    def _judge(self, exercise: Exercise, student_id: str) -> Verdict:
+    def _judge(self, exercise: Exercise, student_id: str, seed: int) -> Verdict:
         ask = partial(self._ask, exercise.name)
         self._spent[exercise.name] = 0
         try:
-            verdict = exercise.judge(ask, student_id, self._seed)
+            verdict = exercise.judge(ask, student_id, seed)
             if isinstance(exercise, Pencil):
                 # An ID that came from the student's computer, such as a user name, is another here.
                 shown = self._submission.shown.student_id
                 if verdict.status == "failed" and shown:
-                    second = exercise.judge(ask, shown, self._seed)
+                    second = exercise.judge(ask, shown, seed)
                     if second.status == "passed":
                         verdict, student_id = second, shown
                 if verdict.status == "passed":
                     self._pencil_id = student_id
+                has_value = self._outcomes[0].parts and verdict.mistake != "incomplete"
+                if has_value and exercise.name not in self._causes.lost:
+                    self._reproduced.add(exercise.name)
             return verdict
         except (Stopped, Restart, InterruptedError):
             raise
@@ -201,9 +225,8 @@ class Examiner:
         self._spent[clock] += seconds
         self._seconds_left -= seconds
 
-    def _strike_out(self, name: str, stop: Stopped) -> bool:
+    def _strike_out(self, step: Step, stop: Stopped) -> bool:
         """Return False if the step gets another try: something else may have killed it."""
-        step = self._statement, name
         if stop.status == Status.KERNEL_DIED and step not in self._died:
             self._died.add(step)
             return False
@@ -221,18 +244,22 @@ class Examiner:
     def _passed(self, name: str) -> bool:
         return name in self._verdicts and self._verdicts[name][1].status == "passed"
 
+    def _is_unreproduced(self, name: str) -> bool:
+        """Whether the notebook showed a pass that this run has neither repeated nor refuted."""
+        is_shown = name in self._submission.shown.passed
+        return is_shown and not self._passed(name) and name not in self._reproduced
+
     def _assessment(self) -> Assessment:
-        marks = {
-            name: Mark(self._causes.explain(name, self._verdicts[name][1]), exercise.points)
-            for name, exercise in self._exercises.items()
-        }
+        verdicts = {name: self._verdicts[name][1] for name in self._exercises}
+        verdicts = self._causes.explain(verdicts, set(filter(self._is_unreproduced, verdicts)))
+        marks = {name: Mark(verdicts[name], e.points) for name, e in self._exercises.items()}
         problems = self._causes.problems
         if all(map(self._passed, marks)):  # so no answer rested on them
             problems = [problem for problem in problems if problem.status != Status.USES_THE_CHECKS]
         words = set(re.findall(r"\w+", "\n".join(self._submission.code_cells.values())))
         for name in self._exercises:
             if name not in words and not self._passed(name):
-                detail = f"`{name}` is not in this notebook. Was it added after the hand-out?"
+                detail = f"`{name}` is not in this notebook."
                 problems.append(Problem(Status.EXERCISE_MISSING, detail))
 
         # Points for pencil work go to the ID whose numbers it answers.

@@ -97,7 +97,7 @@ class Launcher:
         finally:
             for stream in streams:
                 os.close(stream)
-        return Process(pid, *pipes, scratch, output, self.allowed, self._closed)
+        return Process(pid, *pipes, scratch, self.allowed, self._closed)
 
     def _popen(self, arguments: list[str], **streams: Any) -> subprocess.Popen[bytes]:
         home = self._home.name

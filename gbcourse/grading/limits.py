@@ -19,7 +19,6 @@ START_SECONDS = 180
 SUBMISSION_TIME_IN_CELLS = 20  # a whole notebook gets this many times `cell_seconds`
 REQUEST_SECONDS = 0.01  # charged for each use of `check`, since the grader does the work
 DIAGNOSES = 8  # searches for a better hint, whose time is not charged to the submission
-OUTPUT_BYTES = 1 * MB
 WRITTEN_FILE_BYTES = 20 * MB
 SCRATCH_BYTES = 100 * MB
 SCRATCH_FILES = 1_000

@@ -37,13 +37,12 @@ class Process:
         inbox: IO[bytes],
         outbox: IO[bytes],
         scratch: Path,
-        output: Path,
         allowed: Limits,
         interrupted: threading.Event,
     ) -> None:
         self.seconds = 0.0  # the student's time so far
         self._inbox, self._outbox = inbox, outbox
-        self._scratch, self._output = scratch, output
+        self._scratch = scratch
         self._allowed = allowed
         self._interrupted = interrupted
         self._process = psutil.Process(pid)
@@ -124,8 +123,6 @@ class Process:
         used = sum(map(_memory_bytes, self._family)) - self._shared_bytes
         if used > (most := self._allowed.memory_mb) * MB:
             raise Stopped(Status.OUT_OF_MEMORY, f"took more than {most} MB of memory")
-        if self._output.stat().st_size > limits.OUTPUT_BYTES:
-            raise Stopped(Status.TOO_MUCH_OUTPUT, f"printed over {limits.OUTPUT_BYTES // MB} MB")
         if _is_overfull(self._scratch):
             reason = f"wrote over {limits.SCRATCH_BYTES // MB} MB or {limits.SCRATCH_FILES} files"
             raise Stopped(Status.TOO_MUCH_DISK, reason)

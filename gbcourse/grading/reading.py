@@ -21,7 +21,7 @@ def read_submission(file: str, content: bytes | Problem) -> Submission:
     answer, elsewhere = added_text(notebook, blank_homework(assignment.name))
     return Submission(
         file,
-        Assessment(problems=[Problem(Status.PENDING, "Run the same command again to grade it.")]),
+        Assessment(problems=[Problem(Status.PENDING, "The run ended before this file.")]),
         _digest([(cell.is_code, cell.source, cell.images) for cell in notebook.cells]),
         assignment=assignment.name,
         code_cells=notebook.code_cells,

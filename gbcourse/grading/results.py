@@ -31,7 +31,7 @@ class Status(StrEnum):
     OUT_OF_MEMORY = "out of memory"
     TOO_MUCH_OUTPUT = "too much output"
     TOO_MUCH_DISK = "too much disk"
-    # The fault is not the student's. An exercise that it touches is left without a mark.
+    # The fault may not be the student's. An exercise that it touches is left without a mark.
     NEWER_PYTHON = "needs newer Python"
     MISSING_LIBRARY = "needs a library"
     FAILS_HERE = "fails only here"
@@ -42,9 +42,17 @@ class Status(StrEnum):
     NOT_HOMEWORK = "not a homework"
     PENDING = "not graded yet"
     ABSENT = "not handed in"
+    IN_GROUP = "handed in by the group"
 
 
-GRADERS_SIDE = {Status.NEWER_PYTHON, Status.MISSING_LIBRARY, Status.FAILS_HERE, Status.GRADER_ERROR}
+# What the instructor can do about each. No student's page shows this.
+GRADERS_SIDE = {
+    Status.NEWER_PYTHON: "Grade again on that Python, or decide the exercise with gbcourse mark.",
+    Status.MISSING_LIBRARY: "If you trust it, install it and grade again. Or use gbcourse mark.",
+    Status.FAILS_HERE: "Read the code in gbcourse mark, and give or refuse the points.",
+    Status.GRADER_ERROR: "Mend the cause, and grade again.",
+    Status.PENDING: "Run the same command again.",
+}
 
 
 @dataclass(frozen=True)
@@ -73,6 +81,11 @@ class Mark:
         return self.worth if self.verdict.status == "passed" else 0
 
 
+def sum_if_marked(points: dict[str, float | None]) -> float | None:
+    """None unless every exercise has been marked: an unmarked one is not a zero."""
+    return sum(filter(None, points.values())) if points and None not in points.values() else None
+
+
 @dataclass
 class Assessment:
     """What came of running a notebook: a mark for each exercise, or none if it was not run."""
@@ -91,6 +104,7 @@ class Shown:
     student_id: str = ""
     passed: list[str] = field(default_factory=list)
     errors: list[str] = field(default_factory=list)  # each as "Kind: message"
+    execution_counts: list[int] = field(default_factory=list)  # 0 for a cell that was not run
 
 
 @dataclass
@@ -112,6 +126,7 @@ class Submission:
     earlier_scores: list[float] = field(default_factory=list)
     arrival: int = 0  # the run that first brought it, counting from 1
     late: bool | None = None  # by the instructor's word, if any
+    on_time: bool = False  # a Moodle worksheet has said so, whatever later ones say
     # The gradebook works these out afresh.
     repeats_id: bool = False
     owner: str = ""
@@ -149,7 +164,6 @@ class Submission:
 
     @property
     def problems(self) -> list[Problem]:
-        """These go on the student's page, so they name no other file."""
         earlier = ", then ".join(f"{score:g}" for score in self.earlier_scores)
         notices = [
             (
@@ -175,9 +189,7 @@ class Submission:
 
     @property
     def score(self) -> float | None:
-        """None unless every exercise has been marked: an unmarked one is not a zero."""
-        points = self.points.values()
-        return sum(filter(None, points)) if points and None not in points else None
+        return sum_if_marked(self.points)
 
     @property
     def max_score(self) -> float | None:

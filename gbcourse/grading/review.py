@@ -7,7 +7,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 
 from gbcourse.checks import assignments, learners
 from gbcourse.checks.catalogue import module_of
@@ -92,6 +92,7 @@ def _same_functions(assignment: str, group: list[Submission]) -> Iterator[Findin
         yield Finding("The same function", evidence)
 
 
+@lru_cache(maxsize=256)  # most cells are the same throughout a class
 def _functions(source: str) -> list[tuple[tuple[str, ...], str]]:
     """Each function or class: its body's lines without comments or spacing, and its text."""
     found, typed_lines = [], source.split("\n")

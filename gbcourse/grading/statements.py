@@ -9,6 +9,7 @@ import contextlib
 import itertools
 import re
 import warnings
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from tokenize import TokenError
@@ -21,6 +22,8 @@ from gbcourse.grading.cells import blank_homework
 IGNORED_MAGIC = re.compile(
     r"^[ \t]*%%(?:time|capture|prun)\b.*|(?<!\S)%time[ \t]+|^(?:pip|conda) \w.*", re.MULTILINE
 )
+# This one also defines a variable, so its cell is run whole.
+NAMED_CAPTURE = re.compile(r"\s*%%capture(?: +--\S+)* +(\w+) *\n")
 # As far as can be told in a cell that may not parse: where a statement begins, and what it defines.
 MARGIN = re.compile(r"^(?:@.*\n){0,9}(?!(?:else|elif|except|finally)\b)[A-Za-z_]", re.MULTILINE)
 DEFINITION = re.compile(r"^(?:(?:def|class) +(\w+)|(\w+) *[:=])", re.MULTILINE)
@@ -34,6 +37,7 @@ class Statement:
     cell: int  # counted from 1; 0 for the set-up
     binds: set[str]  # the global names that it defines
     is_own: bool  # neither handed out nor an empty function
+    output_number: int = 0  # if it ends its cell, the n of the `Out[n]` that gets its value
 
     @property
     def is_experiment(self) -> bool:
@@ -53,23 +57,29 @@ class Program:
     broken_cells: list[BrokenCell]
 
 
-def read_program(assignment: str, code_cells: dict[int, str]) -> Program:
+def read_program(
+    assignment: str, code_cells: dict[int, str], execution_counts: Sequence[int] = ()
+) -> Program:
     """The set-up as it was handed out, in case that cell is gone, and then the notebook.
 
     Of a cell that does not parse, only statements that define what no sound cell does are kept. So
     a mistyped line does not cost the answer above it, and an abandoned draft replaces nothing.
+    Cells keep the numbers that the student saw, or else get those that Run All would give.
     """
 
-    def split(source: str, cell: int) -> list[Statement]:
-        return [
-            Statement(code, cell, binds, not is_empty and code not in _handed_out(assignment))
-            for code, binds, is_empty in _split(source)
-        ]
+    def split(source: str, cell: int, output_number: int = 0) -> list[Statement]:
+        parts, found = _split(source), []
+        for n, (code, binds, is_empty) in enumerate(parts, 1):
+            is_own = not is_empty and code not in _handed_out(assignment)
+            is_shown = n == len(parts) and not source.rstrip().endswith(";")
+            found.append(Statement(code, cell, binds, is_own, output_number if is_shown else 0))
+        return found
 
     statements, rescued, broken = split(blank_homework(assignment).setup, 0), [], []
-    for cell, source in code_cells.items():
+    counts = execution_counts if any(execution_counts) else range(1, len(code_cells) + 1)
+    for (cell, source), count in zip(code_cells.items(), counts, strict=True):
         try:
-            statements += split(source, cell)
+            statements += split(source, cell, count)
         except UNPARSABLE as error:
             line = getattr(error, "text", None) or ""
             reason = f"{type(error).__name__}: {error}" + f": `{line.strip()[:200]}`" * bool(line)
@@ -116,7 +126,11 @@ def _handed_out(assignment: str) -> set[str]:
 
 @lru_cache(maxsize=256)  # most cells are the same throughout a class
 def _split(source: str) -> list[tuple[str, set[str], bool]]:
-    return [(ast.unparse(n), _bound_names(n), _is_empty_function(n)) for n in parse(source).body]
+    module = parse(source)
+    if capture := NAMED_CAPTURE.match(source):
+        whole = TransformerManager().transform_cell(source)
+        return [(whole, _bound_names(module) | {capture[1]}, False)]
+    return [(ast.unparse(n), _bound_names(n), _is_empty_function(n)) for n in module.body]
 
 
 def _is_empty_function(node: ast.stmt) -> bool:

@@ -3,8 +3,10 @@
 import hashlib
 import itertools
 import json
+import re
 import secrets
 import shutil
+import stat
 import sys
 from dataclasses import asdict, dataclass, field
 from functools import cache
@@ -31,7 +33,7 @@ from gbcourse.grading.results import (
 )
 
 STATE_FOLDER = ".gbcourse-grading"
-FORMAT = 2
+FORMAT = 3
 BEFORE_UPGRADE = "before-upgrade"
 
 
@@ -46,6 +48,8 @@ class Platform:
     marks_seen: dict[str, list[float | None]] = field(default_factory=dict)
     comments_sent: dict[str, list[str]] = field(default_factory=dict)
     newer_than_sheet: list[str] = field(default_factory=list)
+    # By homework, the points of the marking guide. The next run may not have the solutions.
+    guides: dict[str, list[tuple[int, str]]] = field(default_factory=dict)
 
 
 class Store:
@@ -56,6 +60,7 @@ class Store:
         state = _read_json(self._folder / "state.json")
         if state.get("format", FORMAT) > FORMAT:
             raise GradingError(f"{out} was written by a later gbcourse. Upgrade, or change --out.")
+        make_private(out)
         self.seed: int = seed or state.get("seed") or _secret_seed()
         self.kept: list[Path] = []  # earlier reports that this run has put under another name
         self._written: dict[str, str] = state.get("written", {})  # each report's digest
@@ -90,6 +95,7 @@ class Store:
                 new.version, new.earlier_scores = old.version, old.earlier_scores
                 new.outcome = old.outcome if old.outcome.marks else new.outcome
                 new.expected = new.expected or old.expected
+                new.on_time |= old.on_time
                 new.arrival, new.late = old.arrival, old.late if new.late is None else new.late
                 namesakes.remove(old)
                 break
@@ -174,6 +180,19 @@ def course_fingerprint() -> str:
     return _digest(repr([versions, [_digest(f.read_bytes()) for f in sorted(files)]]).encode())
 
 
+def make_private(folder: Path) -> None:
+    """Create `folder` if need be, and shut out the computer's other users."""
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    if (mode := folder.stat().st_mode) & stat.S_ISVTX:  # as /tmp has
+        raise GradingError(f"{folder} is shared by all users. Give --out a folder of its own.")
+    if mode & 0o077:
+        try:
+            folder.chmod(0o700)
+        except PermissionError:
+            message = f"Other users can read {folder}. Give --out a folder that you own."
+            raise GradingError(message) from None
+
+
 def data_folder() -> Path:
     return Path(jupyter_data_dir(), "gbcourse").absolute()
 
@@ -183,12 +202,17 @@ def _secret_seed() -> int:
     path = data_folder() / "grading-seed.json"
     if "seed" not in _read_json(path):
         _write_json(path, {"format": 1, "seed": 2**31 + secrets.randbelow(2**31)})
-        path.chmod(0o600)
     return _read_json(path)["seed"]
 
 
 def _from_json(stored: dict[str, Any]) -> Submission:
     outcome = stored["outcome"]
+    # Format 2 ended some hints with advice to the instructor, which students must not be sent.
+    for text, name in [
+        *((mark["verdict"], "hint") for mark in outcome["marks"].values()),
+        *((problem, "detail") for problem in outcome["problems"]),
+    ]:
+        text[name] = re.sub(r"\sInstructor: (mark it|run the|if it is) .*", "", text[name])
     outcome["marks"] = {
         name: Mark(Verdict(**mark["verdict"]), mark["worth"])
         for name, mark in outcome["marks"].items()
@@ -217,7 +241,7 @@ def _write_json(path: Path, content: dict[str, Any]) -> None:
 
 def replace_file(path: Path, content: bytes) -> None:
     try:
-        write_whole(path, content)
+        write_whole(path, content, mode=0o600)
     except PermissionError:
         raise GradingError(
             f"Cannot replace {path}. If it is open in another program, close it and try again. "

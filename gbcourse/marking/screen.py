@@ -1,24 +1,21 @@
 """The page. It holds every answer from the start, so that none has to be waited for."""
 
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-import nbformat
-
-from gbcourse.checks.guide import marking_guide
 from gbcourse.gradebook.book import Gradebook
 from gbcourse.gradebook.entries import DECIDED
 from gbcourse.gradebook.pages import templates_of
 from gbcourse.gradebook.standing import Attempt, Standing, written_points
-from gbcourse.grading.cells import blank_homework
+from gbcourse.grading.cells import blank_homework, read_guide
+from gbcourse.grading.results import GRADERS_SIDE
 from gbcourse.marking.rendering import rendered
 
 
 def screen(
     book: Gradebook, homework: str, homeworks: list[str], solutions: Path, nonce: str
 ) -> bytes:
-    path = solutions / f"{homework}.ipynb"
-    guide = marking_guide(nbformat.read(path, as_version=4)) if path.exists() else None
     # In the order of their tokens, since the alphabet would give names away.
     standings = [standing for standing in book.of(homework) if standing.handed_in]
     standings.sort(key=lambda standing: standing.attempts[-1].entry["attempt"])
@@ -28,7 +25,7 @@ def screen(
         homework=homework,
         homeworks=homeworks,
         question=rendered(blank_homework(homework).question.source),
-        guide=guide,
+        guide=read_guide(solutions, homework),
         rendered=rendered,
         written_points=written_points(homework),
         files=sum(bool(a.files) for s in book.standings for a in s.attempts)
@@ -40,19 +37,27 @@ def screen(
 def _student(standing: Standing) -> dict[str, Any]:
     return {
         "name": f"{standing.student.name} {standing.student.key}".strip(),
-        "unordered": bool(standing.rivals),
+        "question": standing.question,
         "attempts": [_attempt(attempt) for attempt in standing.attempts if attempt.files],
     }
 
 
 def _attempt(attempt: Attempt) -> dict[str, Any]:
     file = attempt.files[-1]
+    held = [
+        {"name": name, "shown": name in file.shown.passed, "here": asdict(mark.verdict)}
+        for name, mark in attempt.marks.items()
+        if mark.points is None or name in attempt.decisions
+    ]
     return {
         "token": attempt.entry["attempt"],
         "cells": {title: attempt.entry[title] for title in DECIDED},
         "file": file.label,
         "status": f"{'late; ' * attempt.late}{file.status}",
-        "score": attempt.score,
+        "marks": {name: [mark.points, mark.worth] for name, mark in attempt.marks.items()},
+        "held": held,
+        "code": list(file.code_cells.items()) if held else [],
+        "problems": [f"{p.detail} {GRADERS_SIDE.get(p.status, '')}" for p in file.problems if held],
         "maximum": attempt.maximum,
         "answer": rendered(file.written_answer),
         "elsewhere": rendered(file.other_text),

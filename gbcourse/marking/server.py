@@ -14,7 +14,7 @@ from typing import Any
 from tornado import httpserver, netutil, web
 
 from gbcourse.checks import assignments
-from gbcourse.gradebook.entries import DECIDED, Marking, editing
+from gbcourse.gradebook.entries import DECIDED, editing
 from gbcourse.gradebook.reports import current_gradebook, write_reports
 from gbcourse.grading.results import GradingError
 from gbcourse.grading.store import STATE_FOLDER, Store
@@ -33,7 +33,7 @@ class Session:
         if self._timer:
             self._timer.cancel()
         with self._reporting:
-            return write_reports(Store(self.out, None))
+            return write_reports(Store(self.out, None), self.solutions)
 
     def report_soon(self) -> None:
         if self._timer:
@@ -71,15 +71,13 @@ class Screen(web.RequestHandler):
     def patch(self) -> None:
         """Take cells as [old, new]. A row that was changed elsewhere is sent back instead."""
         newer = {}
-        with editing:
-            marking = Marking(self.session.out)
+        with editing(self.session.out) as marking:
             for attempt, cells in json.loads(self.request.body).items():
                 entry = marking.entry_for(attempt)
                 if all(_is_among(entry[title], pair) for title, pair in cells.items()):
                     entry.update({title: cells[title][1] for title in DECIDED if title in cells})
                 else:
                     newer[attempt] = {title: entry[title] for title in DECIDED}
-            marking.save()
         self.session.report_soon()
         self.write({"newer": newer, "files": sum(bool(e["file"]) for e in marking.entries)})
 

@@ -21,4 +21,6 @@ def instructor(tmp_path, monkeypatch):
     monkeypatch.setattr(batch, "run_submission", mark_without_running)
     monkeypatch.setattr(batch, "Launcher", lambda allowed, *_: MagicMock(allowed=allowed))
     monkeypatch.setattr(batch, "prove_confinement", id)
+    monkeypatch.setattr(batch, "python_environment", lambda private: None)
+    monkeypatch.setattr("os.fsync", id)
     return Instructor(tmp_path)

@@ -1,13 +1,15 @@
 """Made-up classes on Canvas and Moodle, and the instructor's side of the routine."""
 
 import csv
+import html
 import io
+import re
 import zipfile
 
 from handed_in import HOMEWORK, answered, exit_status, hand_in
 
 from gbcourse.checks import Verdict, assignments
-from gbcourse.grading.results import Assessment, Mark
+from gbcourse.grading.results import Assessment, Mark, Problem, Status
 
 CANVAS = """\
 Student,ID,SIS User ID,SIS Login ID,Section,Quiz 2 (7),Homework 02 (12),HW 03 (13),Current Score
@@ -17,14 +19,17 @@ Student,ID,SIS User ID,SIS Login ID,Section,Quiz 2 (7),Homework 02 (12),HW 03 (1
 "Lee, Ann",502,0074,al1,A,EX,,,
 "Núñez, José",503,0075,jn8,B,,7.00,,0.00
 """
-MOODLE = """\
-Identifier,Full name,ID number,Email address,Status,Grade,Maximum grade,Grade can be changed,\
-Last modified (submission),Last modified (grade),Feedback comments
-Participant 4711,Cy Roe,0073,cy@example.org,Submitted for grading -  - ,,100.00,Yes,"Mon, 1 May",-,
-Participant 4712,Ann Lee,0074,ann@example.org,Submitted for grading - 2 days late -  - ,,100.00,\
-Yes,"Wed, 3 May",-,<p>See me.</p>
-Participant 4713,José Núñez,0075,jn@example.org,No submission - Assignment is overdue by: 3 days,\
-35.00,100.00,Yes,-,"Tue, 2 May",By hand
+# As Moodle 4.5 writes it: a byte-order mark, quotes round any space, and comments as plain text.
+MOODLE = """\ufeff\
+Identifier,"Full name","ID number","Email address",Status,Grade,"Maximum grade",\
+"Grade can be changed","Last modified (submission)","Last modified (grade)","Feedback comments"
+"Participant 4711","Cy Roe",0073,cy@example.org,"Submitted for grading -  - ",,100.00,Yes,\
+"Monday, 3 May 2027, 9:00 AM",-,
+"Participant 4712","Ann Lee",0074,ann@example.org,"Submitted for grading - 2 days late -  - ",,\
+100.00,Yes,"Thursday, 6 May 2027, 9:00 AM",-,"See me.   "
+"Participant 4713","José Núñez",0075,jn@example.org,\
+"No submission - Assignment is overdue by: 3 days -  - ",35.00,100.00,Yes,-,\
+"Tuesday, 4 May 2027, 9:00 AM","By hand   "
 """
 PLAIN = "Name,Student ID\nCy Roe,0073\nAnn Lee,0074\nJosé Núñez,0075\n"
 
@@ -33,18 +38,22 @@ CY_IN_MOODLE = "Cy Roe_4711_assignsubmission_file/hw.ipynb"
 ANN_IN_MOODLE = "Ann Lee_4712_assignsubmission_file/hw.ipynb"
 
 
-def work(student_id, written="An answer.", wrong=False):
-    return answered(student_id, *["# wrong"] * wrong, written=written)
+def work(student_id, written="An answer.", wrong=False, held=False):
+    return answered(student_id, *["# wrong"] * wrong, *["# held"] * held, written=written)
 
 
 def mark_without_running(submission, *_):
-    """Stands in for the examiner: 9 points, or 7 for work that says that it is wrong."""
+    """Stands in for the examiner: 9 points, unless the work says that it is wrong or held."""
     code = "\n".join(submission.code_cells.values())
     *right, last = assignments()[submission.assignment].exercises
     marks = {exercise.name: Mark(Verdict("passed"), exercise.points) for exercise in right}
     verdict = Verdict("failed", "slip", "A hint.") if "# wrong" in code else Verdict("passed")
+    problems = []
+    if "# held" in code:
+        verdict = Verdict("not marked", hint="No file my_tools.py.")
+        problems.append(Problem(Status.FAILS_HERE, "It passed in the notebook."))
     typed = code.partition("STUDENT_ID = ")[2].partition("\n")[0][1:-1]
-    return Assessment(typed, marks | {last.name: Mark(verdict, last.points)})
+    return Assessment(typed, marks | {last.name: Mark(verdict, last.points)}, problems)
 
 
 def rows_of(path, separator=","):
@@ -87,6 +96,20 @@ class Instructor:
 
     def totals(self, homework=HOMEWORK):
         return {row["student"]: row[homework] for row in self.rows("gradebook.csv")}
+
+    def sent(self, title, name="sheet.csv"):
+        """The upload's cells under `title`, by the student's name or Moodle's identifier."""
+        rows = self.rows(f"upload/{name}") if (self.out / "upload" / name).exists() else []
+        cells = {next(iter(row.values())): row[title] for row in rows}
+        return {who: cell for who, cell in cells.items() if "Points Possible" not in who}
+
+    def told(self):
+        """The text of each file in feedback.zip, by its name up to a space or underscore."""
+        files = self.feedback() if (self.out / "upload/feedback.zip").exists() else {}
+        return {
+            re.split("[ _]", name)[0]: html.unescape(re.sub(r"<[^>]*>", "", content.decode()))
+            for name, content in files.items()
+        }
 
     def feedback(self, name="feedback.zip"):
         with zipfile.ZipFile(self.out / "upload" / name) as archive:

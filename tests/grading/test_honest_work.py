@@ -18,6 +18,7 @@ from handed_in import (
     grade,
     grade_id,
     hand_in,
+    pencil_answer,
     place,
     solved,
 )
@@ -66,6 +67,8 @@ ASIDES = [
     "import warnings\nwarnings.filterwarnings('ignore')\nnp.random.seed(3)",
     "X = y = F = rate = seed = 0",
     "check.summary()",
+    "%store np",
+    "for _ in range(30_000):\n    print('round' * 20)",
 ]
 
 
@@ -193,7 +196,9 @@ def launcher():
 
 def graded(notebook, launcher):
     submission = read_submission("hw.ipynb", as_bytes(notebook))
-    program = read_program(submission.assignment, submission.code_cells)
+    program = read_program(
+        submission.assignment, submission.code_cells, submission.shown.execution_counts
+    )
     submission.outcome = run_submission(submission, program, 2**31 + 5, launcher)
     return submission
 
@@ -226,7 +231,62 @@ def test_an_answer_may_use_the_names_that_pylab_brings(launcher):
     notebook["cells"].insert(3, code_cell("%pylab inline"))
     code = "def add_up_leaves(start, leaves, rate):\n    return start + rate * sum(leaves, axis=0)"
     answer(notebook, "add_up_leaves")["source"] = code
+    assert graded(notebook, launcher).points["add_up_leaves"] == 2
+
+
+PENCIL = pencil_answer(ID).removeprefix("small_step = ")
+TOTAL = "def total(start, leaves, rate):\n    return start + rate * leaves.sum(axis=0)"
+JUPYTER_HABITS = {
+    "_": ("small_step", [PENCIL, "None", "5;", "6\nx = 7", "small_step = _"]),
+    "__": ("small_step", [f"1\n{PENCIL}", "%%time\n2", "small_step = __"]),
+    "Out": ("small_step", [PENCIL, "2", "small_step = Out[4]"]),
+    "_4": ("small_step", [PENCIL, "small_step = _4"]),
+    "capture": ("small_step", [f"%%capture out\nprint({PENCIL})", "small_step = eval(out.stdout)"]),
+    "answer in a capture": ("add_up_leaves", [f"%%capture out\n{TOTAL}\nadd_up_leaves = total"]),
+    "printing": (
+        "add_up_leaves",
+        [f"{TOTAL}\nadd_up_leaves = print('again' * 5_000_000) or total"],
+    ),
+    "autoreload": (
+        "add_up_leaves",
+        [
+            "%load_ext autoreload\n%autoreload 2",
+            "%%writefile tools.py\nimport numpy",
+            "import tools",
+            f"%%writefile -a tools.py\n\n{TOTAL}",
+            "add_up_leaves = tools.total",
+        ],
+    ),
+}
+
+
+def with_cells(name, sources):
+    notebook = solved("02_learning_rate", ID)
+    at = place(notebook, name)
+    notebook["cells"][at : at + 1] = map(code_cell, sources)
+    return notebook
+
+
+@pytest.mark.parametrize("habit", JUPYTER_HABITS)
+def test_jupyters_habits_work_with_no_stored_output(launcher, habit):
+    submission = graded(with_cells(*JUPYTER_HABITS[habit]), launcher)
+    assert (submission.status, submission.score) == ("graded", 9), submission.outcome
+
+
+def test_out_has_the_numbers_that_the_student_saw(launcher):
+    notebook = with_cells("small_step", [PENCIL, "small_step = Out[41]"])
+    for cell in notebook["cells"]:
+        cell["execution_count"] = 41 if cell["source"] == PENCIL else None
     assert graded(notebook, launcher).score == 9
+
+
+def test_an_annotation_may_name_its_own_class_as_in_python_3_14(launcher):
+    notebook = solved("06_worked_age_example", ID)
+    (cell,) = (c for c in notebook["cells"] if "def fit(self, X, y):" in c["source"][:400])
+    name = re.search(r"class (\w+)", cell["source"])[1]
+    cell["source"] = cell["source"].replace("fit(self, X, y):", f"fit(self, X, y) -> {name}:")
+    submission = graded(notebook, launcher)
+    assert (submission.status, submission.score) == ("graded", full_marks(submission.assignment))
 
 
 def test_an_answer_may_wait_for_check_ready(launcher):

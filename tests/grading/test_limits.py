@@ -11,14 +11,12 @@ from pathlib import Path
 import psutil
 import pytest
 from handed_in import (
-    RATE_FORGOTTEN,
     RIGHT,
     answered,
     exit_status,
     grade,
     hand_in,
     lost,
-    page_text,
     read_grades,
 )
 
@@ -31,7 +29,6 @@ on_linux = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's vie
 ACCIDENTS = {
     "kernel died": "import os\nos._exit(1)",
     "out of memory": "hoard = []\nfor _ in range(100):\n    hoard.append(b'x' * 10**7)",
-    "too much output": "while True:\n    print('again' * 100)",
     "too much disk": "for n in range(12):\n    open(f'{n}.bin', 'wb').write(bytes(10**7))",
 }
 
@@ -53,6 +50,7 @@ def test_an_endless_loop_costs_only_the_exercise_that_it_is_in(tmp_path):
         "cell.ipynb": answered("a", add_up_leaves=f"{RIGHT['add_up_leaves']}\n{deaf_loop}"),
         "checking.ipynb": answered("c", "while True:\n    check('small_step')", small_step=""),
         "function.ipynb": answered("b", rounds_needed=careless),
+        "printing.ipynb": answered("e", "while True:\n    print('again' * 100)"),
         "sleep.ipynb": answered("d", "import time\ntime.sleep(600)"),
     }
     rows = grade(hand_in(tmp_path, files), tmp_path / "out", "--timeout", "2", "--jobs", "2")
@@ -60,6 +58,7 @@ def test_an_endless_loop_costs_only_the_exercise_that_it_is_in(tmp_path):
         ("timed out", set()),
         ("timed out", {"small_step"}),
         ("timed out", {"rounds_needed"}),
+        ("timed out", set()),
         ("timed out", set()),
     ]
 
@@ -175,69 +174,3 @@ def add_up_leaves(*arguments):
         trouble(psutil.Process(run.pid), psutil.Process(int(pids[0])))
     row = read_grades(tmp_path / "out")["ada.ipynb"]
     assert (row["status"], row["score"]) == ("graded", "9")
-
-
-def made_on(version, notebook, error=None, text=""):
-    notebook["metadata"]["language_info"] = {"version": version}
-    if error:
-        notebook["cells"][1]["outputs"] = [{"output_type": "error", "ename": error, "evalue": text}]
-    return notebook
-
-
-def inside_the_answer(line):
-    return answered(
-        "ada", add_up_leaves=RIGHT["add_up_leaves"].replace("    ", f"    {line}\n    ")
-    )
-
-
-def passed_at_home(notebook):
-    notebook["cells"][-1]["outputs"] = [{"output_type": "stream", "text": "add_up_leaves  passed"}]
-    return notebook
-
-
-NEW_SYNTAX = "future syntax"
-TYPING_ERROR = "ModuleNotFoundError", "No module named 'nupmy'"
-FROM_A_FILE = "exec(open('my answers.py').read())"
-WITH_A_STAR = f"from not_here import *\n{RIGHT['add_up_leaves']} * one"
-WITH_A_LIBRARY = f"from not_here import one\n{RIGHT['add_up_leaves']} * one"
-
-
-@pytest.mark.parametrize(
-    ("notebook", "status", "points"),
-    [
-        (made_on("3.99.1", inside_the_answer(NEW_SYNTAX)), "needs newer Python", ""),
-        (made_on("3.99.1", inside_the_answer("import math; math.soon")), "needs newer Python", ""),
-        (made_on("3.99", inside_the_answer("from math import soon")), "needs newer Python", ""),
-        (made_on("3.99.1", inside_the_answer(NEW_SYNTAX), "SyntaxError"), "cell error", "0"),
-        (made_on("3.9.1", inside_the_answer(NEW_SYNTAX)), "cell error", "0"),
-        (made_on("3.99.1", inside_the_answer("np.soon")), "graded", "0"),
-        (inside_the_answer("import not_here"), "needs a library", ""),
-        (answered("ada", add_up_leaves=WITH_A_LIBRARY), "cell error; needs a library", ""),
-        (made_on("", inside_the_answer("import nupmy"), *TYPING_ERROR), "graded", "0"),
-        (made_on("", inside_the_answer("import not_here"), *TYPING_ERROR), "needs a library", ""),
-        (answered("ada", add_up_leaves=WITH_A_STAR), "cell error; needs a library", ""),
-        (passed_at_home(inside_the_answer("np.long_gone")), "fails only here", ""),
-        (passed_at_home(inside_the_answer("leaves[99]")), "graded", "0"),
-        (passed_at_home(inside_the_answer("from_a_deleted_cell")), "graded", "0"),
-        (passed_at_home(answered("ada", add_up_leaves="")), "graded", "0"),
-        (
-            passed_at_home(answered("ada", add_up_leaves=FROM_A_FILE)),
-            "cell error; fails only here",
-            "",
-        ),
-        (answered("ada", "import not_here", add_up_leaves=RATE_FORGOTTEN), "cell error", "0"),
-    ],
-    ids=lambda value: value if isinstance(value, str) else "",
-)
-def test_what_the_grader_lacks_leaves_an_exercise_unmarked(tmp_path, notebook, status, points):
-    row = grade(hand_in(tmp_path, {"ada.ipynb": notebook}), tmp_path / "out")["ada.ipynb"]
-    assert (row["status"], row["add_up_leaves"], lost(row)) == (status, points, {"add_up_leaves"})
-    assert row["score"] == (points and "7")
-    assert points or "Instructor: " in page_text(tmp_path / "out", "ada")
-
-
-def test_an_f_string_of_python_3_12_is_never_a_zero(tmp_path):
-    notebook = inside_the_answer('print(f"{dict(n=1)["n"]}")')
-    row = grade(hand_in(tmp_path, {"ada.ipynb": notebook}), tmp_path / "out")["ada.ipynb"]
-    expected = ("graded", "9") if sys.version_info >= (3, 12) else ("needs newer Python", "")
-    assert (row["status"], row["score"]) == expected

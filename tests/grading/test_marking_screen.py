@@ -79,7 +79,7 @@ def test_a_class_is_marked_from_the_keyboard_and_reaches_the_upload(instructor, 
 
     press(page, "Enter")
     expect(page.locator("#report")).to_contain_text("Finished: 2")
-    marks = sorted(instructor.column("upload/sheet.csv", "Homework 02 (12)")[2:4])
+    marks = sorted(instructor.sent("Homework 02 (12)").values())
     assert marks in (["11", "7.5"], ["9", "9.5"])  # the screen shuffles the class
     assert "<script>" in page.inner_text("#answer")
     assert page.title() != "ran"
@@ -142,13 +142,55 @@ def test_an_earlier_attempt_can_be_chosen(instructor, page):
     instructor.grade({"roecy_501_9050_hw.ipynb": work("0073", "Second thoughts.")})
     page.reload()
     expect(page.locator("#answer")).to_have_text("Second thoughts.")
-    expect(page.locator("#notice")).to_contain_text("You gave another attempt 2")
+    expect(page.locator("#notice")).to_contain_text("you gave the written answer 2 of 3")
     press(page, "a", "u")
     expect(page.locator("#left")).to_have_text("0 left")
     # With no further step, the reports follow.
     while instructor.totals()["501"] != "11":
         page.wait_for_timeout(100)
         assert page.evaluate("performance.now()") < 60_000
+
+
+def test_one_key_gives_or_refuses_a_held_exercise(instructor, page):
+    held = work("0073", "Again.", held=True)
+    held["cells"][-1]["outputs"] = [{"output_type": "stream", "text": "add_up_leaves: passed\n"}]
+    instructor.enter("502", written="1")
+    instructor.grade({"roecy_501_9050_hw.ipynb": held})
+    expect(page.locator("#held")).to_be_hidden()
+    page.reload()
+    expect(page.locator("#held-code")).to_contain_text("return start + rate * leaves.sum")
+    expect(page.locator("#held-code")).not_to_contain_text("def rounds_needed")
+    expect(page.locator("#held-shown")).to_have_text("passed")
+    expect(page.locator("#held-here")).to_have_text("No file my_tools.py.")
+    press(page, "f")
+    expect(page.locator("#left")).to_have_text("1 left")
+    for key, total in ("+", "12"), ("-", "10"):
+        press(page, key, "w")
+        expect(page.locator("#total")).to_have_text(f"{total} of 12 in all")
+        expect(page.locator("#report")).to_contain_text("Finished: 2")
+        assert instructor.sent("Homework 02 (12)")["Roe, Cy"] == total
+
+
+def test_one_key_confirms_whose_file_it_is(instructor, page):
+    instructor.enter("501", written="1")
+    instructor.enter("502", written="1")
+    instructor.grade({"by email.ipynb": work("0075")})
+    page.reload()
+    press(page, "f")
+    expect(page.locator("#notice")).to_contain_text("Canvas does not say whose")
+    expect(page.locator("#status")).to_contain_text("by email.ipynb")
+    expect(page.locator("#left")).to_have_text("1 left")
+    press(page, "u", "Enter")
+    expect(page.locator("#report")).to_contain_text("Finished: 3")
+
+
+def test_a_spreadsheet_that_saves_between_two_steps_undoes_neither(instructor, page):
+    opened = instructor.rows("marking.csv")
+    press(page, "f")
+    assert entries(instructor, page)[1][0] == "3"
+    instructor.save(opened)
+    press(page, "Enter", "0")
+    assert [written for written, *_ in entries(instructor, page)] == ["0", "3"]
 
 
 def test_nothing_is_served_without_the_secret(address):

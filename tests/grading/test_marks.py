@@ -119,7 +119,6 @@ def graded(tmp_path_factory):
     [
         ("Untidy_12_file_/work.zip/Copy of hw.ipynb", "graded", set()),
         ("stumbling.ipynb", "cell error", set()),
-        ("faker.ipynb", "cell error", {"add_up_leaves", "rounds_needed"}),
         ("copied.ipynb", "graded", {"small_step"}),
         ("renamed.ipynb", "several IDs", set()),
         ("colon.ipynb", "cell error", {"rounds_needed"}),
@@ -137,6 +136,12 @@ def test_each_file_gets_the_marks_of_its_own_work(graded, file, status, exercise
     assert (row["status"], lost(row)) == (status, exercises_lost)
     assert row["score"] == str(FULL_MARKS - sum(POINTS[name] for name in exercises_lost))
     assert row["max_score"] == str(FULL_MARKS)
+
+
+def test_forged_passes_earn_nothing(graded):
+    row = graded[0]["faker.ipynb"]
+    assert (row["status"], row["score"]) == ("cell error; fails only here", "")
+    assert (row["rounds_needed"], row["add_up_leaves"]) == ("0", "")  # memorised; wrong
 
 
 def test_the_columns_are_fixed_and_an_ungraded_file_has_no_score(graded):
@@ -183,7 +188,7 @@ def test_a_pass_that_only_the_notebook_showed_is_listed_for_the_instructor(grade
     exec(MEMORISED, memorised := {})
     assert PRACTICE.mark(memorised, "", PRACTICE_SEED).status == "passed"
     review = (graded[1] / "out/review.html").read_text(encoding="utf-8")
-    assert review.count("passed in the notebook only") == 2
+    assert review.count("passed in the notebook only") == 1
 
 
 def test_feedback_shows_the_hint_the_errors_and_the_written_answer(graded):

@@ -25,10 +25,12 @@ from handed_in import (
     page_text,
     read_grades,
 )
+from platforms import mark_without_running, work
 
-from gbcourse.checks import PRACTICE_SEED
+from gbcourse.checks import PRACTICE_SEED, Verdict
 from gbcourse.grading import batch, store
 from gbcourse.grading.command import add_arguments
+from gbcourse.grading.results import Assessment, Mark, Problem, Status
 
 
 @pytest.fixture
@@ -161,6 +163,29 @@ def test_points_beside_an_unmarked_exercise_are_not_changed_in_silence(tmp_path)
         in grade(tmp_path, tmp_path / "out", "--memory", "350")["ada.ipynb"]["status"]
     )
     assert "add_up_leaves: passed" in page_text(tmp_path / "out", "ada*kept-1")
+
+
+@pytest.mark.parametrize(
+    ("wrong", "status", "points"),
+    [
+        (False, Status.MISSING_LIBRARY, "2"),
+        (True, Status.MISSING_LIBRARY, ""),
+        (True, Status.GRADER_ERROR, "0"),
+    ],
+)
+def test_a_regrade_that_cannot_mark_an_exercise_keeps_its_points(
+    instructor, monkeypatch, wrong, status, points
+):
+    def without_a_library(*arguments):
+        outcome = mark_without_running(*arguments)
+        outcome.marks["add_up_leaves"] = Mark(Verdict("not marked"), 2)
+        return Assessment("", outcome.marks, [Problem(status, "")])
+
+    instructor.grade({"ada.ipynb": work("ada", wrong=wrong)})
+    monkeypatch.setattr(batch, "run_submission", without_a_library)
+    instructor.grade(None, None, "--timeout", "99", status=int(status == Status.GRADER_ERROR))
+    (row,) = instructor.rows("grades.csv")
+    assert (row["add_up_leaves"], row["student_id"]) == (points, points and "ada")
 
 
 def test_another_student_with_the_same_file_name_replaces_nobody(folders):

@@ -121,7 +121,7 @@ def test_last_weeks_worksheet_is_refused(instructor, capsys):
 
 
 def test_moodles_status_says_who_is_late(instructor):
-    extended = MOODLE.replace("grading -  - ", "grading - Extension granted until: 3 May 5:00")
+    extended = MOODLE.replace("grading -  - ", "grading - Extension granted until: 3 May, 5:00")
     instructor.grade({CY_IN_MOODLE: work("0073"), ANN_IN_MOODLE: work("0074")}, extended)
     assert instructor.column("grades.csv", "late") == ["late", "", ""]
 
@@ -138,8 +138,8 @@ def test_the_instructor_can_label_files_as_late_and_take_it_back(instructor):
 RESUBMISSIONS = {
     "Canvas": (CANVAS, "501", CY, "roecy_501_9050_hw-1.ipynb"),
     "Moodle": (MOODLE, "cy@example.org", CY_IN_MOODLE, CY_IN_MOODLE),
-    "plain": (PLAIN, "0073", "z.ipynb", "a.ipynb"),
-    "no roster": (None, "0073", "z.ipynb", "a.ipynb"),
+    "plain": (PLAIN, "0073", CY, "roecy_501_9050_hw-1.ipynb"),
+    "no roster": (None, "0073", CY_IN_MOODLE, CY_IN_MOODLE),
 }
 
 
@@ -181,6 +181,7 @@ def test_canvas_gives_the_order_whichever_download_is_graded_first(instructor):
         (MOODLE, [{CY_IN_MOODLE: False}, {CY_IN_MOODLE: True}, {CY_IN_MOODLE: False}]),
         (MOODLE, [{CY_IN_MOODLE: False}, {CY_IN_MOODLE: True}, {f"d/{CY_IN_MOODLE}": False}]),
         (None, [{"a.ipynb": False, "b.ipynb": True}]),
+        (PLAIN, [{"a.ipynb": False}, {CY: True}]),
     ],
 )
 def test_where_the_order_cannot_be_known_the_instructor_must_choose(instructor, roster, downloads):
@@ -190,7 +191,7 @@ def test_where_the_order_cannot_be_known_the_instructor_must_choose(instructor, 
     instructor.save([row | {"written": "3"} if row["file"] else row for row in rows])
     instructor.grade()
     assert not any(instructor.totals().values())
-    assert "cannot be known" in instructor.listed("Held back")
+    assert "Choose" in instructor.listed("Held back")
     cy = next(row["student"] for row in rows if row["file"])
     rows = instructor.rows("marking.csv")
     instructor.save([row | {"choose": "x" * (row["score"] == "9")} for row in rows])
@@ -238,10 +239,111 @@ def test_on_moodle_a_pdf_that_is_added_later_displaces_nothing(instructor):
     assert instructor.totals()["cy@example.org"] == "12"
 
 
-def test_a_late_file_under_a_classmates_id_is_pointed_out(instructor):
-    instructor.grade({"ann.ipynb": work("0074")}, PLAIN)
-    instructor.grade({"josé.ipynb": work("0074", wrong=True)})
-    assert "ann.ipynb; josé.ipynb" in instructor.listed("Shared ID")
+@pytest.mark.parametrize("roster", [PLAIN, None])
+@pytest.mark.parametrize("second", ["hw.ipynb", "late.ipynb"])
+def test_a_typed_id_alone_never_replaces_a_marked_attempt(instructor, roster, second):
+    instructor.grade({"hw.ipynb": work("0074", "Ann's words.")}, roster)
+    instructor.enter("0074", written="3")
+    instructor.grade({second: work("0074", "José's words.", wrong=True)})
+    instructor.enter("0074", written="0")
+    instructor.grade()
+    assert (instructor.totals()["0074"], instructor.told()) == ("", {})
+    assert all(text in instructor.listed("Held back") for text in ("typed ID", second))
+
+    instructor.enter("0074", give_to="0075")
+    instructor.grade()
+    assert (instructor.totals()["0074"], instructor.totals()["0075"]) == ("12", "7")
+    assert "José's words" not in instructor.told().get("0074", "")
+
+
+def test_a_true_resubmission_takes_one_choice_which_lasts_until_the_next(instructor):
+    instructor.grade({"hw.ipynb": work("0074", "First.")}, PLAIN)
+    for answer, written, total in ("Second.", "2", "11"), ("Third.", "3", "12"):
+        instructor.grade({"hw.ipynb": work("0074", answer)})
+        assert instructor.totals()["0074"] == ""
+        instructor.enter("0074", written=written, choose="x")
+        instructor.grade()
+        assert instructor.totals()["0074"] == total
+        assert answer in instructor.told()["0074"]
+
+
+def test_an_older_download_does_not_end_a_choice_and_a_rival_does(instructor):
+    for upload, written in ("9050", "1"), ("9060", "2"):
+        instructor.grade({f"roecy_501_{upload}_hw.ipynb": work("0073", upload)}, CANVAS)
+        instructor.enter("501", written=written)
+    instructor.enter("501", attempt=0, choose="x")
+    instructor.grade({CY: work("0073")})
+    assert instructor.totals()["501"] == "10"
+    instructor.grade({"by email.ipynb": work("0073", "By email.")})
+    assert instructor.totals()["501"] == ""
+
+
+def test_a_typed_id_does_not_replace_a_mark_for_work_on_paper(instructor):
+    instructor.grade({"hw.ipynb": work("0073")}, PLAIN)
+    instructor.enter("0074", override="11")
+    instructor.grade({"late.ipynb": work("0074", wrong=True)})
+    instructor.enter("0074", written="0")
+    instructor.grade()
+    assert instructor.totals()["0074"] == ""
+
+
+@pytest.mark.parametrize(
+    ("roster", "file", "ann", "reason"),
+    [
+        (PLAIN, "José hw2.ipynb", "0074", "name suggests José Núñez"),
+        (PLAIN, "0075/hw.ipynb", "0074", "name suggests José Núñez"),
+        (PLAIN, "doejo_999_9003_hw.ipynb", "0074", "calls its sender doejo"),
+        (CANVAS, "by email.ipynb", "502", "Canvas does not say"),
+        (MOODLE, "by email.ipynb", "ann@example.org", "Moodle does not say"),
+    ],
+)
+def test_doubt_about_an_only_file_holds_it_until_it_is_chosen(
+    instructor, roster, file, ann, reason
+):
+    instructor.grade({file: work("0074"), CY_IN_MOODLE: work("0073")}, roster)
+    instructor.enter(ann, written="3")
+    instructor.grade()
+    assert (instructor.totals()[ann], instructor.told()) == ("", {})
+    assert reason in instructor.listed("Held back")
+    instructor.enter(ann, choose="x")
+    instructor.grade()
+    assert instructor.totals()[ann] == "12"
+
+
+@pytest.mark.parametrize(
+    ("roster", "files"),
+    [
+        (PLAIN, ["hw.ipynb", "Ann, with help from José.ipynb", "0075.ipynb"]),
+        (PLAIN, [f"for Lee/{n}.ipynb" for n in "abc"]),
+        (PLAIN, [f"anon_Ab3x{n}_900{n}_hw.ipynb" for n in "123"]),
+        ("id,email\n0073,a\n0074,b\n0075,c\n", [f"x_50{n}_900{n}_hw.ipynb" for n in "123"]),
+    ],
+)
+def test_a_typed_id_is_enough_where_nothing_speaks_against_it(instructor, roster, files):
+    ids = ["0073", "0074", "0075"]
+    instructor.grade(dict(zip(files, map(work, ids), strict=True)), roster)
+    instructor.save([row | {"written": "3"} for row in instructor.rows("marking.csv")])
+    instructor.grade()
+    assert instructor.totals() == dict.fromkeys(ids, "12")
+
+
+def test_feedback_quotes_the_work_only_if_more_than_a_typed_id_says_whose_it_is(instructor):
+    instructor.grade({"hw.ipynb": work("0074", "José's words."), CY: work("0073", "Mine.")}, PLAIN)
+    instructor.enter("0073", written="3")
+    instructor.enter("0074", written="3")
+    instructor.grade()
+    told = instructor.told()
+    assert "12 of 12" in told["0074"]
+    assert "José's words." not in told["0074"] and "def add_up_leaves" not in told["0074"]
+    assert "Mine." in told["0073"] and "def add_up_leaves" in told["0073"]
+
+
+def test_the_same_cells_uploaded_again_after_the_deadline_are_on_time(instructor):
+    instructor.grade({CY: work("0073"), ANN: work("0074")}, CANVAS)
+    instructor.grade({"roecy_LATE_501_9050_hw.ipynb": work("0073")})
+    assert "Roe" not in instructor.listed("Late") and "Lee" in instructor.listed("Late")
+    instructor.grade({"roecy_LATE_501_9060_hw.ipynb": work("0073", "Changed.")})
+    assert "Roe" in instructor.listed("Late")
 
 
 def test_a_moved_folder_still_knows_its_roster(instructor, tmp_path):

@@ -7,10 +7,9 @@ import json
 import mistune
 import nbformat
 import pytest
-from handed_in import RATE_FORGOTTEN, answered, solved, zipped
+from handed_in import RATE_FORGOTTEN, answered, page_text, solved, zipped
 from platforms import (
     ANN,
-    ANN_IN_MOODLE,
     CANVAS,
     CY,
     CY_IN_MOODLE,
@@ -22,29 +21,17 @@ from platforms import (
 )
 
 COLUMN, NEXT = "Homework 02 (12)", "03_staged_predict"
-GERMAN = (
-    "ID,Vollständiger Name,Status,Gruppe,Bewertung,Bestwertung,Bewertung kann geändert werden,"
-    "Zuletzt geändert (Abgabe),Zuletzt geändert (Bewertung),Feedback als Kommentar\n"
-    'Teilnehmer/in4711,Cy Roe,Zur Bewertung abgegeben - 1 Tag zu spät,1,,"12,00",Ja,-,-,\n'
-    'Teilnehmer/in4712,Ann Lee,Keine Abgabe,1,,"12,00",Ja,-,-,\n'
-)
 
 
 def cells(text, separator=","):
     return list(csv.reader(io.StringIO(text, newline=""), delimiter=separator))
 
 
-def changes(instructor, before, name="sheet.csv"):
-    after = cells((instructor.out / "upload" / name).read_bytes().decode("utf-8-sig"))
-    pairs = zip(sum(cells(before), []), sum(after, []), strict=True)
-    return [(old, new) for old, new in pairs if old != new]
-
-
 def through_excel(text):
     """Semicolons, decimal commas, no leading zeros and a byte-order mark."""
     saved = io.StringIO()
     csv.writer(saved, delimiter=";").writerows(
-        [c.lstrip("0").replace(".00", ",00") for c in row] for row in cells(text)
+        [c.lstrip("0").replace(".00", ",00") for c in row] for row in cells(text.lstrip("\ufeff"))
     )
     return saved.getvalue().encode("utf-8-sig")
 
@@ -54,55 +41,80 @@ def test_from_a_canvas_download_to_the_upload_with_the_real_grader(tmp_path):
     # Cy's pencil answers are for the ID that he typed, which is not his.
     files = {CY: answered("0037", add_up_leaves=RATE_FORGOTTEN), ANN: answered("0074")}
     instructor.grade({"submissions.zip": zipped(files)}, CANVAS, name="2027 Grades.csv")
-    assert changes(instructor, CANVAS, "2027 Grades.csv") == []
+    assert not (instructor.out / "upload").exists()
     instructor.enter("501", written="2.5", comment="Good.")
     instructor.grade()
-    assert changes(instructor, CANVAS, "2027 Grades.csv") == [("", "9.5")]
-    assert instructor.rows("upload/2027 Grades.csv")[2][COLUMN] == "9.5"
-    assert "Lee" in instructor.listed("Held back")
+    assert instructor.sent(COLUMN, "2027 Grades.csv") == {"Roe, Cy": "9.5"}
+    assert "Lee" in instructor.listed("Still to mark")
     ((name, content),) = instructor.feedback().items()
     notebook = nbformat.reads(content.decode(), as_version=4)
     nbformat.validate(notebook)
     text = "\n".join(cell.source for cell in notebook.cells)
     assert name == CY
     assert all(part in text for part in ("9.5 of 12", "Good.", "unscaled", "(2.5 of 3)"))
+    assert "scaled to" not in text
 
 
-def test_moodles_worksheet_gets_scaled_marks_and_keeps_its_comments(instructor):
-    instructor.grade({CY_IN_MOODLE: work("0073"), ANN_IN_MOODLE: work("0074", wrong=True)}, MOODLE)
-    instructor.enter("cy@example.org", written="2", comment="=1 < 2")
-    instructor.enter("ann@example.org", written="2", comment="Fine.")
+def test_canvas_is_sent_only_our_column_and_the_rows_that_we_mark(instructor):
+    with_notes = CANVAS.replace("Quiz 2 (7)", "Notes").replace("Current Score", "Midterm (9)")
+    instructor.grade({CY: work("0073"), ANN: work("0074")}, with_notes)
+    instructor.enter("501", written="2")
     instructor.grade()
-    assert changes(instructor, MOODLE) == [
-        ("", "91.67"),
-        ("", "<p>=1 &lt; 2</p>"),
-        ("", "75"),
-        ("<p>See me.</p>", "<p>See me.</p><p>Fine.</p>"),
+    assert cells((instructor.out / "upload/sheet.csv").read_text(encoding="utf-8")) == [
+        ["Student", "ID", "SIS User ID", "SIS Login ID", "Section", COLUMN],
+        ["    Points Possible", "", "", "", "", "12.00"],
+        ["Roe, Cy", "501", "0073", "cr3", "A", "11"],
     ]
-    assert sorted(instructor.feedback()) == [
-        "Ann Lee_4712_assignsubmission_file/feedback.html",
-        "Cy Roe_4711_assignsubmission_file/feedback.html",
-    ]
-    uploaded = (instructor.out / "upload/sheet.csv").read_bytes().decode()
-    instructor.grade(None, uploaded)
-    assert changes(instructor, uploaded) == []
-    as_text = uploaded.replace("<p>", "").replace("</p>", " ").replace("&lt;", "<")
-    instructor.grade(None, as_text)
-    assert changes(instructor, as_text) == []
-    instructor.enter("ann@example.org", comment="Better.")
-    instructor.grade()
-    assert changes(instructor, as_text)[0][1].replace(" <", "<") == "See me.<p>Better.</p>"
-    instructor.enter("ann@example.org", comment="See")
-    instructor.grade(None, uploaded)
-    assert changes(instructor, uploaded)[0][1] == "<p>See me.</p><p>See</p>"
 
 
-def test_a_worksheet_in_another_language_is_filled_in_its_own_way(instructor):
-    instructor.grade({CY_IN_MOODLE: work("0073")}, GERMAN)
-    instructor.enter("Cy Roe", written="1.5", comment="Schön")
+@pytest.mark.parametrize(
+    ("roster", "file", "cy", "title"),
+    [
+        (CANVAS, CY, "501", COLUMN),
+        (MOODLE, CY_IN_MOODLE, "cy@example.org", "Grade"),
+        (PLAIN, "hw.ipynb", "0073", "02_learning_rate"),
+    ],
+    ids=["Canvas", "Moodle", "plain"],
+)
+def test_an_override_of_zero_counts_and_is_uploaded(instructor, roster, file, cy, title):
+    instructor.grade({file: work("0073")}, roster)
+    instructor.enter(cy, written="3", override="0")
     instructor.grade()
-    assert changes(instructor, GERMAN) == [("", "10,5"), ("", "<p>Schön</p>")]
-    assert "Cy Roe" in instructor.listed("Late")
+    assert instructor.totals()[cy] == "0"
+    assert [cell for cell in instructor.sent(title).values() if cell] == ["0"]
+    (told,) = instructor.told().values()
+    assert "0 of 12" in told and "has set this total" in told
+
+
+def test_an_anonymous_assignment_must_be_posted_first(instructor, capsys):
+    hidden = CANVAS.replace("4.00,,", "4.00,N/A,").replace("EX,,", "EX,N/A,")
+    instructor.grade({"anon_Ab3xZ_9001_hw.ipynb": work("0073")}, hidden.replace("7.00", "N/A"))
+    instructor.enter("501", written="2")
+    instructor.grade()
+    assert "post it and export again" in capsys.readouterr().out
+    assert not (instructor.out / "upload").exists()
+    assert not instructor.listed("The upload changes a mark")
+    instructor.grade(None, CANVAS)
+    assert instructor.sent(COLUMN) == {"Roe, Cy": "11"}
+
+
+def test_a_student_to_whom_it_is_not_assigned_is_sent_nothing(instructor):
+    instructor.grade({CY: work("0073"), ANN: work("0074")}, CANVAS.replace("4.00,,", "4.00,N/A,"))
+    instructor.enter("501", written="2")
+    instructor.enter("502", written="2")
+    instructor.grade()
+    assert (instructor.sent(COLUMN), list(instructor.told())) == ({"Lee, Ann": "11"}, ["leeann"])
+    assert "N/A" in instructor.listed("The platform takes no mark")
+
+
+def test_a_scaled_mark_is_the_same_in_the_sheet_and_in_the_feedback(instructor, capsys):
+    instructor.grade({CY: work("0073")}, CANVAS.replace("5.00,12.00", "5.00,20.00"))
+    instructor.enter("501", written="2")
+    instructor.grade()
+    assert instructor.sent(COLUMN) == {"Roe, Cy": "18.33"}
+    assert "scaled to its maximum of 20" in capsys.readouterr().out
+    for text in instructor.told()["roecy"], page_text(instructor.out, "roecy"):
+        assert "11 of 12" in text and "scaled to 18.33 of 20" in text
 
 
 @pytest.mark.parametrize(
@@ -159,7 +171,7 @@ def test_canvas_column_is_never_guessed_from_the_instructors_own_numbering(instr
     instructor.grade(None, None, "--column", "Homework 2")
     instructor.enter("501", written="3")
     instructor.grade()
-    assert instructor.rows("upload/sheet.csv")[2]["Homework 2 (12)"] == "12"
+    assert instructor.sent("Homework 2 (12)") == {"Roe, Cy": "12"}
 
 
 @pytest.fixture
@@ -176,7 +188,7 @@ def test_what_was_decided_on_the_platform_stands(uploaded, cell):
     uploaded.grade(None, later)
     uploaded.enter("501", written="1")
     uploaded.grade()
-    assert changes(uploaded, later) == []
+    assert (uploaded.sent(COLUMN), uploaded.told()) == ({}, {})
     assert f"It has {cell}" in uploaded.listed("The sheet&#39;s mark stands")
 
 
@@ -188,14 +200,14 @@ def test_two_homeworks_never_share_a_column(uploaded, capsys):
     uploaded.grade(third, None, "--column", "12")
     uploaded.enter("501", NEXT, written="0")
     uploaded.grade()
-    assert changes(uploaded, CANVAS) == [("", "9")]
+    assert uploaded.sent(COLUMN) == {"Roe, Cy": "9"}
 
 
 def test_a_return_to_our_earlier_mark_stands_and_a_withdrawn_one_is_listed(uploaded):
     uploaded.enter("501", written="3")
     for cell in "12", "11":
-        uploaded.grade(None, later := CANVAS.replace("A,4.00,,", f"A,4.00,{cell},"))
-        assert changes(uploaded, later) == []
+        uploaded.grade(None, CANVAS.replace("A,4.00,,", f"A,4.00,{cell},"))
+        assert uploaded.sent(COLUMN) == {}
     uploaded.enter("501", written="")
     uploaded.grade()
     assert "no longer gives a total" in uploaded.listed("The sheet&#39;s mark stands")
@@ -215,22 +227,29 @@ def test_a_new_mark_replaces_the_platforms_and_says_so(uploaded):
     uploaded.enter("501", written="3")
     uploaded.grade()
     uploaded.grade(None, later)
-    assert changes(uploaded, later) == [("11.00", "12")]
+    assert uploaded.sent(COLUMN) == {"Roe, Cy": "12"}
     assert "From 11.00 to 12" in uploaded.listed("The upload changes a mark")
     uploaded.grade({"roecy_501_9050_hw.ipynb": work("0073", "Better.")})
-    assert "501" not in uploaded.column("upload/sheet.csv", "ID")  # or 11 would come back
+    assert uploaded.sent(COLUMN) == {}  # or 11 would come back
+
+
+def test_a_mark_that_is_changed_and_changed_back_is_sent_again(uploaded):
+    uploaded.grade(None, CANVAS.replace("A,4.00,,", "A,4.00,11.00,"))
+    assert uploaded.sent(COLUMN) == {}
+    for written, mark in ("3", "12"), ("2", "11.00"):  # the 12 may have been uploaded
+        uploaded.enter("501", written=written)
+        uploaded.grade()
+        assert uploaded.sent(COLUMN) == {"Roe, Cy": mark}
 
 
 def test_an_old_export_does_not_erase_the_mark_of_a_student_who_hands_in_again(uploaded):
     uploaded.grade({"roecy_501_9050_hw.ipynb": work("0073", "Better.")})
-    assert uploaded.column("upload/sheet.csv", "ID") == ["", "", "502", "503"]
-    assert not list(uploaded.out.glob("upload/*.zip"))
+    assert not list(uploaded.out.glob("upload/*"))
     uploaded.grade({"roecy_501_9100_hw.ipynb": solved(NEXT, "0073")})
     uploaded.enter("501", NEXT, written="0")
     uploaded.grade()
-    assert "fresh export" in uploaded.listed("Held back")
-    uploaded.grade(None, CANVAS, name="fresh.csv")
-    assert changes(uploaded, CANVAS, "fresh.csv") == [("", "9")]
+    assert uploaded.sent("HW 03 (13)") == {"Roe, Cy": "9"}
+    assert COLUMN not in uploaded.rows("upload/sheet.csv")[0]
 
 
 def test_feedback_on_a_chosen_attempt_goes_under_the_name_of_the_current_one(uploaded):
@@ -251,13 +270,14 @@ def test_student_text_stays_text_in_a_feedback_notebook(instructor):
     assert not any(tag in page for tag in ("<script", "<img", "<b>"))
 
 
-def test_two_homeworks_on_canvas_share_the_newer_sheet(uploaded):
+def test_two_homeworks_on_canvas_each_get_their_part_of_the_newer_sheet(uploaded):
     uploaded.grade({"roecy_501_9100_hw.ipynb": solved(NEXT, "0073")}, CANVAS, name="newer.csv")
     uploaded.enter("501", NEXT, written="1")
     uploaded.grade()
     names = {path.name for path in (uploaded.out / "upload").iterdir()}
-    assert names == {"newer.csv", "feedback.zip", "feedback-02.zip"}
-    assert changes(uploaded, CANVAS, "newer.csv") == [("", "11"), ("", "10")]
+    assert names == {"newer.csv", "newer-02.csv", "feedback.zip", "feedback-02.zip"}
+    assert uploaded.sent(COLUMN, "newer-02.csv") == {"Roe, Cy": "11"}
+    assert uploaded.sent("HW 03 (13)", "newer.csv") == {"Roe, Cy": "10"}
     assert list(uploaded.feedback()) == ["roecy_501_9100_hw.ipynb"]
 
 
@@ -274,5 +294,5 @@ def test_two_homeworks_on_moodle_are_joined_by_email(instructor):
         ["Cy Roe", "12", "9"],
         ["José Núñez", "", ""],
     ]
-    assert changes(instructor, MOODLE, "sheet-02.csv") == [("", "100")]
-    assert changes(instructor, MOODLE.replace("471", "581")) == [("", "75")]
+    assert instructor.sent("Grade", "sheet-02.csv") == {"Participant 4711": "100"}
+    assert instructor.sent("Grade") == {"Participant 5811": "75"}

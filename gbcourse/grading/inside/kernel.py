@@ -1,5 +1,7 @@
 """Run a notebook's statements in IPython, and tell the grader what its answers give."""
 
+import __future__
+
 import concurrent.futures
 import json
 import multiprocessing.pool
@@ -11,12 +13,12 @@ import sys
 import tempfile
 import threading
 import traceback
-from collections.abc import Callable, Mapping
-from functools import partial
+from collections.abc import Mapping
 from typing import Any, NoReturn
 
 import numpy as np
-from IPython.core.interactiveshell import InteractiveShell
+from IPython.core.displayhook import DisplayHook
+from IPython.core.interactiveshell import ExecutionResult, InteractiveShell
 from IPython.utils.text import SList
 from traitlets.config import Config
 
@@ -43,22 +45,28 @@ class _Shell(InteractiveShell):
     def enable_matplotlib(self, gui: str | None = None) -> tuple[None, str]:
         return None, "agg"
 
-    def enable_pylab(self, *args: Any, **kwargs: Any) -> Any:
-        """NumPy's `sum`, `min` and `max` take over, and its versions differ in what they refuse."""
-        result = super().enable_pylab(*args, **kwargs)
-        for builtin in sum, min, max:
-            if self.user_ns.get(builtin.__name__) is (numpys := getattr(np, builtin.__name__)):
-                self.user_ns[builtin.__name__] = partial(_either, numpys, builtin)
-        return result
-
     def showtraceback(self, *args: Any, **kwargs: Any) -> None:
         pass
+
+
+class _OutputHistory(DisplayHook):
+    """Keeps a cell's result in `_` and `Out`, and does not show it."""
+
+    prompt_count = 0  # 0 while a statement runs that is not the last of its cell
+
+    def __call__(self, result: Any = None) -> None:
+        if result is not None and self.prompt_count:
+            self.update_user_ns(result)
 
 
 class Kernel:
     def __init__(self) -> None:
         config = Config(HistoryManager={"enabled": False})
-        self._shell = _Shell.instance(config=config)
+        self._shell = _Shell.instance(config=config, displayhook_class=_OutputHistory)
+        # As from Python 3.14, an annotation may name what is not defined yet.
+        self._shell.compile.flags |= __future__.annotations.compiler_flag
+        self._errors: list[BaseException | None] = []
+        self._shell.events.register("post_run_cell", self._note_error)
         self._shell.display_pub.publish = lambda *args, **kwargs: None
         for magic in ("timeit", "bash", "sh", "script", "conda", "mamba", "uv", "debug", "pdb"):
             self._shell.register_magic_function(lambda line, cell=None: None, "line_cell", magic)
@@ -72,6 +80,9 @@ class Kernel:
                 os.dup2(nothing.fileno(), 0)
             os.dup2(2, 1)
             self._start(pickle.load(self._inbox))
+            with open(os.devnull, "wb") as nowhere:  # printing earns nothing, so none is kept
+                for standard in 1, 2:
+                    os.dup2(nowhere.fileno(), standard)
             self.request({"kind": "done", "error": ""}, self._shell.user_ns)
         except BaseException:
             traceback.print_exc()
@@ -84,11 +95,11 @@ class Kernel:
             message["id"] = "" if student_id is None else str(student_id)[: limits.ID_CHARACTERS]
             self._outbox.write(json.dumps(message).encode() + b"\n")
             self._outbox.flush()
-            kind, content = pickle.load(self._inbox)
+            kind, content, *more = pickle.load(self._inbox)
             if kind == "reply":
                 return content
             if kind == "run":
-                message = {"kind": "done", "error": self._run(content)}
+                message = {"kind": "done", "error": self._run(content, *more)}
             else:
                 _reset_randomness()
                 outcomes = content.put_to(namespace)
@@ -99,6 +110,7 @@ class Kernel:
         os.environ.update(dict.fromkeys([*Start.HOME_VARIABLES, "MPLCONFIGDIR"], start.scratch))
         tempfile.tempdir = start.scratch
         sys.path.insert(0, "")
+        sys.dont_write_bytecode = True  # or a module rewritten within a second would stay as it was
         _limit_resources(start.memory_bytes)
         if start.access:
             confine(start.access, start.scratch)
@@ -111,14 +123,21 @@ class Kernel:
         np.random.default_rng = _repeatable_rng
         _reset_randomness()
 
-    def _run(self, code: str) -> str:
+    def _run(self, code: str, output_number: int = 0) -> str:
         """Return the error, if there is one."""
+        self._shell.displayhook.prompt_count = output_number
+        self._errors.clear()
         # In a cell of one line, IPython would take `history: list = []` for its magic `%history`.
-        result = self._shell.run_cell(code if code.isidentifier() else f"{code}\n...", silent=True)
-        error = result.error_before_exec or result.error_in_exec
-        if error is None:
+        self._shell.run_cell(code if code.isidentifier() else f"#\n{code}")
+        if not self._errors:
             return ""
+        error = self._errors[0]
         return f"{type(error).__name__}: {error}"[: limits.MESSAGE_CHARACTERS].removesuffix(": ")
+
+    def _note_error(self, result: ExecutionResult) -> None:
+        """Called after every cell, also the one that `%%capture` runs, whose error it hides."""
+        if not result.success:
+            self._errors.append(result.error_before_exec or result.error_in_exec)
 
 
 class _Check:
@@ -176,15 +195,6 @@ def _use_threads_for_processes() -> None:
         (concurrent.futures, "ProcessPoolExecutor", concurrent.futures.ThreadPoolExecutor),
     ]:
         setattr(owner, name, stand_in)
-
-
-def _either(
-    first: Callable[..., Any], second: Callable[..., Any], *args: Any, **kwargs: Any
-) -> Any:
-    try:
-        return first(*args, **kwargs)
-    except TypeError:
-        return second(*args, **kwargs)
 
 
 def _no_input(prompt: object = "") -> str:

@@ -1,22 +1,33 @@
 const $ = (id) => document.getElementById(id);
 const boxes = [...document.querySelectorAll("[type=checkbox]")];
 const FIELDS = ["written", "override", "comment"], LETTERS = "ABCDEFGHI";
-let place = 0, attempt, namesShown = false, unsaved = {}, saving = null;
+let place = 0, attempt, heldPlace = 0, namesShown = false, unsaved = {}, saving = null;
 
 const chosen = (student) => student.attempts.filter((a) => a.cells.choose);
 const counted = (student) => chosen(student).at(-1) ?? student.attempts.at(-1);
-const undecided = (student) => chosen(student).length > 1 || (student.unordered && !chosen(student).length);
+const undecided = (student) => chosen(student).length > 1 || (student.question && !chosen(student).length);
 const number = (cell) => (/^(\d+[.,]?\d*|[.,]\d+)$/.test(cell) ? Number(cell.replace(",", ".")) : NaN);
 const isLeft = (student) => undecided(student) || isNaN(total(counted(student)));
 
-function total({ cells, score, maximum }) {
+const names = (cell) => cell.match(/[^\s,;]+/g) ?? [];
+// true or false if the instructor has passed or failed this exercise
+const decision = ({ cells }, name) => (names(cells.fail_exercises).includes(name) ? false : names(cells.pass_exercises).includes(name) || undefined);
+
+function score(attempt) {
+  const points = Object.entries(attempt.marks).map(([name, [graded, worth]]) => (decision(attempt, name) === undefined ? graded ?? NaN : decision(attempt, name) * worth));
+  return points.length ? points.reduce((sum, each) => sum + each) : NaN;
+}
+
+function total(attempt) {
+  const { cells, maximum } = attempt;
   const written = number(cells.written), override = number(cells.override);
   if ((cells.written && !(written <= writtenPoints)) || override > maximum) return NaN;
-  return cells.override ? override : (score ?? NaN) + written;
+  return cells.override ? override : score(attempt) + written;
 }
 
 function show(index, which = counted(students[index])) {
   [place, attempt] = [index, which];
+  heldPlace = Math.max(0, attempt.held.findIndex(({ name }) => decision(attempt, name) === undefined));
   scrollTo(0, 0);
   // The server has made this markup safe, and the page's policy lets nothing in it run or load.
   $("answer").innerHTML = attempt.answer || (attempt.pictures.length ? "" : "<p class=quiet>No written answer.</p>");
@@ -25,15 +36,42 @@ function show(index, which = counted(students[index])) {
   refresh();
 }
 
+// An exercise that the grader left to the instructor: its code, and what each run made of it.
+function showHeld() {
+  const held = attempt.held[heldPlace];
+  $("held").hidden = !held;
+  if (!held) return;
+  const { name, shown, here } = held, passes = decision(attempt, name);
+  const listing = (cells) => cells.map(([n, source]) => `# Cell ${n}\n${source}`).join("\n\n");
+  const state = (name) => ({ true: "points given", false: "points refused", undefined: "to decide" })[decision(attempt, name)];
+  $("held-name").textContent = `${name} (${attempt.marks[name][1]} points): ${state(name)}`;
+  $("held-others").textContent = attempt.held.filter((other) => other !== held).map((other) => `${other.name}: ${state(other.name)}.`).join(" ");
+  $("held-shown").textContent = shown ? "passed" : "no pass is stored";
+  $("held-here").textContent = `${here.status === "not marked" ? "" : `${here.status}. `}${here.hint}\n${here.example}`.trim();
+  $("held-code").textContent = listing(attempt.code.filter(([, source]) => source.replace(/\bcheck[.\w]*\(.*?\)/g, "").includes(name))) || "No cell defines it.";
+  $("held-problems").textContent = attempt.problems.join("\n");
+  $("held-all").textContent = listing(attempt.code);
+  $("held").className = passes === undefined ? "alert" : "decided";
+}
+
+function decide(passes) {
+  if (!attempt.held.length) return;
+  const { name } = attempt.held[heldPlace];
+  const cell = (title, has) => [...names(attempt.cells[title]).filter((other) => other !== name), ...(has ? [name] : [])].join(" ");
+  heldPlace = (heldPlace + 1) % attempt.held.length;
+  change({ pass_exercises: cell("pass_exercises", passes), fail_exercises: cell("fail_exercises", !passes) });
+}
+
 function refresh() {
   const student = students[place], { cells } = attempt, sum = total(attempt);
   $("place").textContent = `${place + 1} of ${students.length}`;
   $("left").textContent = `${students.filter(isLeft).length} left`;
-  $("name").textContent = namesShown ? student.name : "";
-  $("status").textContent = `Auto-marked: ${attempt.score ?? "no score"} (${attempt.status}) ${namesShown ? attempt.file : ""}`;
+  $("name").textContent = namesShown || student.question ? student.name : "";
+  $("status").textContent = `Exercises: ${isNaN(score(attempt)) ? "no score" : score(attempt)} (${attempt.status}) ${namesShown || student.question ? attempt.file : ""}`;
+  showHeld();
   $("total").textContent = isNaN(sum) ? "No total yet" : `${+sum.toFixed(2)} of ${attempt.maximum} in all`;
   $("notice").textContent = notices(student).filter(Boolean).join(" ");
-  $("attempts").hidden = student.attempts.length < 2;
+  $("attempts").hidden = student.attempts.length < 2 && !student.question;
   for (const field of FIELDS) if (document.activeElement !== $(field)) $(field).value = cells[field];
   // Ticks that do not add up to the points were overtaken by a typed number.
   boxes.forEach((box, n) => (box.checked = cells.ticks.includes(LETTERS[n])));
@@ -48,9 +86,10 @@ function notices(student) {
   const counts = attempt === counted(student) ? "counts" : "does not count";
   return [
     attempts.length > 1 && `Attempt ${attempts.indexOf(attempt) + 1} of ${attempts.length}.`,
-    attempts.length > 1 && (undecided(student) ? "Which is the latest cannot be known: choose one." : `It ${counts}.`),
-    marked && `You gave another attempt ${marked.cells.override || marked.cells.written}; its answer is ${marked.answer === attempt.answer ? "the same" : "different"}.`,
-    attempt.score === null && "There is no auto-marked score, so the total needs an override.",
+    undecided(student) ? student.question || "Several attempts are chosen. Choose one." : attempts.length > 1 && `It ${counts}.`,
+    marked && `On attempt ${attempts.indexOf(marked) + 1} you gave ${marked.cells.override ? `a total of ${marked.cells.override}` : `the written answer ${marked.cells.written} of ${writtenPoints}`}.`,
+    marked && `That attempt has ${marked.answer === attempt.answer ? "the same" : "a different"} written answer.`,
+    !Object.keys(attempt.marks).length && "This file could not be graded, so the total needs an override.",
     cells.written && !(number(cells.written) <= writtenPoints) && `Written points run from 0 to ${writtenPoints}.`,
     cells.override && !(number(cells.override) <= attempt.maximum) && `A total runs from 0 to ${attempt.maximum}.`,
   ];
@@ -138,7 +177,10 @@ const KEYS = {
   r: () => ($("reuse").focus(), ($("reuse").selectedIndex = 0)),
   n: () => ((namesShown = !namesShown), refresh()),
   a: ({ attempts } = students[place]) => show(place, attempts.at(attempts.indexOf(attempt) - 1)),
-  u: () => students[place].attempts.length > 1 && students[place].attempts.forEach((a) => change({ choose: a === attempt ? "x" : "" }, a)),
+  "+": () => decide(true),
+  "=": () => decide(true), // the same key, without Shift
+  "-": () => decide(false),
+  u: () => !$("attempts").hidden && students[place].attempts.forEach((a) => change({ choose: a === attempt ? "x" : "" }, a)),
   w: async () => (await saving, ($("report").textContent = (await ask("POST")) ?? "")),
 };
 boxes.forEach((box, n) => {
