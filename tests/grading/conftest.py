@@ -1,3 +1,4 @@
+from pathlib import Path
 from unittest.mock import MagicMock
 
 import pytest
@@ -24,3 +25,16 @@ def instructor(tmp_path, monkeypatch):
     monkeypatch.setattr(batch, "python_environment", lambda private: None)
     monkeypatch.setattr("os.fsync", id)
     return Instructor(tmp_path)
+
+
+@pytest.fixture
+def runs(monkeypatch):
+    """The (file's stem, seed) of each notebook that is run."""
+    calls, run = [], batch.run_submission
+
+    def noted(submission, program, seed, launcher):
+        calls.append((Path(submission.file).stem, seed))
+        return run(submission, program, seed, launcher)
+
+    monkeypatch.setattr(batch, "run_submission", noted)
+    return calls

@@ -6,7 +6,7 @@ import io
 import re
 import zipfile
 
-from handed_in import HOMEWORK, answered, exit_status, hand_in
+from handed_in import HOMEWORK, RATE_FORGOTTEN, answered, exit_status, hand_in
 
 from gbcourse.checks import Verdict, assignments
 from gbcourse.grading.results import Assessment, Mark, Problem, Status
@@ -47,7 +47,8 @@ def mark_without_running(submission, *_):
     code = "\n".join(submission.code_cells.values())
     *right, last = assignments()[submission.assignment].exercises
     marks = {exercise.name: Mark(Verdict("passed"), exercise.points) for exercise in right}
-    verdict = Verdict("failed", "slip", "A hint.") if "# wrong" in code else Verdict("passed")
+    is_wrong = "# wrong" in code or RATE_FORGOTTEN in code
+    verdict = Verdict("failed", "slip", "A hint.") if is_wrong else Verdict("passed")
     problems = []
     if "# held" in code:
         verdict = Verdict("not marked", hint="No file my_tools.py.")

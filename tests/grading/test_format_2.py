@@ -23,7 +23,7 @@ def opened(kind, tmp_path):
     return instructor
 
 
-@pytest.mark.parametrize("regrade", [False, True], ids=["reports only", "graded again"])
+@pytest.mark.parametrize("regrade", [False, True], ids=["reports_only", "regrade_too"])
 @pytest.mark.parametrize("kind", ["canvas", "plain"])
 def test_every_mark_and_entry_is_as_it_was(tmp_path, kind, regrade):
     instructor = opened(kind, tmp_path)

@@ -5,7 +5,6 @@ import io
 import json
 
 import mistune
-import nbformat
 import pytest
 from handed_in import RATE_FORGOTTEN, answered, page_text, solved, zipped
 from platforms import (
@@ -37,6 +36,8 @@ def through_excel(text):
 
 
 def test_from_a_canvas_download_to_the_upload_with_the_real_grader(tmp_path):
+    import nbformat  # it takes seconds, which every mutant would pay
+
     instructor = Instructor(tmp_path)
     # Cy's pencil answers are for the ID that he typed, which is not his.
     files = {CY: answered("0037", add_up_leaves=RATE_FORGOTTEN), ANN: answered("0074")}
