@@ -22,6 +22,7 @@ class Gradebook:
     rosters: dict[str, Roster]  # by homework
     standings: list[Standing]
     strays: list[MarkingRow]  # rows of marking.csv that belong to nothing here
+    conflicts: set[tuple[str, str]]  # the students and homeworks in conflicts.csv
 
     @property
     def homeworks(self) -> list[str]:
@@ -46,14 +47,14 @@ def open_gradebook(
     standings = _standings(submissions, rosters, marking)
     _flag_repeated_ids(submissions, rosters)
     strays = _attach(marking, standings, rosters)
-    groups = {(s.homework, s.student.key): s for s in standings if s.student.is_group}
     for standing in standings:
         _update_choice(standing, marking)
-        if not standing.handed_in and not standing.counted.entry["override"]:
-            standing.group = groups.get((standing.homework, standing.student.group))
+    for homework in (name for name in rosters if rosters[name].has_groups):
+        marked_groups = platform.groups.setdefault(homework, {})
+        _join_groups([s for s in standings if s.homework == homework], marked_groups)
     marking.entries = [_described(s, attempt) for s in standings for attempt in s.attempts]
     marking.entries += [entry | {"counts": "no", "note": "Matches nothing."} for entry in strays]
-    return Gradebook(submissions, rosters, standings, strays)
+    return Gradebook(submissions, rosters, standings, strays, marking.in_conflict())
 
 
 def _rosters(submissions: list[Submission], platform: Platform) -> dict[str, Roster]:
@@ -102,6 +103,16 @@ def _update_choice(standing: Standing, marking: Marking) -> None:
         for attempt in standing.attempts:
             if attempt.entry["counts"] == "yes" and attempt.total is not None:
                 attempt.entry["choose"] = "x"
+
+
+def _join_groups(standings: list[Standing], marked_groups: dict[str, str]) -> None:
+    """Moodle lists today's groups. Once a group is marked, it keeps the members that it had."""
+    by_key, closed = {s.student.key: s for s in standings}, set(marked_groups.values())
+    for standing in standings:
+        key, today = standing.student.key, standing.student.group
+        standing.group = by_key.get(marked_groups.get(key, "" if today in closed else today))
+        if standing.group and standing.group.total is not None:
+            marked_groups[key] = standing.group.student.key
 
 
 def _flag_repeated_ids(submissions: list[Submission], rosters: dict[str, Roster]) -> None:
@@ -160,7 +171,8 @@ def _attach(
 def _described(standing: Standing, attempt: Attempt) -> MarkingRow:
     file, counts = attempt.file, standing.counts(attempt)
     note = standing.unfinished if counts != "no" else "Another attempt counts."
-    note = f"Has the mark of {standing.student.group}." if standing.group else note
+    if not note and standing.source is not standing:
+        note = f"Has the mark of {standing.source.student.key}."
     attempt.entry |= {
         "student": standing.student.key,
         "assignment": standing.homework,

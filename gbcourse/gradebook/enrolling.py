@@ -1,15 +1,17 @@
 """What a run says of the class: its sheet, and which homework its files were asked to be."""
 
+import itertools
 import re
 from collections import Counter, defaultdict
 from dataclasses import asdict
+from typing import Any
 
 from gbcourse.checks import assignments
 from gbcourse.gradebook.origins import origin_of
 from gbcourse.gradebook.rosters import Roster, canvas_assignments, listed, read_roster
 from gbcourse.gradebook.sheets import Sheet
 from gbcourse.grading.results import GradingError, Submission
-from gbcourse.grading.store import Platform
+from gbcourse.grading.store import Platform, digest_of
 
 EVERY_HOMEWORK = ""  # the key of a roster that is not one homework's worksheet
 NO_COLUMN = "none"
@@ -26,7 +28,7 @@ def enrol(
     if roster and roster.platform == "Moodle":
         _add_worksheet(platform, roster.sheet, given, stored)
     elif roster:
-        _replace_sheet(platform, EVERY_HOMEWORK, roster.sheet)
+        _replace_sheet(platform, EVERY_HOMEWORK, roster)
 
 
 def choose_column(platform: Platform, wanted: str) -> None:
@@ -104,20 +106,37 @@ def _add_worksheet(
             if roster.has_groups and not theirs & regraded:
                 raise sheet.error(f"this is the worksheet of {other}. Give that of {homework}.")
             del platform.sheets[other]
-    if _replace_sheet(platform, homework, sheet):  # an old worksheet says nothing of new files
+    if _replace_sheet(platform, homework, roster):  # an old worksheet says nothing of new files
         for file in downloaded:
             student = roster.named_by(origin_of(file.file))
             file.on_time = bool(student and student.on_time)
 
 
-def _replace_sheet(platform: Platform, homework: str, sheet: Sheet) -> bool:
-    """Returns whether it differs from the one before."""
-    if is_new := platform.sheets.get(homework) != asdict(sheet):
-        platform.sheets[homework] = asdict(sheet)
-        platform.newer_than_sheet = [
-            key for key in platform.newer_than_sheet if not key.startswith(homework)
-        ]
-    return is_new
+def _replace_sheet(platform: Platform, homework: str, roster: Roster) -> bool:
+    """Returns whether its sheet differs from the one before."""
+    new, old = asdict(roster.sheet), platform.sheets.get(homework)
+    if new == old:
+        return False
+    if old and roster.platform and digest_of(ascii(new).encode()) in platform.replaced_sheets:
+        raise roster.sheet.error(
+            f"you have given a newer sheet since, {old['name']}, and this one could undo its "
+            "marks. Give a fresh sheet, or leave out --roster. If this one is fresh, rename it."
+        )
+    if old:
+        platform.replaced_sheets.append(digest_of(ascii(old).encode()))
+        _follow_new_keys(platform, homework, read_roster(Sheet(**old)), roster)
+    platform.sheets[homework] = new
+    platform.newer_than_sheet = [k for k in platform.newer_than_sheet if not k.startswith(homework)]
+    return True
+
+
+def _follow_new_keys(platform: Platform, homework: str, old: Roster, new: Roster) -> None:
+    """Once Moodle reveals who an anonymous participant is, they go by their email address."""
+    keys = {student.number: student.key for student in new.students}
+    records: list[dict[str, Any]] = [platform.marks_seen, platform.comments_sent]
+    for record, student in itertools.product(records, old.students):
+        if (key := f"{homework}/{student.key}") in record and student.number in keys:
+            record[f"{homework}/{keys[student.number]}"] = record.pop(key)
 
 
 def _commonest_homework(files: list[Submission]) -> str:

@@ -21,6 +21,7 @@ DECIDED = [*NEEDED[2:], "choose", "give_to", "ticks", "pass_exercises", "fail_ex
 # The columns that are not in DECIDED are filled in by every run.
 COLUMNS = [*NEEDED[:2], "name", "score", *DECIDED, "counts", "note", "file", "attempt", "checksum"]
 NO_FILE = "none"  # in `attempt`, for a student who has handed in nothing
+CONFLICT_COLUMNS = ["student", "name", "assignment", "file", "column", "in use", "not used"]
 
 MarkingRow = dict[str, str]  # one row, by the names of its columns
 
@@ -73,10 +74,15 @@ class Marking:
             for title in filter(missing.get, DECIDED):
                 self._note_conflict(missing, title, "", missing[title])
 
+    def in_conflict(self) -> set[tuple[str, str]]:
+        """The students and homeworks that are in conflicts.csv, or are about to be."""
+        return {(plain_id(row[0]), row[2]) for row in self._all_conflicts() if any(row)}
+
     def save(self) -> None:
         """The copy comes first, so that it is never older than the file."""
         if self._conflicts:
-            self._list_conflicts()
+            rows = [CONFLICT_COLUMNS, *self._all_conflicts()]
+            replace_file(self._path.with_name(CONFLICTS), to_csv(rows, self.sheet.separator))
         for entry in self.entries:
             entry["checksum"] = "x" + "".join(_checksum(entry[title]) for title in DECIDED)
         for path, entries in (self._copy, self.entries + self.missing), (self._path, self.entries):
@@ -107,13 +113,13 @@ class Marking:
         whose = [entry[column] for column in ("student", "name", "assignment", "file")]
         self._conflicts.append([*whose, title, used, unused])
 
-    def _list_conflicts(self) -> None:
+    def _all_conflicts(self) -> list[list[str]]:
         path = self._path.with_name(CONFLICTS)
-        titles = ["student", "name", "assignment", "file", "column", "in use", "not used"]
-        earlier = read_sheet(path).rows[1:] if path.exists() else []
-        rows = [[*map(as_typed, row)] for row in earlier]
-        rows += [row for row in self._conflicts if row not in rows]
-        replace_file(path, to_csv([titles, *rows], self.sheet.separator))
+        earlier = read_sheet(path) if path.exists() else Sheet(CONFLICTS, [CONFLICT_COLUMNS])
+        if earlier.header != CONFLICT_COLUMNS:
+            raise earlier.error("its columns have changed. Move it out of the folder.")
+        rows = [[*map(as_typed, row)] for row in earlier.rows[1:]]
+        return rows + [row for row in self._conflicts if row not in rows]
 
 
 def _read(path: Path) -> tuple[Sheet, list[str], list[MarkingRow]]:

@@ -61,7 +61,9 @@ def feedback_on(
         if attempt.override is not None:
             feedback.remarks.append("Your instructor has set this total, in place of any below.")
         if standing.student.is_group:
-            feedback.remarks.append("This is the mark of your group.")
+            feedback.remarks.append(
+                "This is the mark of your group, unless you were given your own."
+            )
     if attempt.late:
         feedback.remarks.append("It was handed in late.")
     if attempt.score is not None:

@@ -7,7 +7,10 @@ from dataclasses import dataclass
 from gbcourse.gradebook.book import Gradebook
 from gbcourse.gradebook.entries import has_content
 from gbcourse.gradebook.rosters import Roster, plain_id
-from gbcourse.gradebook.standing import WRITTEN_UNMARKED, Standing
+from gbcourse.gradebook.standing import NOTHING_HANDED_IN, WRITTEN_UNMARKED, Standing
+
+KINDS = {NOTHING_HANDED_IN: "Handed in nothing", WRITTEN_UNMARKED: "Still to mark"}
+NOT_ON_THE_ROSTER = "If the ID is mistyped, name the student under give_to in marking.csv."
 
 
 @dataclass(frozen=True)
@@ -18,20 +21,26 @@ class Notice:
 
 
 def notices(book: Gradebook, homework: str) -> Iterator[Notice]:
-    standings, roster = [s for s in book.of(homework) if not s.group], book.rosters.get(homework)
+    standings, roster = book.of(homework), book.rosters.get(homework)
     if roster:
         yield from _on_status(standings, roster)
     holders = defaultdict(list)
     for standing in standings:
         holders[plain_id(_typed(standing))].append(standing.student)
     for standing in standings:
-        if not standing.handed_in:
-            yield Notice("Handed in nothing", standing)
-        if standing.unfinished and (standing.handed_in or standing.counted.entry["override"]):
-            kind = "Still to mark" if standing.unfinished == WRITTEN_UNMARKED else "Held back"
+        if standing.has_changed_group:
+            marked_with = standing.group.student.key if standing.group else "no group"
+            detail = f"Marked with {marked_with}, which stands unless you give an override."
+            yield Notice("Has changed group", standing, detail)
+        if standing.source is not standing and standing.unfinished == standing.source.unfinished:
+            continue  # the group is listed
+        if standing.unfinished:
+            kind = KINDS.get(standing.unfinished, "Held back")
             files = [a.file.label for a in standing.attempts if a.file and standing.undecided]
             listed = f" The files: {'; '.join(files)}" if files else ""
             yield Notice(kind, standing, standing.unfinished + listed)
+        elif not (standing.handed_in or standing.group):
+            yield Notice(KINDS[NOTHING_HANDED_IN], standing)
         if standing.counted.late:
             yield Notice("Late", standing)
         yield from _on_attempts(standing)
@@ -75,7 +84,9 @@ def _on_identity(standing: Standing, roster: Roster) -> Iterator[Notice]:
     student, typed, origin = standing.student, _typed(standing), standing.counted.origin
     numbers = [known for known in student.ids if known and "@" not in known]
     if student.row is None:
-        yield Notice("Not on the roster", standing, f"Typed {typed or 'no ID'}.")
+        yield Notice(
+            "Not on the roster", standing, f"Typed {typed or 'no ID'}. {NOT_ON_THE_ROSTER}"
+        )
     elif numbers and plain_id(typed) not in map(plain_id, filter(None, student.ids)):
         detail = f"Typed {typed or 'no ID'}; the roster has {' and '.join(numbers)}."
         yield Notice("ID differs from the roster", standing, detail)

@@ -61,7 +61,8 @@ class Owners:
         if roster.platform:
             return f"{roster.platform} does not say whose file this is."
         if origin.platform and student.name:
-            return f"The download calls its sender {one_line(origin.name)}."
+            name = one_line(origin.name)
+            return f"The file's name says {name}, which fits no student on your list, or several."
         # A word that many students' files have in their names, such as "final", names nobody.
         words = [word for word in words_in(file.file) if len(self._typed_with[word]) <= 2]
         mentioned = [other for word in words for other in roster.called(word)]

@@ -45,12 +45,10 @@ def class_pages(
     findings: list[Finding],
     notices: list[Notice],
     uploads: dict[str, str],
-    has_conflicts: bool,
 ) -> dict[str, bytes]:
     """The instructor's pages, by their paths inside the output folder."""
     homeworks = [_summary(book, name, notices) for name in book.homeworks]
     values = {"book": book, "homeworks": homeworks, "findings": findings, "uploads": uploads}
-    values["has_conflicts"] = has_conflicts
     return {name: _render(name, values) for name in ("summary.html", "written.html", "review.html")}
 
 
@@ -98,7 +96,7 @@ def _summary(book: Gradebook, name: str, notices: list[Notice]) -> dict[str, Any
     return {
         "name": name,
         "standings": standings,
-        "handed_in": sum((standing.group or standing).handed_in for standing in standings),
+        "handed_in": sum(standing.source.handed_in for standing in standings),
         "notices": [notice for notice in notices if notice.standing.homework == name],
         "marked": marked,
         "mean": mean(attempt.score or 0 for attempt in scored) if marked else None,

@@ -31,8 +31,7 @@ def write_reports(store: Store, solutions: Path | None = None) -> str:
     findings, upload = review(book.submissions), Upload(book, store.platform)
     listed = [n for homework in book.homeworks for n in notices(book, homework)] + upload.notices
     tables = {"grades.csv": grades_csv(book), "gradebook.csv": gradebook_csv(book)}
-    has_conflicts = (out / CONFLICTS).exists()
-    pages = class_pages(book, findings, listed, upload.lines, has_conflicts)
+    pages = class_pages(book, findings, listed, upload.lines)
     store.publish(tables | pages | feedback_pages(book, upload.out_of, guides) | upload.files)
 
     statuses = Counter(file.status for file in book.submissions)
@@ -44,8 +43,12 @@ def write_reports(store: Store, solutions: Path | None = None) -> str:
         kinds = Counter(notice.kind for notice in listed if notice.standing.homework == homework)
         lines += [f"{count:5}  {kind}" for kind, count in kinds.most_common()]
         lines += filter(None, [upload.lines.get(homework)])
-    if has_conflicts:
-        lines.append(f"An older {FILE} was saved over newer entries. See {out / CONFLICTS}")
+    if book.conflicts:
+        lines.append(
+            f"{FILE} was saved from an out-of-date copy. Check the cells in {out / CONFLICTS}, "
+            f"open {FILE} afresh to change any, and delete the list. Until then, those students "
+            "are left out of the upload."
+        )
     if book.strays:
         lines.append(f"Rows of {FILE} that match nothing, kept and unused: {len(book.strays)}")
     if findings:

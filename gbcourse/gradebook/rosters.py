@@ -84,7 +84,8 @@ class Roster:
             words = _words(s.name)  # "Cy Roe" is also "Roe, Cy", and Canvas's "roecy"
             names = {("name", "".join(words[n:] + words[:n])) for n in range(len(words))}
             parts = {("word", word) for word in words}
-            for key in [("key", plain_id(s.key)), *ids, *names, *parts]:
+            keys = [s.key, self.sheet.rows[s.row or 0][0]] if self.platform == "Moodle" else [s.key]
+            for key in [*{("key", plain_id(key)) for key in keys}, *ids, *names, *parts]:
                 index[key].append(s)
         for s in self.groups if self.has_groups else self.students:
             index["number", s.number].append(s)

@@ -12,6 +12,7 @@ from gbcourse.gradebook.sheets import number_in
 from gbcourse.grading.cells import blank_homework
 from gbcourse.grading.results import Mark, Status, Submission, sum_if_marked
 
+NOTHING_HANDED_IN = "Nothing was handed in."
 WRITTEN_UNMARKED = "The written answer is not marked."
 
 
@@ -99,7 +100,7 @@ class Attempt:
         if self.override is not None:
             return ""
         if not self.file:
-            return "Nothing was handed in."
+            return NOTHING_HANDED_IN
         if Status.PENDING in self.file.status:
             return "It is not graded yet. Run gbcourse grade again."
         if held := [name for name, points in self.points.items() if points is None]:
@@ -122,7 +123,18 @@ class Standing:
     homework: str
     attempts: list[Attempt]  # the latest last
     rivals: list[Attempt]  # those that may as well be the latest
-    group: "Standing | None" = None  # if the group's work and mark are this student's
+    group: "Standing | None" = None  # the one that has handed in for this student
+
+    @property
+    def source(self) -> "Standing":
+        """Whose work and mark count: the group's, unless this student has their own."""
+        has_own = self.handed_in or self.counted.entry["override"]
+        return self.group if self.group and not has_own else self
+
+    @property
+    def has_changed_group(self) -> bool:
+        marked_with = self.group.student.key if self.group else ""
+        return marked_with != self.student.group
 
     @property
     def chosen(self) -> list[Attempt]:
@@ -148,22 +160,30 @@ class Standing:
         accounts = {attempt.origin.number for attempt in self.attempts}
         if earlier and latest.by_typed_id and ("" in accounts or len(accounts) > 1):
             return (
-                "Only the typed ID says that this student has handed in again. "
-                f"Choose the attempt that counts. {otherwise}"
+                "This student has an earlier attempt or mark, and only the typed ID says that the "
+                f"latest file is theirs. Choose the attempt that counts. {otherwise}"
             )
         return "Which attempt is the latest cannot be known. Choose one." if self.rivals else ""
 
     @property
     def unfinished(self) -> str:
-        return self.group.unfinished if self.group else self.undecided or self.counted.unfinished
+        if self.source is not self and self.counted.entry["written"]:
+            return "A group's member has its written points. For another mark, give an override."
+        if self.source is not self:
+            return self.source.unfinished
+        if self.counted.unfinished == NOTHING_HANDED_IN and (
+            self.student.on_time or self.student.late
+        ):
+            return "Moodle has a submission that is not in your download."
+        return self.undecided or self.counted.unfinished
 
     @property
     def total(self) -> float | None:
-        return None if self.unfinished else (self.group or self).counted.total
+        return None if self.unfinished else self.source.counted.total
 
     def scaled_to(self, out_of: float | None) -> float:
         """The total on a platform whose maximum is `out_of`."""
-        total, maximum = self.total or 0, (self.group or self).counted.maximum
+        total, maximum = self.total or 0, self.source.counted.maximum
         return round(total * out_of / maximum if out_of else total, 2)
 
     @property
@@ -193,10 +213,11 @@ def standing_of(student: Student, homework: str, files: list[Submission]) -> Sta
 
 
 def _is_beside(file: Submission, homework: str, runs_with_homework: set[int]) -> bool:
-    """A PDF or the like beside the notebook is no attempt. On Moodle it can be added later."""
+    """A PDF or other homework beside the notebook is no attempt. Moodle lets it come later."""
     if file.assignment == homework or not runs_with_homework:
         return False
-    is_added = Status.NOT_HOMEWORK in file.status and origin_of(file.file).platform == "Moodle"
+    is_something_else = bool(file.assignment) or Status.NOT_HOMEWORK in file.status
+    is_added = is_something_else and origin_of(file.file).platform == "Moodle"
     return is_added or file.arrival in runs_with_homework
 
 

@@ -7,13 +7,14 @@ from pathlib import PurePath
 
 from gbcourse.gradebook.book import Gradebook
 from gbcourse.gradebook.enrolling import canvas_column
+from gbcourse.gradebook.entries import CONFLICTS
 from gbcourse.gradebook.feedback import feedback_on
 from gbcourse.gradebook.feedback_zip import feedback_file, zipped
 from gbcourse.gradebook.notices import Notice
-from gbcourse.gradebook.rosters import Roster, canvas_assignments, listed
+from gbcourse.gradebook.rosters import Roster, canvas_assignments, listed, plain_id
 from gbcourse.gradebook.sheets import Sheet, number_in
 from gbcourse.gradebook.standing import Standing
-from gbcourse.grading.store import Platform
+from gbcourse.grading.store import Platform, digest_of
 
 STANDS, REFUSES = "The sheet's mark stands", "The platform takes no mark"
 NOT_POSTED = (
@@ -65,19 +66,25 @@ class Upload:
         if sent := changed if roster.platform else entered:
             sheet = self._part_to_send(roster, column, sent) if roster.platform else roster.sheet
             self.files[f"upload/{name}"] = sheet.to_bytes()
-            is_scaled = out_of and out_of != (sent[0].group or sent[0]).counted.maximum
+            is_scaled = out_of and out_of != sent[0].source.counted.maximum
             scale = f", scaled to its maximum of {out_of:g}" if is_scaled else ""
             steps.append(
                 f"upload/{name} has the marks of {_students(len(sent))}, in the column "
                 f'"{roster.sheet.header[column]}"{scale}.'
             )
-        if feedback := self._feedback(homework, roster, entered):
-            suffix = "" if homework == self._platform.homework else f"-{homework[:2]}"
-            self.files[f"upload/feedback{suffix}.zip"] = zipped(feedback)
-            whom = _students(len(feedback), "group" if roster.has_groups else "student")
-            steps.append(f"upload/feedback{suffix}.zip has feedback for {whom}.")
+        new, earlier = self._feedback(homework, roster, entered, sent)
+        is_latest = homework == self._platform.homework
+        name = PurePath("feedback.zip" if is_latest else f"feedback-{homework[:2]}.zip")
+        if earlier:
+            self.files[f"upload/earlier/{name}"] = zipped(earlier)
+        if new:
+            self.files[f"upload/{name}"] = zipped(new)
+            whom = _students(len(new), "group" if roster.has_groups else "student")
+            steps.append(f"upload/{name} has feedback for {whom}.")
         if roster.platform and sent:
-            steps += _advice(roster, sent, has_feedback=bool(feedback))
+            steps += _advice(roster, sent, has_feedback=bool(new))
+        if steps and not is_latest:
+            steps.insert(0, "Unless you have uploaded these already:")
         return "\n".join(steps) or "There is no new mark to upload."
 
     def _enter(self, standing: Standing, roster: Roster, column: int, possible: str) -> bool:
@@ -92,12 +99,16 @@ class Upload:
                 detail = f"It has {cell}, and your marking no longer gives a total."
                 self.notices.append(Notice(STANDS, standing, detail))
             return False
+        keys = {(plain_id(s.student.key), s.homework) for s in (standing, standing.source)}
+        if keys & self._book.conflicts:
+            self.notices.append(Notice("Held back", standing, f"Check {CONFLICTS}, and delete it."))
+            return False
         if cell == "N/A" or standing.student.is_locked:
             detail = NOT_POSTED if cell == "N/A" else "Moodle has locked it. Unlock it there."
             self.notices.append(Notice(REFUSES, standing, detail))
             return False
         mark = standing.scaled_to(number_in(possible))
-        if not self._may_replace(standing, cell, mark):
+        if not self._may_replace(standing, roster, cell, mark):
             return False
         if number_in(cell) != mark:
             # Moodle in English would read 10,5 as 10, whatever a spreadsheet did to other cells.
@@ -110,9 +121,13 @@ class Upload:
             is_changed |= set(paragraphs) != set(theirs)
             row[place] = "".join(map(_as_html, paragraphs))
         # From now on the row is sent even if it is changed back: the change may have been uploaded.
-        if is_changed and key not in self._platform.newer_than_sheet:
-            self._platform.newer_than_sheet.append(key)
+        if is_changed:
+            self._note_change(key)
         return True
+
+    def _note_change(self, key: str) -> None:
+        if key not in self._platform.newer_than_sheet:
+            self._platform.newer_than_sheet.append(key)
 
     def _part_to_send(self, roster: Roster, column: int, changed: list[Standing]) -> Sheet:
         """Any other row or column could undo what was entered on the platform since."""
@@ -126,19 +141,30 @@ class Upload:
         kept = [r for n, r in enumerate(sheet.rows) if n in (0, *rows) or "Points Possible" in r[0]]
         return replace(sheet, rows=[[row[n] for n in columns] for row in kept])
 
-    def _feedback(self, homework: str, roster: Roster, entered: list[Standing]) -> dict[str, bytes]:
-        files, guide = {}, self._platform.guides.get(homework, [])
-        for standing in dict.fromkeys(standing.group or standing for standing in entered):
-            attempt, file = standing.counted, None
-            if attempt.file:
+    def _feedback(
+        self, homework: str, roster: Roster, entered: list[Standing], sent: list[Standing]
+    ) -> tuple[dict[str, bytes], dict[str, bytes]]:
+        """The files that are new, and those that were given with a mark that the sheet shows."""
+        new: dict[str, bytes] = {}
+        earlier: dict[str, bytes] = {}
+        guide, with_new_mark = self._platform.guides.get(homework, []), {s.source for s in sent}
+        # Moodle would give a group's feedback to today's members.
+        regrouped = {s.student.group for s in self._book.of(homework) if s.has_changed_group}
+        for standing in dict.fromkeys(standing.source for standing in entered):
+            attempt, file, key = standing.counted, None, f"{_key(standing)}/feedback"
+            if attempt.file and standing.student.key not in regrouped:
                 feedback = feedback_on(standing, attempt, self.out_of[homework], guide)
                 file = feedback_file(roster, standing, feedback)
             if file:
-                files[file[0]] = file[1]
+                if self._platform.feedback_sent.get(key) != (digest := digest_of(file[1])):
+                    self._platform.feedback_sent[key] = digest
+                    self._note_change(key)
+                is_new = standing in with_new_mark or key in self._platform.newer_than_sheet
+                (new if is_new else earlier)[file[0]] = file[1]
             elif attempt.file or (attempt.entry["comment"] and "comment" not in roster.columns):
-                detail = "It has no upload of theirs to attach it to. Send it yourself."
+                detail = "The platform has no sure way to deliver it. Send it yourself."
                 self.notices.append(Notice("Feedback is not in the zip", standing, detail))
-        return files
+        return new, earlier
 
     def _column(self, homework: str, roster: Roster) -> tuple[int, str] | None:
         """Where the marks go, and the sheet's maximum."""
@@ -157,13 +183,19 @@ class Upload:
         column = sheet.header.index(f"{offered[key]} ({key})")
         return column, next((r[column] for r in sheet.rows if "Points Possible" in r[0]), "")
 
-    def _may_replace(self, standing: Standing, cell: str, mark: float) -> bool:
-        """Not an excuse, nor a mark that somebody gave on the platform after ours was made."""
+    def _may_replace(self, standing: Standing, roster: Roster, cell: str, mark: float) -> bool:
+        """Not a word such as EX, nor what somebody changed on the platform after our first mark."""
         there = number_in(cell)
         known = self._platform.marks_seen.setdefault(_key(standing), [there])
-        if cell.upper() == "EX" or (cell and there not in [mark, *known]):
-            detail = f"It has {cell}, and your marking gives {mark:g}."
+        is_theirs = there not in [mark, *known] and bool(cell or roster.platform)
+        if is_theirs or (cell and there is None):
+            detail = (
+                f"It has {cell or 'been emptied'}, and your marking gives {mark:g}. "
+                "To use yours, enter it there and give a fresh sheet."
+            )
             self.notices.append(Notice(STANDS, standing, detail))
+            if cell and None not in known:  # emptying such a cell asks for our mark too
+                known.append(None)
             return False
         if cell and there != mark:
             change = f"From {cell} to {mark:g}."
@@ -174,7 +206,8 @@ class Upload:
 
     def _comment(self, standing: Standing, cell: str) -> list[str]:
         """Moodle's comment, by paragraphs. Ours replaces our earlier one, and follows others'."""
-        comment = (standing.group or standing).counted.entry["comment"]
+        authors = dict.fromkeys([standing.source, standing])  # a group's, then the member's own
+        comment = "\n".join(author.counted.entry["comment"] for author in authors)
         ours = [" ".join(line.split()) for line in comment.splitlines() if line.strip()]
         sent = self._platform.comments_sent.setdefault(_key(standing), [])
         sent += [_as_html(paragraph) for paragraph in ours if _as_html(paragraph) not in sent]
@@ -184,7 +217,7 @@ class Upload:
 def _advice(roster: Roster, sent: list[Standing], has_feedback: bool) -> list[str]:
     if roster.platform == "Canvas":
         return ["If one of them was changed in Canvas since your export, give a fresh export."]
-    advice = ["If one of them was marked in Moodle since your download, give a fresh worksheet."]
+    advice = ["To change a mark that Moodle has, also one of your own, give a fresh worksheet."]
     if has_feedback:
         advice.insert(0, "Upload the sheet first: after the zip, Moodle would skip its marks.")
     dates = (roster.sheet.rows[s.student.row or 0][roster.columns["modified"]] for s in sent)

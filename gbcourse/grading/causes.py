@@ -45,7 +45,8 @@ class Causes:
     def explain(self, verdicts: dict[str, Verdict], unreproduced: set[str]) -> dict[str, Verdict]:
         """The final verdicts. `unreproduced` passed in the notebook, and not when rerun here."""
         verdicts = {name: self._traced(name, verdict) for name, verdict in verdicts.items()}
-        only_borrows = {problem.status for problem in self.problems} == {Status.USES_THE_CHECKS}
+        # If nothing else went wrong, an answer that is not here was to be one of the references.
+        only_borrows = self.problems and all(map(_seeks_references, self.problems))
         for name, verdict in verdicts.items():
             is_borrowed = verdict.mistake == Status.USES_THE_CHECKS or (
                 only_borrows and verdict.status == "not attempted"
@@ -104,6 +105,10 @@ def _classify(error: str, detail: str) -> Problem | None:
     if kind.endswith("MemoryError"):
         return Problem(Status.OUT_OF_MEMORY, detail)
     return Problem(Status.TOO_MUCH_DISK, detail) if "File too large" in error else None
+
+
+def _seeks_references(problem: Problem) -> bool:
+    return problem.status == Status.USES_THE_CHECKS and "checks.learners." not in problem.detail
 
 
 def _needs_python(version: list[int], detail: str) -> Problem:

@@ -26,6 +26,7 @@ from gbcourse.grading.statements import Program, Statement
 
 THE_END = Statement("", -1, set(), is_own=False)
 SEEN_AT_ITS_CHECK = 2  # the rank of such a failure among the verdicts on one exercise
+MAGIC_CALL = re.compile(r"^get_ipython\(\)\.run_\w+_magic\('(\w+)', .*")  # IPython's form of one
 
 Step = Statement | tuple[Statement, str, int]  # or an exercise's check there, with a seed
 
@@ -86,7 +87,7 @@ class Examiner:
         self._look(set(self._exercises), self._last_id or self._id)
 
     def _run(self, statement: Statement) -> None:
-        first_line = statement.code.partition("\n")[0][:80]
+        first_line = MAGIC_CALL.sub(r"%\1", statement.code).partition("\n")[0][:80]
         place = f"Cell {statement.cell}, at `{first_line}`,"
         message = pickle.dumps(("run", statement.code, statement.output_number))
         try:

@@ -47,7 +47,11 @@ class Platform:
     # By homework and student, what has been put in upload/. The marks may be replaced there.
     marks_seen: dict[str, list[float | None]] = field(default_factory=dict)
     comments_sent: dict[str, list[str]] = field(default_factory=dict)
+    feedback_sent: dict[str, str] = field(default_factory=dict)  # as digests
     newer_than_sheet: list[str] = field(default_factory=list)
+    replaced_sheets: list[str] = field(default_factory=list)  # as digests
+    # By homework, the group of each student whose group has been marked.
+    groups: dict[str, dict[str, str]] = field(default_factory=dict)
     # By homework, the points of the marking guide. The next run may not have the solutions.
     guides: dict[str, list[tuple[int, str]]] = field(default_factory=dict)
 
@@ -85,10 +89,15 @@ class Store:
 
     def settings(self, submission: Submission, allowed: Limits) -> str:
         """A digest of all that a mark depends on, besides the notebook's cells."""
-        return _digest(ascii([self.seed, allowed, course_fingerprint(), submission.shown]).encode())
+        return digest_of(
+            ascii([self.seed, allowed, course_fingerprint(), submission.shown]).encode()
+        )
 
     def admit(self, new: Submission) -> None:
         """Give a file its earlier marks if it has been here before, or else a record of its own."""
+        for old in itertools.chain(*self._records.values()):
+            if old.digest == new.digest:  # the same cells, perhaps with their outputs cleared
+                new.shown.passed = sorted({*new.shown.passed, *old.shown.passed})
         namesakes = self._records.setdefault(new.file, [])
         for old in namesakes:
             if old.digest == new.digest or (not old.digest and is_same_work(old, new)):
@@ -132,8 +141,8 @@ class Store:
         try:
             for name, content in (dict.fromkeys(stale) | reports).items():
                 path = self.out / name
-                old = _digest(path.read_bytes()) if path.exists() else None
-                new = None if content is None else _digest(content)
+                old = digest_of(path.read_bytes()) if path.exists() else None
+                new = None if content is None else digest_of(content)
                 if old != new:
                     if old and old != self._written.get(name):  # the instructor has edited it
                         self.kept.append(_set_aside(path))
@@ -177,7 +186,7 @@ def course_fingerprint() -> str:
     """Changes whenever a check, the grader, Python or a library that marks depend on changes."""
     files = [*Path(gbcourse.__file__).parent.rglob("*.py"), *course_folder().glob("homework/*.*")]
     versions = [sys.version, *map(version, ("numpy", "pandas", "scikit-learn", "scipy"))]
-    return _digest(repr([versions, [_digest(f.read_bytes()) for f in sorted(files)]]).encode())
+    return digest_of(repr([versions, [digest_of(f.read_bytes()) for f in sorted(files)]]).encode())
 
 
 def make_private(folder: Path) -> None:
@@ -249,5 +258,5 @@ def replace_file(path: Path, content: bytes) -> None:
         ) from None
 
 
-def _digest(content: bytes) -> str:
+def digest_of(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()

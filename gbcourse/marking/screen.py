@@ -6,6 +6,7 @@ from typing import Any
 
 from gbcourse.gradebook.book import Gradebook
 from gbcourse.gradebook.entries import DECIDED
+from gbcourse.gradebook.notices import NOT_ON_THE_ROSTER
 from gbcourse.gradebook.pages import templates_of
 from gbcourse.gradebook.standing import Attempt, Standing, written_points
 from gbcourse.grading.cells import blank_homework, read_guide
@@ -30,14 +31,16 @@ def screen(
         written_points=written_points(homework),
         files=sum(bool(a.files) for s in book.standings for a in s.attempts)
         + sum(bool(entry["file"]) for entry in book.strays),
-        students=[_student(standing) for standing in standings],
+        students=[_student(standing, homework in book.rosters) for standing in standings],
     ).encode(errors="backslashreplace")
 
 
-def _student(standing: Standing) -> dict[str, Any]:
+def _student(standing: Standing, has_roster: bool) -> dict[str, Any]:
+    is_unknown = has_roster and standing.student.row is None
     return {
         "name": f"{standing.student.name} {standing.student.key}".strip(),
         "question": standing.question,
+        "warning": f"This student is not on the roster. {NOT_ON_THE_ROSTER}" if is_unknown else "",
         "attempts": [_attempt(attempt) for attempt in standing.attempts if attempt.files],
     }
 

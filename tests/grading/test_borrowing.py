@@ -30,6 +30,8 @@ WHY = re.compile("is not there during marking|are unreadable in marking")
 def blank_with(name, code):
     notebook = blank(name)
     passes = "".join(f"{e.name}: passed\n" for e in assignments()[name].exercises)
+    if "import fit_tree" in code:  # which answers one exercise; the others' passes would be held
+        passes = "grow_tree: passed"
     notebook["cells"][-1]["outputs"] = [{"output_type": "stream", "text": passes}]
     notebook["cells"].insert(-1, code_cell(f'STUDENT_ID = "{name}"\n{code}'))
     return notebook

@@ -139,6 +139,16 @@ CASES = {
         f"uses the checks; {HELD_WITH_ERROR}",
         "",
     ),
+    "tries a helper elsewhere": (
+        at_home("", f"{BORROWED}fit_tree()"),
+        f"uses the checks; {HELD}",
+        "",
+    ),
+    "looks for the references": (
+        at_home("import gbcourse.checks as c\nglobals().update(c.assignments())"),
+        "uses the checks",
+        "0",
+    ),
     "borrows beside its own answer": (
         at_home(f"{BORROWED}fit_tree()\n{RIGHT['add_up_leaves']} * stored"),
         f"uses the checks; {HELD}",
@@ -186,6 +196,14 @@ def test_the_advice_is_for_the_instructor_alone(graded):
     page = page_text(graded[1], "library-")
     assert "install it" in summary and "install it" not in page
     assert "imports not_here" in page and "Another file" not in page
+
+
+@pytest.mark.parametrize("name", ["ada.ipynb", "again.ipynb"])
+def test_the_same_cells_with_their_outputs_cleared_stay_held(tmp_path, name):
+    grade(hand_in(tmp_path / "1", {"ada.ipynb": at_home("%run tools.py")}), tmp_path / "out")
+    cleared = {name: answered("ada", add_up_leaves="%run tools.py")}
+    assert grade(hand_in(tmp_path / "2", cleared), tmp_path / "out")[name]["add_up_leaves"] == ""
+    assert "at %run, raised" in page_text(tmp_path / "out", name[:3])
 
 
 def test_an_f_string_of_python_3_12_is_never_a_zero(tmp_path):

@@ -137,6 +137,10 @@ def test_an_older_version_that_is_saved_over_newer_marks_loses_none(graded, caps
     graded.save(left_open)
     graded.grade()
     assert conflicts(graded) == listed
+    assert not any(graded.sent(HOMEWORK).values())
+    (graded.out / "conflicts.csv").unlink()
+    graded.grade()
+    assert list(graded.sent(HOMEWORK).values()) == ["12", "9", "5"]
 
 
 def test_any_cell_can_be_changed_or_emptied_on_purpose(graded):

@@ -218,6 +218,55 @@ def test_a_members_own_mark_stands_and_sends_no_feedback_to_a_group(instructor):
     assert "Cy Roe" in instructor.listed("Feedback is not in the zip")
 
 
+def test_a_member_can_have_a_comment_and_no_written_points_of_their_own(instructor):
+    instructor.grade(BY_GROUPS, GROUPS)
+    instructor.enter("Lee's lab - 1", written="3", comment="All.")
+    instructor.enter("cy@example.org", comment="You.")
+    instructor.enter("di@example.org", written="1")
+    instructor.grade()
+    assert instructor.sent(COMMENTS) == {"Participant 2": "<p>All.</p><p>You.</p>"}
+    assert "give an override" in instructor.listed("Held back")
+
+
+def test_a_marked_group_keeps_its_members(instructor):
+    instructor.grade(BY_GROUPS, GROUPS)
+    mark_all(instructor, written="3")
+    before = instructor.totals()
+    moved = GROUPS.replace('"Lee\'s lab - 1"', "Roe_team", 1).replace("Default group", "Roe_team")
+    instructor.grade(None, moved)
+    assert instructor.totals() == before
+    assert all(name in instructor.listed("Has changed group") for name in ("Cy Roe", "Jo Doe"))
+    assert list(instructor.told()) == ["Lee"]  # the other's would reach its new members
+
+
+def test_a_group_that_is_not_marked_yet_takes_a_correction_of_its_members(instructor):
+    instructor.grade(BY_GROUPS, GROUPS)
+    instructor.grade(None, GROUPS.replace("Default group", "Roe_team"))
+    mark_all(instructor, written="3")
+    assert instructor.totals()["jo@example.org"] == "10"
+    assert not instructor.listed("Has changed group")
+
+
+def test_a_submission_that_is_not_in_the_download_is_no_absence(instructor):
+    instructor.grade({CY_IN_MOODLE: work("0073")}, MOODLE)
+    assert "not in your download" in instructor.listed("Held back").partition("Ann Lee")[2]
+    assert instructor.listed("Handed in nothing").startswith("1")
+
+
+def test_revealing_the_participants_forgets_nothing(instructor):
+    anonymous = re.sub(r'(?m)^([^,]*),"[^"]*",[^,]*,[^,]*,', r"\1,", MOODLE)
+    instructor.grade({"Participant_4711_assignsubmission_file/hw.ipynb": work("x")}, anonymous)
+    instructor.enter(CY, written="2", comment="Fine.")
+    instructor.enter("Participant 4713", override="0")
+    instructor.grade()
+    instructor.grade(None, with_cys(MOODLE, "95.00", "Fine.   "))
+    assert instructor.totals()["jn@example.org"] == "0"
+    assert "It has 95.00" in instructor.listed("The sheet&#39;s mark stands")
+    instructor.enter("cy@example.org", comment="Better.")
+    instructor.grade(None, with_cys(MOODLE, "91.67", "Fine.   "))
+    assert instructor.sent(COMMENTS)[CY] == "<p>Better.</p>"
+
+
 def test_groups_whose_folders_cannot_be_told_apart_get_no_mark(instructor):
     instructor.grade(BY_GROUPS, GROUPS.replace("Default group", "Roe team"))
     mark_all(instructor, written="3")

@@ -33,7 +33,7 @@ def grades_csv(submissions):
 def html_pages(submissions, findings):
     book = gradebook(submissions)
     listed = list(notices(book, HOMEWORK))
-    return pages.class_pages(book, findings, listed, {}, False) | pages.feedback_pages(book, {}, {})
+    return pages.class_pages(book, findings, listed, {}) | pages.feedback_pages(book, {}, {})
 
 
 def result(file, verdict=None, student_id="", problems=(), **fields):

@@ -292,7 +292,7 @@ def test_a_typed_id_does_not_replace_a_mark_for_work_on_paper(instructor):
     [
         (PLAIN, "José hw2.ipynb", "0074", "name suggests José Núñez"),
         (PLAIN, "0075/hw.ipynb", "0074", "name suggests José Núñez"),
-        (PLAIN, "doejo_999_9003_hw.ipynb", "0074", "calls its sender doejo"),
+        (PLAIN, "doejo_999_9003_hw.ipynb", "0074", "says doejo"),
         (CANVAS, "by email.ipynb", "502", "Canvas does not say"),
         (MOODLE, "by email.ipynb", "ann@example.org", "Moodle does not say"),
     ],
@@ -344,6 +344,14 @@ def test_the_same_cells_uploaded_again_after_the_deadline_are_on_time(instructor
     assert "Roe" not in instructor.listed("Late") and "Lee" in instructor.listed("Late")
     instructor.grade({"roecy_LATE_501_9060_hw.ipynb": work("0073", "Changed.")})
     assert "Roe" in instructor.listed("Late")
+
+
+def test_on_moodle_another_homework_that_is_added_later_displaces_nothing(instructor):
+    instructor.grade({CY_IN_MOODLE: work("0073")}, MOODLE)
+    instructor.enter("cy@example.org", written="3")
+    other = {CY_IN_MOODLE.replace("hw", "03"): solved("03_staged_predict", "0073")}
+    instructor.grade({CY_IN_MOODLE: work("0073")} | other)
+    assert instructor.totals()["cy@example.org"] == "12"
 
 
 def test_a_moved_folder_still_knows_its_roster(instructor, tmp_path):

@@ -193,6 +193,40 @@ def test_what_was_decided_on_the_platform_stands(uploaded, cell):
     assert f"It has {cell}" in uploaded.listed("The sheet&#39;s mark stands")
 
 
+def test_a_mark_deleted_on_the_platform_is_not_sent_again(uploaded):
+    uploaded.grade(None, CANVAS.replace("A,4.00,,", "A,4.00,11,"))
+    uploaded.grade(None, CANVAS, name="later.csv")
+    assert uploaded.sent(COLUMN, "later.csv") == {}
+    assert "It has been emptied" in uploaded.listed("The sheet&#39;s mark stands")
+
+
+def test_emptying_a_mark_that_stood_sends_ours(uploaded):
+    for cell in "11", "6":
+        uploaded.grade(None, CANVAS.replace("A,4.00,,", f"A,4.00,{cell},"))
+    uploaded.grade(None, CANVAS, name="later.csv")
+    assert uploaded.sent(COLUMN, "later.csv") == {"Roe, Cy": "11"}
+
+
+def test_a_sheet_that_has_been_replaced_is_refused(uploaded, capsys):
+    uploaded.grade(None, CANVAS.replace("A,4.00,,", "A,4.00,5,"), name="newer.csv")
+    uploaded.grade(None, CANVAS, status=1)
+    assert "a newer sheet since, newer.csv" in capsys.readouterr().err
+    assert not list(uploaded.out.glob("upload/*.csv"))
+
+
+def test_feedback_is_sent_again_only_if_it_has_changed_or_its_mark_has_not_arrived(uploaded):
+    uploaded.grade(None, CANVAS, name="not uploaded yet.csv")
+    assert list(uploaded.told()) == ["roecy"]
+    uploaded.grade(None, CANVAS.replace("A,4.00,,", "A,4.00,11,"))
+    assert uploaded.told() == {}
+    assert list(uploaded.feedback("earlier/feedback.zip")) == [CY]
+    uploaded.enter("501", comment="One more thing.")
+    for _ in range(2):
+        uploaded.grade()
+        assert "One more thing." in uploaded.told()["roecy"]
+        assert uploaded.sent(COLUMN) == {}
+
+
 def test_two_homeworks_never_share_a_column(uploaded, capsys):
     third = {"roecy_501_9100_hw.ipynb": solved(NEXT, "0073")}
     uploaded.grade(third, None, "--column", "12", status=1)

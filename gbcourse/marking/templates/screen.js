@@ -47,9 +47,9 @@ function showHeld() {
   $("held-name").textContent = `${name} (${attempt.marks[name][1]} points): ${state(name)}`;
   $("held-others").textContent = attempt.held.filter((other) => other !== held).map((other) => `${other.name}: ${state(other.name)}.`).join(" ");
   $("held-shown").textContent = shown ? "passed" : "no pass is stored";
-  $("held-here").textContent = `${here.status === "not marked" ? "" : `${here.status}. `}${here.hint}\n${here.example}`.trim();
+  $("held-here").textContent = `${here.status === "not marked" ? "" : `${here.status}. `}${here.hint}`;
   $("held-code").textContent = listing(attempt.code.filter(([, source]) => source.replace(/\bcheck[.\w]*\(.*?\)/g, "").includes(name))) || "No cell defines it.";
-  $("held-problems").textContent = attempt.problems.join("\n");
+  $("held-problems").textContent = [here.example, ...attempt.problems].join("\n").trim();
   $("held-all").textContent = listing(attempt.code);
   $("held").className = passes === undefined ? "alert" : "decided";
 }
@@ -85,6 +85,7 @@ function notices(student) {
   const marked = attempts.findLast((a) => a !== attempt && (a.cells.written || a.cells.override));
   const counts = attempt === counted(student) ? "counts" : "does not count";
   return [
+    student.warning,
     attempts.length > 1 && `Attempt ${attempts.indexOf(attempt) + 1} of ${attempts.length}.`,
     undecided(student) ? student.question || "Several attempts are chosen. Choose one." : attempts.length > 1 && `It ${counts}.`,
     marked && `On attempt ${attempts.indexOf(marked) + 1} you gave ${marked.cells.override ? `a total of ${marked.cells.override}` : `the written answer ${marked.cells.written} of ${writtenPoints}`}.`,
