@@ -64,16 +64,10 @@ jobs:
     name: Mutants of the code that decides, stores and uploads a mark
     runs-on: ubuntu-latest
     timeout-minutes: 120
-    strategy:
-      fail-fast: false
-      matrix:
-        modules:
-          - gradebook/{standing,upload,book,entries,owners,enrolling,feedback_zip}.py
-          - grading/{store,results,causes,examiner}.py
     steps:
       - uses: actions/checkout@v7
       - uses: actions/setup-python@v7
         with:
           python-version: "3.11"
-      - run: python -m pip install --editable . cosmic-ray hypothesis pytest
-      - run: bash .ci/mutate ${{ matrix.modules }}
+      - run: python -m pip install --editable . cosmic-ray coverage hypothesis pytest
+      - run: python .ci/mutate.py

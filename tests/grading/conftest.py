@@ -1,10 +1,15 @@
+import contextlib
 from pathlib import Path
 from unittest.mock import MagicMock
 
 import pytest
+from handed_in import TRUST
 from platforms import Instructor, mark_without_running
 
 from gbcourse.grading import batch
+from gbcourse.grading.access import python_environment
+from gbcourse.grading.launcher import Launcher
+from gbcourse.grading.limits import Limits
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -38,3 +43,11 @@ def runs(monkeypatch):
 
     monkeypatch.setattr(batch, "run_submission", noted)
     return calls
+
+
+@pytest.fixture(scope="module")
+def launcher(request):
+    libraries = getattr(request.module, "LIBRARIES", [])
+    allowed = Limits(confined=not TRUST)
+    with contextlib.closing(Launcher(allowed, python_environment([]), libraries)) as launcher:
+        yield launcher

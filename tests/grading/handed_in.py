@@ -14,6 +14,9 @@ import psutil
 from gbcourse.checks import assignments
 from gbcourse.cli import main
 from gbcourse.course.files import course_folder
+from gbcourse.grading.batch import run_submission
+from gbcourse.grading.reading import read_submission
+from gbcourse.grading.statements import read_program
 
 # Windows has no confinement, so there the tests count as trusted work.
 TRUST = ["--unconfined"] * (sys.platform == "win32")
@@ -134,6 +137,16 @@ def grade(source, out, *options):
     """Run the command, and return the rows of grades.csv by file."""
     assert exit_status(source, out, *options) == 0
     return read_grades(out)
+
+
+def graded(notebook, launcher):
+    """One notebook's result, without the command around it."""
+    submission = read_submission("hw.ipynb", as_bytes(notebook))
+    program = read_program(
+        submission.assignment, submission.code_cells, submission.shown.execution_counts
+    )
+    submission.outcome = run_submission(submission, program, 2**31 + 5, launcher)
+    return submission
 
 
 def exit_status(source, out, *options):

@@ -5,12 +5,13 @@ import sys
 import pytest
 from handed_in import (
     HOMEWORK,
+    POINTS,
     RATE_FORGOTTEN,
     RIGHT,
     answered,
     grade,
+    graded,
     hand_in,
-    lost,
     page_text,
     pencil_answer,
 )
@@ -174,40 +175,33 @@ CASES = {
 }
 
 
-@pytest.fixture(scope="module")
-def graded(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("class")
-    files = {f"{name}.ipynb": notebook for name, (notebook, *_) in CASES.items()}
-    return grade(hand_in(folder, files), folder / "out"), folder / "out"
-
-
 @pytest.mark.parametrize("case", CASES)
-def test_an_exercise_is_held_only_if_the_two_runs_may_have_differed(graded, case):
-    row, (_, status, points) = graded[0][f"{case}.ipynb"], CASES[case]
+def test_an_exercise_is_held_only_if_the_two_runs_may_have_differed(launcher, case):
+    notebook, status, points = CASES[case]
+    submission = graded(notebook, launcher)
     name = "small_step" if case.startswith("pencil") else "add_up_leaves"
-    assert (row[name], lost(row), row["score"]) == (points, {name}, points and "7")
-    assert row["status"].removeprefix("repeated ID").removeprefix("; ") == status.replace(
-        "graded", ""
-    )
+    assert submission.points == POINTS | {name: 0 if points else None}
+    assert (submission.status, submission.score) == (status, 7 if points else None)
 
 
-def test_the_advice_is_for_the_instructor_alone(graded):
-    summary = (graded[1] / "summary.html").read_text(encoding="utf-8")
-    page = page_text(graded[1], "library-")
+def test_the_real_graders_advice_is_for_the_instructor_alone(tmp_path):
+    files = {"ada.ipynb": inside_the_answer("import not_here"), "twin.ipynb": answered("ada")}
+    grade(hand_in(tmp_path, files), tmp_path / "out")
+    summary = (tmp_path / "out/summary.html").read_text(encoding="utf-8")
+    page = page_text(tmp_path / "out", "ada")
     assert "install it" in summary and "install it" not in page
     assert "imports not_here" in page and "Another file" not in page
 
 
 @pytest.mark.parametrize("name", ["ada.ipynb", "again.ipynb"])
-def test_the_same_cells_with_their_outputs_cleared_stay_held(tmp_path, name):
+def test_the_real_grader_still_holds_the_same_cells_with_no_outputs(tmp_path, name):
     grade(hand_in(tmp_path / "1", {"ada.ipynb": at_home("%run tools.py")}), tmp_path / "out")
     cleared = {name: answered("ada", add_up_leaves="%run tools.py")}
     assert grade(hand_in(tmp_path / "2", cleared), tmp_path / "out")[name]["add_up_leaves"] == ""
     assert "at %run, raised" in page_text(tmp_path / "out", name[:3])
 
 
-def test_an_f_string_of_python_3_12_is_never_a_zero(tmp_path):
-    notebook = inside_the_answer('print(f"{dict(n=1)["n"]}")')
-    row = grade(hand_in(tmp_path, {"ada.ipynb": notebook}), tmp_path / "out")["ada.ipynb"]
-    expected = ("graded", "9") if sys.version_info >= (3, 12) else ("needs newer Python", "")
-    assert (row["status"], row["score"]) == expected
+def test_an_f_string_of_python_3_12_is_never_a_zero(launcher):
+    submission = graded(inside_the_answer('print(f"{dict(n=1)["n"]}")'), launcher)
+    expected = ("graded", 9) if sys.version_info >= (3, 12) else ("needs newer Python", None)
+    assert (submission.status, submission.score) == expected

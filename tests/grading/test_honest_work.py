@@ -3,20 +3,19 @@
 Each habit changes a solved homework as a student might. Any mixture of them must keep full marks.
 """
 
-import contextlib
 import random
 import re
 
 import nbformat
 import pytest
 from handed_in import (
-    TRUST,
     answered,
     as_bytes,
     code_cell,
     full_marks,
     grade,
     grade_id,
+    graded,
     hand_in,
     pencil_answer,
     place,
@@ -29,13 +28,9 @@ from jupyter_client.manager import AsyncKernelManager
 from nbclient import NotebookClient
 
 from gbcourse.checks import assignments
-from gbcourse.grading.access import python_environment
-from gbcourse.grading.batch import run_submission
-from gbcourse.grading.launcher import Launcher
-from gbcourse.grading.limits import Limits
 from gbcourse.grading.reading import read_submission
-from gbcourse.grading.statements import read_program
 
+LIBRARIES = ["matplotlib.pyplot", "sklearn.ensemble"]  # for the `launcher`
 ID = "1234"
 IDS = [
     "STUDENT_ID = 1234",
@@ -184,23 +179,6 @@ def in_order(habits):
     """Wrap an answer before it is moved, and clear the notebook last."""
     last = [mended_after_the_check, timed, everything_cleared_at_the_end]
     return sorted(habits, key=lambda habit: last.index(habit) if habit in last else -1)
-
-
-@pytest.fixture(scope="module")
-def launcher():
-    libraries = ["matplotlib.pyplot", "sklearn.ensemble"]
-    allowed = Limits(confined=not TRUST)
-    with contextlib.closing(Launcher(allowed, python_environment([]), libraries)) as launcher:
-        yield launcher
-
-
-def graded(notebook, launcher):
-    submission = read_submission("hw.ipynb", as_bytes(notebook))
-    program = read_program(
-        submission.assignment, submission.code_cells, submission.shown.execution_counts
-    )
-    submission.outcome = run_submission(submission, program, 2**31 + 5, launcher)
-    return submission
 
 
 @pytest.mark.filterwarnings("ignore::RuntimeWarning")
