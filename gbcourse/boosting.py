@@ -9,7 +9,7 @@ import numpy as np
 from gbcourse.arrays import Floats, Mask, Weights, by_class, side_by_side, weighted
 from gbcourse.losses import Loss
 from gbcourse.tree import Tree
-from gbcourse.tree_fitter import TreeFitter
+from gbcourse.tree_fitter import TreeFitter, leaves_in_new_tree
 
 MOST_HALVINGS = 1100  # enough to bring the largest number there is down to nothing
 
@@ -118,5 +118,5 @@ class TreeLearner:
             for value in values:
                 value.clip(-loss.step_limit / self.rate, loss.step_limit / self.rate, out=value)
         if keep is not None:  # the rows that were left out move too
-            leaves = [tree.apply(self.train.X) for tree in trees]
+            leaves = [leaves_in_new_tree(tree, self.train.X) for tree in trees]
         return trees, side_by_side([value[at] for value, at in zip(values, leaves, strict=True)])

@@ -8,6 +8,7 @@ import numpy as np
 from gbcourse.arrays import Floats, Indices, Mask, as_table, side_by_side
 from gbcourse.compiled import compiled
 from gbcourse.tree import Tree, find_leaves
+from gbcourse.tree_arrays import checked_arrays
 
 ROWS_AT_ONCE = 1024  # few enough to stay in the processor's cache from one tree to the next
 
@@ -16,54 +17,46 @@ class Ensemble:
     """F(x) = start + Σ rates[m] · rounds[m](x). A round has one learner, or one for each class."""
 
     def __init__(self, start: float | Floats, rounds: list[list[Any]], rates: list[float]) -> None:
-        self.start, self.rounds, self.rates = start, rounds, rates
-        self.table_of_learners = np.array(rounds, dtype=object)
-        self.has_trees = bool(rounds) and isinstance(rounds[0][0], Tree)
-        if self.has_trees:  # lay them end to end, so that one compiled call can add them all up
-            trees = self.table_of_learners.ravel()
-            feature, threshold, left, missing_left, value = (
-                np.concatenate([getattr(tree, name) for tree in trees])
-                for name in ("feature", "threshold", "left", "missing_left", "value")
-            )
-            roots = np.cumsum([0] + [len(tree.left) for tree in trees])
-            depths = np.array([tree.depth for tree in trees])
-            rate_of_tree = np.repeat(rates, np.size(start))
-            # Numba indexes faster with numbers that cannot be negative.
-            questions = feature.astype(np.uint32), threshold, left.astype(np.uint32), missing_left
-            self._trees = roots, depths, rate_of_tree, *questions, value
+        self.start, self.rates = start, rates
+        self.rounds = np.array(rounds, dtype=object).reshape(len(rounds), np.size(start))
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return Ensemble, (self.start, self.rounds, self.rates)  # a pickle needs each tree only once
+    @property
+    def has_trees(self) -> bool:
+        return set(map(type, self.rounds.flat)) == {Tree}
 
     def scores(self, X: Floats) -> Floats:
         """F for each row of X, after the last round."""
-        X, F = self._table(X), self.starting_scores(len(X))
-        return self._add(F, X, range(len(self.rounds)))
+        return next(self._scores_after(X, [range(len(self.rounds))]))
 
     def staged_scores(self, X: Floats) -> Iterator[Floats]:
         """F for each row of X after round 1, after round 2, and so on."""
-        X, F = self._table(X), self.starting_scores(len(X))
-        for m in range(len(self.rounds)):
-            yield self._add(F, X, range(m, m + 1)).copy(order="F")
+        one_by_one = [range(m, m + 1) for m in range(len(self.rounds))]
+        return (F.copy(order="F") for F in self._scores_after(X, one_by_one))
 
     def starting_scores(self, n_rows: int) -> Floats:
         """F_0 for that many rows, stored class by class so that each column is contiguous."""
-        return np.full((n_rows, *np.shape(self.start)), self.start, order="F")
+        return np.full((n_rows, *np.shape(self.start)), self.start, float, order="F")
 
-    def _table(self, X: Floats) -> Floats:
-        X = as_table(X)
-        if self.has_trees:
-            self.rounds[0][0].check_shape(X)
-        return X
-
-    def _add(self, F: Floats, X: Floats, rounds: range) -> Floats:
-        """Add some rounds to F, in place."""
-        if self.has_trees:
-            add_trees(F.T.reshape(-1, len(X)), X, rounds.start, rounds.stop, *self._trees)
+    def _scores_after(self, X: Floats, stages: list[range]) -> Iterator[Floats]:
+        """Add each stage's rounds to one array of scores, and yield that array."""
+        X, F = as_table(X), self.starting_scores(len(X))
+        if self.rounds.shape != (len(self.rates), np.size(self.start)):
+            raise ValueError(
+                f"An ensemble with learners of shape {self.rounds.shape} needs a rate for each row "
+                f"and a start for each column. Got {len(self.rates)} and {np.size(self.start)}."
+            )
+        if self.has_trees:  # one compiled call can add them all up
+            self.rounds[0, 0].check_shape(X)
+            trees = checked_arrays(self.rounds.ravel().tolist(), X.shape[1])
+            by_class, rates = F.T.reshape(-1, len(X)), np.fromiter(self.rates, float)
+            for stage in stages:
+                add_trees(by_class, X, stage.start, stage.stop, rates, *trees)
+                yield F
         else:
-            for m in rounds:
-                F += self.rates[m] * side_by_side([model.predict(X) for model in self.rounds[m]])
-        return F
+            for stage in stages:
+                for m in stage:
+                    F += self.rates[m] * side_by_side([h.predict(X) for h in self.rounds[m]])
+                yield F
 
 
 @compiled
@@ -72,9 +65,9 @@ def add_trees(
     X: Floats,
     first_round: int,
     last_round: int,
+    rates: Floats,
     roots: Indices,
     depths: Indices,
-    rates: Floats,
     feature: Indices,
     threshold: Floats,
     left: Indices,
@@ -84,7 +77,7 @@ def add_trees(
     for first in range(0, len(X), ROWS_AT_ONCE):
         rows = X[first : first + ROWS_AT_ONCE]
         for t in range(first_round * len(F), last_round * len(F)):
-            a, scores, rate = roots[t], F[t % len(F), first:], rates[t]
+            a, scores, rate = roots[t], F[t % len(F), first:], rates[t // len(F)]
             leaves = find_leaves(
                 rows, feature[a:], threshold[a:], left[a:], missing_left[a:], depths[t]
             )

@@ -122,7 +122,7 @@ def choose_split(
 @compiled
 def grow_exactly(
     order: Indices, recipe: Recipe, rows: Indices, g: Floats, h: Floats, feature_orders: Indices
-) -> tuple[Floats, int, Indices]:
+) -> tuple[Floats, Indices]:
     """`order` lists the rows from low to high in each column."""
     root = order[:, 0:]  # a slice, as the children's will be
     return grow(best_exact_split, divide_order, root, recipe, rows, g, h, feature_orders)
@@ -138,14 +138,14 @@ def grow(
     g: Floats,
     h: Floats,
     feature_orders: Indices,
-) -> tuple[Floats, int, Indices]:
-    """Return a table of entries, the tree's depth, and each row's leaf (-1 if not among `rows`).
+) -> tuple[Floats, Indices]:
+    """Return a table of entries, and each row's leaf (-1 if not among `rows`).
 
     `search` looks through a node's `summary`, and `divide` makes its children's. Here the summary
     is the node's part of `order`; in `histograms.py` it is a histogram.
     """
     blank = make_leaf(0.0, 1.0, 0.0, 0.0)  # holds a node's place until its turn comes
-    entries, tree_depth, n_searches = [blank], 0, 0
+    entries, n_searches = [blank], 0
     leaf_of_row, goes_left = np.full(len(g), -1), np.empty(len(g), np.bool_)
     pending = [(0, 0, make_node(rows, g, h, recipe.l2), summary)]
     while pending:
@@ -160,9 +160,8 @@ def grow(
                     search, summary, recipe, features, node, g, h
                 )
 
-        if gain < -node.rounding:  # a gain of zero will do, as XOR needs one
+        if not gain + node.rounding >= 0:  # a gain of zero will do, as XOR needs one; NaN will not
             entries[index] = make_leaf(node.G, node.H, recipe.l2, float(len(node.rows)))
-            tree_depth = max(tree_depth, depth)
             for row in node.rows:
                 leaf_of_row[row] = index
             continue
@@ -192,7 +191,7 @@ def grow(
         )
         entries += [blank, blank]
         pending += [(child + 1, depth + 1, right, of_right), (child, depth + 1, left, of_left)]
-    return np.array(entries), tree_depth, leaf_of_row
+    return np.array(entries), leaf_of_row
 
 
 @compiled

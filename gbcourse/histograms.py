@@ -83,7 +83,7 @@ def divide_histogram(
 @compiled
 def grow_on_bins(
     bins: Bins, recipe: Recipe, rows: Indices, g: Floats, h: Floats, feature_orders: Indices
-) -> tuple[Floats, int, Indices]:
+) -> tuple[Floats, Indices]:
     root = bins, histogram(bins, rows, g, h)
     return grow(best_binned_split, divide_histogram, root, recipe, rows, g, h, feature_orders)
 

@@ -26,6 +26,10 @@ class Queries:
 
     def ranked(self, scores: Floats) -> Indices:
         """Row numbers query by query, highest score first."""
+        if np.shape(scores) != self.rows.shape:  # compiled code does not check its indices
+            raise ValueError(
+                f"These queries have {len(self.rows)} rows. Got numbers of shape {np.shape(scores)}."
+            )
         return _ranked(self.rows, self.starts, np.array(scores, dtype=float))
 
     def ideal_dcg(self, k: int) -> Floats:

@@ -8,11 +8,14 @@ from numpy.typing import ArrayLike
 
 from gbcourse.arrays import Floats, Indices, Mask, as_table
 from gbcourse.compiled import compiled
+from gbcourse.tree_arrays import checked_arrays
 
 
 @dataclass(eq=False, repr=False)
 class Tree:
     """A fitted tree, as arrays with one entry a node. Node 0 is the root.
+
+    The arrays may be edited. Predictions follow the edit, or raise if it has broken the tree.
 
     Attributes
     ----------
@@ -32,8 +35,8 @@ class Tree:
         How much the node's split lowered the summed squared error.
     clearance : ndarray
         How far the threshold is from the nearest training value.
-    depth, n_features : int
-        The most questions that a row is asked, and the number of columns that it must have.
+    n_features : int
+        The number of columns that a row must have.
     learned_sides : dict
         `missing_left` at the nodes that met NaN in training. Elsewhere it is the heavier side.
     """
@@ -47,18 +50,20 @@ class Tree:
     n_rows: Indices
     gain: Floats
     clearance: Floats
-    depth: int
     n_features: int
     learned_sides: dict[int, bool] = field(default_factory=dict)
+
+    @property
+    def depth(self) -> int:
+        """The most questions that a row is asked."""
+        return int(checked_arrays([self], self.n_features).depths[0])
 
     def apply(self, X: ArrayLike) -> Indices:
         """The leaf that each row of X ends in."""
         X = as_table(X)
         self.check_shape(X)
-        leaf = find_leaves(
-            X, self.feature, self.threshold, self.left, self.missing_left, self.depth
-        )
-        return leaf.astype(np.intp)
+        _, (depth,), feature, threshold, left, missing_left, _ = checked_arrays([self], X.shape[1])
+        return find_leaves(X, feature, threshold, left, missing_left, depth).astype(np.intp)
 
     def predict(self, X: ArrayLike) -> Floats:
         """The value of the leaf that each row of X ends in."""

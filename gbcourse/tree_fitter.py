@@ -4,11 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from gbcourse.arrays import Floats, Indices, Mask, Weights
+from gbcourse.arrays import Floats, Indices, Mask, Weights, as_table
 from gbcourse.growing import Recipe, grow_exactly
 from gbcourse.histograms import grow_on_bins, make_bins
 from gbcourse.missing import MissingValues
-from gbcourse.tree import Tree
+from gbcourse.tree import Tree, find_leaves
+from gbcourse.tree_arrays import depth_of
 
 
 class TreeFitter:
@@ -36,17 +37,17 @@ class TreeFitter:
         scale = float(np.abs(g).max()) or 1.0  # so that squared sums neither overflow nor vanish
         given = self.recipe, rows, g / scale, h, self._feature_orders(seed)
         if self.bins:
-            nodes, depth, leaf_of_row = grow_on_bins(self.bins, *given)
+            nodes, leaf_of_row = grow_on_bins(self.bins, *given)
         else:
             order: Indices = self.order  # the grower rearranges it, so each tree gets a copy
             order = order.copy() if keep is None else _only(order, keep)
-            nodes, depth, leaf_of_row = grow_exactly(order, *given)
+            nodes, leaf_of_row = grow_exactly(order, *given)
 
         fields = nodes.T.copy()
         column, threshold, left, missing_left, value, weight, n_rows, gain, clearance = fields
         question = column.astype(np.intp), threshold, left.astype(np.intp), missing_left == 1
         amounts = value * scale, weight, n_rows.astype(np.intp), gain * (scale * scale), clearance
-        tree = Tree(*question, *amounts, depth, self.all_features.size)
+        tree = Tree(*question, *amounts, self.all_features.size)
         if len(self.missing.rows):
             self.missing.restore(tree, leaf_of_row)
         return tree, leaf_of_row
@@ -57,6 +58,12 @@ class TreeFitter:
             return self.all_features
         n_searches = min(2 ** min(self.recipe.max_depth, 32), len(self.all_rows))  # at most
         return np.random.default_rng(seed).random((n_searches, self.all_features.size)).argsort()
+
+
+def leaves_in_new_tree(tree: Tree, X: Floats) -> Indices:
+    """`tree.apply(X)` without its checks, for use during a fit, when nobody has edited the tree."""
+    questions = tree.feature, tree.threshold, tree.left, tree.missing_left
+    return find_leaves(as_table(X), *questions, depth_of(tree.left)).astype(np.intp)
 
 
 def _only(order: Indices, keep: Mask) -> Indices:

@@ -7,7 +7,7 @@ from numba.core import event
 
 from gbcourse.ensemble import Ensemble
 from gbcourse.ranking import LambdaRank, Queries
-from gbcourse.tree_fitter import TreeFitter
+from gbcourse.tree_fitter import TreeFitter, leaves_in_new_tree
 
 
 class _FirstCompilation(event.Listener):
@@ -30,5 +30,6 @@ def compile_booster(announce: Callable[[], object] = lambda: None) -> None:
         for max_bins in None, 2:
             tree, _ = TreeFitter(X, max_bins, **limits, l2=0.0).fit(y, None, None, [0])
         tree.predict(X)
+        leaves_in_new_tree(tree, X)
         Ensemble(0.0, [[tree]], [1.0]).scores(X)
         LambdaRank(Queries(y, [0, 0])).gradient(y, y)

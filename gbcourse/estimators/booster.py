@@ -20,7 +20,8 @@ from gbcourse.estimators.settings import check_parameters, draw_seed, tree_fitte
 from gbcourse.losses import Loss
 from gbcourse.own_loss import adopt
 from gbcourse.stopping import Stopping, hold_out_rows
-from gbcourse.tree import gain_shares
+from gbcourse.tree import Tree, gain_shares
+from gbcourse.tree_fitter import leaves_in_new_tree
 from gbcourse.weak_learner import AnyLearner, check_weak_learner, is_regressor
 
 
@@ -169,7 +170,7 @@ class Booster(BaseEstimator):
         if resuming:
             stopping.latest_train_score = train.score(F)
 
-        rate, rounds = float(self.learning_rate), list(before.rounds)
+        rate, rounds = float(self.learning_rate), before.rounds.tolist()
         to_do = range(len(rounds), 0 if stopping.should_stop() else self.n_estimators)
         loop = boost(train, F, learner, rate, to_do)
         with np.errstate(over="ignore", invalid="ignore", divide="ignore"):  # reported below
@@ -181,7 +182,7 @@ class Booster(BaseEstimator):
                         f"(it is {rate:g}), or rescale y if its values are enormous."
                     )
                 if validation:
-                    F_val = F_val + rate * side_by_side([m.predict(validation.X) for m in models])
+                    F_val = F_val + rate * side_by_side([_predict(h, validation.X) for h in models])
                 stopping.record(score, validation.score(F_val) if validation else None)
                 if stopping.should_stop():
                     break
@@ -232,7 +233,7 @@ class Booster(BaseEstimator):
 
     @property
     def estimators_(self) -> np.ndarray:
-        return self._fitted().table_of_learners
+        return self._fitted().rounds
 
     @property
     def feature_importances_(self) -> Floats:
@@ -253,6 +254,12 @@ class Booster(BaseEstimator):
             not is_regressor(learner) or get_tags(learner).input_tags.allow_nan
         )
         return tags
+
+
+def _predict(model: Any, X: Floats) -> Floats:
+    """The predictions of a learner that has just been fitted."""
+    is_tree = isinstance(model, Tree)
+    return model.value[leaves_in_new_tree(model, X)] if is_tree else model.predict(X)
 
 
 def _kind(loss: Loss) -> tuple[Any, ...]:
