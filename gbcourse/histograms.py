@@ -21,13 +21,21 @@ class Bins(NamedTuple):
     highest: Floats
 
 
-Summary = tuple[Bins, Floats]  # with a node's histogram
+class Histogram(NamedTuple):
+    """A line for each bin that holds some of a node's rows, so that a small node is little work."""
+
+    first: Indices  # each column's first line
+    bin: Indices
+    sums: Floats  # G, H and the number of rows
+
+
+Summary = tuple[Bins, Floats, Histogram]  # the floats are room to add up in: zeros for every bin
 
 
 @compiled
-def histogram(bins: Bins, rows: Indices, g: Floats, h: Floats) -> Floats:
-    """G, H and the number of rows in each bin."""
-    sums, of_row = np.zeros((len(bins.lowest), 3)), bins.of_row
+def add_up(bins: Bins, rows: Indices, g: Floats, h: Floats, sums: Floats) -> None:
+    """Add each row to its bin in each column."""
+    of_row = bins.of_row
     for row in rows:
         g_row, h_row = g[row], h[row]
         for column in range(of_row.shape[1]):
@@ -35,7 +43,20 @@ def histogram(bins: Bins, rows: Indices, g: Floats, h: Floats) -> Floats:
             sums[b, 0] += g_row
             sums[b, 1] += h_row
             sums[b, 2] += 1
-    return sums
+
+
+@compiled
+def without_empty_bins(old_first: Indices, old_bin: Indices, sums: Floats) -> Histogram:
+    """Move the lines that have rows to the front of `sums`."""
+    first, kept_bin, n_kept = np.zeros_like(old_first), np.empty_like(old_bin), 0
+    for column in range(len(first) - 1):
+        for line in range(old_first[column], old_first[column + 1]):
+            kept_bin[n_kept] = old_bin[line]
+            for i in range(3):
+                sums[n_kept, i] = sums[line, i]
+            n_kept += int(sums[line, 2] > 0)  # otherwise the next line overwrites this one
+        first[column + 1] = n_kept
+    return Histogram(first, kept_bin[:n_kept], sums[:n_kept])
 
 
 @compiled_into_callers
@@ -43,48 +64,46 @@ def best_binned_split(
     recipe: Recipe, summary: Summary, column: int, node: Node, g: Floats, h: Floats, to_beat: float
 ) -> tuple[float, float, float]:
     """As `best_exact_split`, but moving a whole bin at a time to the left."""
-    bins, first = summary[0], summary[0].first[column]
-    sums = summary[1][first : bins.first[column + 1]]
+    bins, _, (first, bin_of, sums) = summary
     G, H = node.G - node.offset * node.H, node.H
-    gains, best = np.full(len(sums), -np.inf), -np.inf
+    best, below, above = -np.inf, 0, 0
     G_L = H_L = n_left = 0.0
-    for b in range(len(sums)):
-        G_L += sums[b, 0] - node.offset * sums[b, 1]
-        H_L += sums[b, 1]
-        n_left += sums[b, 2]
-        if min(n_left, len(node.rows) - n_left) >= recipe.min_samples_leaf:
-            gain = split_gain(G_L, max(H_L, 1e-15 * H), G, H, recipe.l2)
-            # An empty bin is no place to split, though subtraction may have left a trace in it.
-            gains[b] = gain if sums[b, 2] else -np.inf
-            best = max(best, gains[b])
-
-    below = 0
-    while best > to_beat and tie_limit(gains[below], node.rounding) < best:
-        below += 1
-    above = min(below + 1, len(sums) - 1)  # the next bin that has rows in this node
-    while above + 1 < len(sums) and not sums[above, 2]:
-        above += 1
-    return best, bins.highest[first + below], bins.lowest[first + above]
+    for line in range(first[column], first[column + 1] - 1):
+        G_L += sums[line, 0] - node.offset * sums[line, 1]
+        H_L += sums[line, 1]
+        n_left += sums[line, 2]
+        gain = split_gain(G_L, max(H_L, 1e-15 * H), G, H, recipe.l2)
+        if gain > to_beat and min(n_left, len(node.rows) - n_left) >= recipe.min_samples_leaf:
+            best, to_beat = gain, tie_limit(gain, node.rounding)
+            below, above = bin_of[line], bin_of[line + 1]
+    return best, bins.highest[below], bins.lowest[above]
 
 
 @compiled
 def divide_histogram(
     summary: Summary, goes_left: Mask, left: Indices, right: Indices, g: Floats, h: Floats
 ) -> tuple[Summary, Summary]:
-    """Add up only the smaller child. The other's histogram is the parent's minus that."""
-    bins, parent = summary
-    smaller = histogram(bins, left if len(left) <= len(right) else right, g, h)
-    larger = (parent.ravel() - smaller.ravel()).reshape(parent.shape)
-    if len(left) <= len(right):
-        return (bins, smaller), (bins, larger)
-    return (bins, larger), (bins, smaller)
+    """Add up only the smaller child. What is left of the parent's sums is the other child's."""
+    bins, room, (first, bin_of, rest) = summary
+    add_up(bins, left if len(left) <= len(right) else right, g, h, room)
+    taken = np.empty_like(rest)
+    for line, b in enumerate(bin_of):
+        for i in range(3):
+            taken[line, i], room[b, i] = room[b, i], 0.0
+            rest[line, i] -= taken[line, i]
+    smaller = bins, room, without_empty_bins(first, bin_of, taken)
+    larger = bins, room, without_empty_bins(first, bin_of, rest)
+    return (smaller, larger) if len(left) <= len(right) else (larger, smaller)
 
 
 @compiled
 def grow_on_bins(
     bins: Bins, recipe: Recipe, rows: Indices, g: Floats, h: Floats, feature_orders: Indices
 ) -> tuple[Floats, Indices]:
-    root = bins, histogram(bins, rows, g, h)
+    sums = np.zeros((len(bins.lowest), 3))
+    add_up(bins, rows, g, h, sums)
+    every_bin = np.arange(len(sums), dtype=np.uint32)
+    root = bins, np.zeros_like(sums), without_empty_bins(bins.first, every_bin, sums)
     return grow(best_binned_split, divide_histogram, root, recipe, rows, g, h, feature_orders)
 
 
@@ -99,7 +118,7 @@ def make_bins(columns: Floats, max_bins: int) -> Bins:
         lowest.append(x[order[starts]])
         highest.append(x[order[ends - 1]])
     of_row = of_row.T.astype(np.uint16 if first[-1] <= 2**16 else np.uint32, order="C")
-    return Bins(of_row, np.array(first), np.concatenate(lowest), np.concatenate(highest))
+    return Bins(of_row, np.array(first, np.uint32), np.concatenate(lowest), np.concatenate(highest))
 
 
 def bin_starts(in_order: Floats, max_bins: int) -> Indices:
