@@ -7,6 +7,8 @@ from typing import Any, Protocol
 import numpy as np
 
 from gbcourse.arrays import Floats, Mask, Weights, by_class, side_by_side, weighted
+from gbcourse.leaf_limits import limit_leaves
+from gbcourse.loss_checks import checked_hessian
 from gbcourse.losses import Loss
 from gbcourse.tree import Tree
 from gbcourse.tree_fitter import TreeFitter, leaves_in_new_tree
@@ -92,11 +94,8 @@ class TreeLearner:
         return trees, move
 
     def _hessian(self, loss: Any, F: Floats) -> Floats:
-        hessian = np.asarray(loss.hessian(self.train.y, F))
-        if hessian.shape != F.shape or not np.isfinite(hessian).all():
-            raise ValueError(f"loss.hessian(y, F) must give finite numbers of shape {F.shape}.")
         # A leaf divides by it, and it underflows to 0 where the model is certain.
-        return np.maximum(hessian / loss.damping, 1e-16)
+        return np.maximum(checked_hessian(loss, self.train.y, F) / loss.damping, 1e-16)
 
     def _grow(
         self, r: Floats, hessian: Floats | None, loss: Loss, F: Floats, m: int
@@ -113,10 +112,7 @@ class TreeLearner:
         values = [tree.value for tree in trees]
         if not self.newton:
             loss.fill_leaves(values, leaves, y, F, weight)
-        if loss.step_limit < np.inf and self.rate > 0:
-            # A leaf of rows that were all confidently wrong lowers the loss however far it goes.
-            for value in values:
-                value.clip(-loss.step_limit / self.rate, loss.step_limit / self.rate, out=value)
+        limit_leaves(values, loss, self.rate, is_subsample=keep is not None)
         if keep is not None:  # the rows that were left out move too
             leaves = [leaves_in_new_tree(tree, self.train.X) for tree in trees]
         return trees, side_by_side([value[at] for value, at in zip(values, leaves, strict=True)])

@@ -22,13 +22,15 @@ from gbcourse.line_search import line_search, root
 
 # This far in log-odds takes a probability from 0 to 1 in every digit, so no step need be longer.
 NO_TO_YES = 75.0
+MAX_SUBSAMPLE_LEAF = 5.0  # in log-odds; `leaf_limits.py` says why
 
 
 class Loss:
     """The base of all losses. Give it `value` and `gradient`, and the rest is found by search.
 
     A subclass that knows a formula overrides the method concerned. One that defines
-    ``hessian(y, F)``, the second derivative, can be used with ``newton=True``.
+    ``hessian(y, F)``, the second derivative, can be used with ``newton=True``. If a subclass
+    overrides `value` or `gradient`, a fit ignores the formulas that it inherits.
     """
 
     #: Whether a leaf gets the `best_step` for its rows, one Newton step, or the mean
@@ -38,6 +40,8 @@ class Loss:
     damping = 1.0
     #: The furthest that one round may move a score, after the learning rate.
     step_limit = np.inf
+    #: The largest leaf, before the learning rate, in a tree that saw only some of the rows.
+    subsample_leaf_limit = np.inf
 
     def value(self, y: Floats, F: Floats) -> Floats:
         """The loss of each row."""
@@ -237,6 +241,7 @@ class LogLoss(Loss):
 
     leaf_rule = "newton"
     step_limit = NO_TO_YES
+    subsample_leaf_limit = MAX_SUBSAMPLE_LEAF
 
     def value(self, y: Floats, F: Floats) -> Floats:
         return np.log1p(np.exp(-np.abs(F))) + np.maximum(F, 0) - y * F  # log(1 + e^F) - y·F
@@ -281,6 +286,7 @@ class MulticlassLogLoss(Loss):
 
     leaf_rule = "newton"
     step_limit = NO_TO_YES
+    subsample_leaf_limit = MAX_SUBSAMPLE_LEAF
 
     def __init__(self, n_classes: int) -> None:
         self.damping = (n_classes - 1) / n_classes  # the classes all step at once (Friedman, 2001)

@@ -1,73 +1,126 @@
-"""Adopt a student's loss object: check it, and fill in whatever it leaves out."""
+"""Adopt a loss that the user wrote or subclassed, so that the fit minimises that very loss."""
 
+from collections.abc import Callable
 from copy import deepcopy
+from functools import partial
+from inspect import getattr_static
 from typing import Any
 
 import numpy as np
 
-from gbcourse.arrays import Floats
+from gbcourse.arrays import Floats, Weights
+from gbcourse.loss_checks import check_gradient, check_results, curvature
 from gbcourse.losses import Loss
 
-
-class OwnLoss(Loss):
-    """A `Loss` around any object with `value` and `gradient` (and `hessian`, `prediction`)."""
-
-    def __init__(self, given: Any) -> None:
-        self.given = given
-        for name in ("hessian", "prediction"):
-            if hasattr(given, name):
-                setattr(self, name, getattr(given, name))
-
-    def value(self, y: Floats, F: Floats) -> Floats:
-        return np.asarray(self.given.value(y, F), dtype=float)
-
-    def gradient(self, y: Floats, F: Floats) -> Floats:
-        return np.asarray(self.given.gradient(y, F), dtype=float)
+# Methods that save a search, or that otherwise rest on a class's own `value` and `gradient`.
+SHORTCUTS = "hessian best_constant best_step step_along fill_leaves is_raised_by score"
 
 
 def adopt(given: Any, y: Floats) -> Loss:
     """A private copy of `given` as a `Loss`, after catching the slips that would fail silently."""
-    loss = deepcopy(given) if isinstance(given, Loss) else OwnLoss(deepcopy(given))
-    F = np.zeros_like(y)
-    for name in ("value", "gradient"):
-        result = getattr(loss, name)(y, F)
-        shape = F.shape if name == "gradient" else (len(F),)
-        if np.shape(result) != shape:
-            raise ValueError(
-                f"loss.{name}(y, F) must return one number a row, shape {shape}. "
-                f"Got shape {np.shape(result)}."
-            )
-        if not np.isfinite(result).all():
-            raise ValueError(f"loss.{name}(y, F) must be finite at F = 0, where the search starts.")
-    if type(loss).__module__ != Loss.__module__ and y.ndim == 1:
-        _check_gradient(loss, y)
+    copy = deepcopy(given)
+    if _is_built_in(copy):
+        return copy
+    loss = OwnLoss(copy)
+    check_results(loss, y)
+    loss.choose_leaf_rule(y)
+    check_gradient(loss, y)
     return loss
 
 
-def _check_gradient(loss: Loss, y: Floats) -> None:
-    """Compare it with finite differences. A constant factor does no harm, so that is let pass."""
-    nudge = 1e-4 * min(np.abs(y).max(), 1) * np.sign(loss.gradient(y, np.zeros_like(y)))
-    if np.sum(loss.value(y, nudge) - loss.value(y, -nudge)) < 0:
-        raise ValueError(
-            "loss.gradient points downhill on loss.value. It must return the derivative with "
-            "respect to F, not its negative: check the sign."
-        )
-    start = loss.best_constant(y)
-    size = 1e-5 * (abs(start) or 1.0)
-    # Near 0 and near the best constant, and on neither, since a loss may have a kink there.
-    places = [np.full(len(y), 123 * size), np.full(len(y), start + 123 * size)]
-    low, middle, high = (
-        np.concatenate([loss.value(y, F + d) for F in places]) for d in (-size, 0, size)
-    )
-    slope = (high - low) / (2 * size)
-    gradient = np.concatenate([loss.gradient(y, F) for F in places])
-    doubt = (np.abs(high - 2 * middle + low) + 1e-14 * np.abs(middle).max()) / size
-    sure = (np.abs(slope) > 100 * doubt) & (gradient != 0)
-    factor = np.median(slope[sure] / gradient[sure]) if sure.any() else 1.0
-    excess = np.abs(slope - factor * gradient) - doubt - 0.02 * np.abs(slope)
-    if sure.any() and excess[row := excess.argmax()] > 1e-3 * np.abs(slope).mean():
-        raise ValueError(
-            f"loss.gradient is not the derivative of loss.value: at y = {y[row % len(y)]:g} and "
-            f"F = {np.ravel(places)[row]:g} it gives {gradient[row]:g}, and the slope is "
-            f"{slope[row]:g}. Do they belong to the same loss?"
-        )
+class OwnLoss(Loss):
+    """A `Loss` around any object with `value` and `gradient` (and `hessian`, `prediction`).
+
+    The object works on copies, so it may change its arguments or reuse its results. If it is a
+    `Loss`, its shortcuts are used too, unless they were written for another loss.
+    """
+
+    def __init__(self, given: Any) -> None:
+        self.given = given
+        names = ["hessian", "prediction"]
+        if isinstance(given, Loss):
+            self.damping, self.step_limit = given.damping, given.step_limit
+            self.subsample_leaf_limit = given.subsample_leaf_limit
+            names = [name for name in SHORTCUTS.split() if not _is_stale(given, name)]
+            names.append("prediction")  # what a score means does not depend on its cost
+            if _is_stale(given, "hessian"):
+                self.hessian = self._estimated_hessian
+        for name in names:
+            if hasattr(given, name) and _owner(given, name) is not Loss:
+                setattr(self, name, partial(_call_on_copies, getattr(given, name)))
+
+    def choose_leaf_rule(self, y: Floats) -> None:
+        """Keep the object's rule, if that suits its loss. Otherwise search for the best step."""
+        if not isinstance(self.given, Loss):
+            return
+        self.leaf_rule = self.given.leaf_rule
+        if _is_stale(self.given, "leaf_rule"):
+            # A Newton step suits any curved loss. The mean suits squared error alone.
+            is_curved = (curvature(self, y, np.zeros_like(y)) > 0).all()
+            if not (self.leaf_rule == "newton" and (is_curved or y.ndim == 2)):
+                self.leaf_rule = "best"
+        if self.leaf_rule == "best" and y.ndim == 2:
+            raise ValueError("With more than two classes, loss.leaf_rule must be 'newton'.")
+
+    def value(self, y: Floats, F: Floats) -> Floats:
+        return np.asarray(_call_on_copies(self.given.value, y, F), dtype=float)
+
+    def gradient(self, y: Floats, F: Floats) -> Floats:
+        return np.asarray(_call_on_copies(self.given.gradient, y, F), dtype=float)
+
+    def _estimated_hessian(self, y: Floats, F: Floats) -> Floats:
+        return np.abs(curvature(self, y, F))  # where a loss curves down, a step must still descend
+
+    def best_constant(self, y: Floats, weight: Weights = None) -> Any:
+        if y.ndim == 1:
+            return super().best_constant(y, weight)
+        F = np.zeros_like(y)
+        for _ in range(100):  # search for one class's score at a time, until none of them moves
+            before = F[0].copy()
+            for one_class in np.eye(y.shape[1]):
+                F += one_class * self.step_along(np.tile(one_class, (len(y), 1)), y, F, weight)
+            if np.abs(F[0] - before).max() < 1e-9:
+                break
+        return F[0].copy()
+
+    def for_round(self, y: Floats, F: Floats, weight: Weights = None) -> Loss:
+        if not isinstance(self.given, Loss) or _is_stale(self.given, "for_round"):
+            return self
+        chosen = _call_on_copies(self.given.for_round, y, F, weight)
+        if chosen is self.given:
+            return self
+        loss = OwnLoss(chosen)
+        loss.choose_leaf_rule(y)
+        return loss
+
+    def __repr__(self) -> str:
+        return repr(self.given)
+
+
+def _is_built_in(loss: Any) -> bool:
+    """Whether it is one of ours, with no method replaced."""
+    return type(loss).__module__ == Loss.__module__ and not any(map(callable, vars(loss).values()))
+
+
+def _owner(loss: Any, name: str) -> type | None:
+    """The class from which `loss` gets an attribute. None if it is set on the object, or absent."""
+    if name in getattr(loss, "__dict__", ()):
+        return None
+    return next((kind for kind in type(loss).__mro__ if name in vars(kind)), None)
+
+
+def _is_stale(loss: Loss, name: str) -> bool:
+    """Whether an attribute comes from a class whose `value` or `gradient` has been overridden."""
+    owner = _owner(loss, name)
+    for formula in "value", "gradient":
+        original = getattr_static(owner, formula, None)
+        if original not in (None, getattr(Loss, formula), getattr_static(loss, formula)):
+            return True
+    return False
+
+
+def _call_on_copies(method: Callable[..., Any], *arguments: Any) -> Any:
+    def copied(thing: Any) -> Any:
+        return thing.copy() if isinstance(thing, np.ndarray) else thing
+
+    return copied(method(*map(copied, arguments)))

@@ -17,8 +17,9 @@ from gbcourse.boosting import Learner, Sample, TreeLearner, boost
 from gbcourse.ensemble import Ensemble
 from gbcourse.estimators import inputs
 from gbcourse.estimators.settings import check_parameters, draw_seed, tree_fitter
+from gbcourse.loss_checks import check_step_size
 from gbcourse.losses import Loss
-from gbcourse.own_loss import adopt
+from gbcourse.own_loss import OwnLoss, adopt
 from gbcourse.stopping import Stopping, hold_out_rows
 from gbcourse.tree import Tree, gain_shares
 from gbcourse.tree_fitter import leaves_in_new_tree
@@ -89,8 +90,8 @@ class Booster(BaseEstimator):
                 table, target, weight = table[~out], target[~out], pick(weight, ~out)
 
             self._choose_loss(target, weight, resuming)
-            validation = Sample(*watched, self.loss_) if watched else None
-            self._boost(Sample(table, target, weight, self.loss_), validation, resuming)
+            validation = Sample(*watched, self._loss) if watched else None
+            self._boost(Sample(table, target, weight, self._loss), validation, resuming)
         return self
 
     def _encode(self, labels: np.ndarray, name: str, resuming: bool) -> Floats:
@@ -150,7 +151,9 @@ class Booster(BaseEstimator):
                 f"to {loss!r}. Set warm_start=False to start again."
             )
         if is_object or not resuming:  # a named loss stays, so that Huber's scores keep their δ
-            self.loss_: Loss = loss
+            self._loss: Loss = loss
+            given = getattr(loss, "given", None)
+            self.loss_: Loss = given if isinstance(given, Loss) else loss
 
     def _boost(self, train: Sample, validation: Sample | None, resuming: bool) -> None:
         """Add rounds until a stopping rule says to halt, and keep the ones that it chooses."""
@@ -215,6 +218,8 @@ class Booster(BaseEstimator):
                 "newton=True needs a loss with a hessian(y, F) method, such as 'squared_error', "
                 f"'poisson' or 'log_loss'. Got loss={self.loss!r}."
             )
+        if isinstance(train.loss, OwnLoss):
+            check_step_size(train.loss, train.y, self.newton, self.l2_regularization)
         fitter = tree_fitter(self, train.X, self.l2_regularization)
         return TreeLearner(
             train, fitter, self.newton, self.learning_rate, self.subsample, self._seed

@@ -84,9 +84,9 @@ class BoostedClassifier(ClassifierMixin, Booster):
 
     def _probabilities(self, F: Floats) -> Floats:
         has_own_rule = (
-            getattr(self.loss_.prediction, "__func__", None) is not losses.Loss.prediction
+            getattr(self._loss.prediction, "__func__", None) is not losses.Loss.prediction
         )
-        p = self.loss_.prediction(F) if has_own_rule else losses.sigmoid(F)
+        p = self._loss.prediction(F) if has_own_rule else losses.sigmoid(F)
         if p.min() < 0 or p.max() > 1:
             raise ValueError(
                 "In a classifier, loss.prediction(F) must give probabilities, from 0 to 1. "

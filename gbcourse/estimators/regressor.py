@@ -96,11 +96,11 @@ class BoostedRegressor(RegressorMixin, Booster):
     def predict(self, X: ArrayLike) -> Floats:
         """The prediction for each row of X."""
         F = self._scores(X)
-        return self.loss_.prediction(F)
+        return self._loss.prediction(F)
 
     def staged_predict(self, X: ArrayLike) -> Iterator[Floats]:
         """The predictions after round 1, after round 2, and so on, in one pass."""
-        return (self.loss_.prediction(F) for F in self._staged_scores(X))
+        return (self._loss.prediction(F) for F in self._staged_scores(X))
 
     def _encode(self, labels: np.ndarray, name: str, resuming: bool) -> Floats:
         if self._is_poisson() and labels.min() < 0:
