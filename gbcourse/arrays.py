@@ -14,7 +14,20 @@ Weights = Floats | None  # one weight a row; None means that every weight is 1
 
 def as_table(X: ArrayLike) -> Floats:
     """Floats, stored row by row and writable: Numba compiles afresh for any other kind."""
-    return np.require(np.asarray(X), float, ["C", "W"])
+    table = np.asarray(X)
+    if table.dtype.kind in "mMc":  # times and complex numbers, which NumPy would convert
+        raise ValueError(f"X must hold real numbers. Got {table.dtype}.")
+    return np.require(table, float, ["C", "W"])
+
+
+def as_labels(given: ArrayLike) -> np.ndarray:
+    """As `np.asarray`, except that NaN or a number in a list of text does not become text."""
+    labels = np.asarray(given)
+    if labels.dtype.kind in "US" and not isinstance(given, np.ndarray):
+        objects = np.asarray(given, dtype=object)
+        if not all(isinstance(label, str | bytes) for label in objects.flat):
+            return objects
+    return labels
 
 
 def weighted(values: Floats, weight: Weights) -> Floats:

@@ -29,7 +29,7 @@ def compiled(function: Function) -> Function:
     function.__qualname__ += f"_{_SOURCE:08x}"
     dispatcher = _InterruptibleDispatcher(function, targetoptions={"nopython": True, **_OPTIONS})
     with suppress(RuntimeError):  # there is no folder to write to, not even a home
-        dispatcher._cache = _SelfRepairingCache(function)
+        dispatcher._cache = _SelfRepairingCache(function)  # type: ignore[attr-defined]
     return cast(Function, dispatcher)
 
 

@@ -8,9 +8,8 @@ import numpy as np
 from gbcourse.arrays import Floats, by_class, side_by_side
 from gbcourse.losses import Loss
 
-# A step may be off by this factor. It allows for a dropped 2, and for a Hessian of 1 where log
-# loss has at most 1/4. Beyond it, the learning rate no longer means what it says.
-MAX_STEP_ERROR = 8
+MAX_STEP_ERROR = 3  # the factor by which a step may be off: it allows for a dropped 2
+MAX_STEP_ERROR_OF_ONES = 8  # a Hessian of 1 often stands in for log loss's, which is at most 1/4
 
 
 def check_results(loss: Loss, y: Floats) -> None:
@@ -70,28 +69,30 @@ def check_step_size(loss: Any, y: Floats, newton: bool, l2: float) -> None:
     if not newton and loss.leaf_rule == "best":
         return  # a search finds the same step at any scale
     factor = check_gradient(loss, y)
-    is_to_scale = _is_near(factor, 1)
+    is_to_scale = _is_near(factor, 1, MAX_STEP_ERROR)
     if not is_to_scale and (l2 or (not newton and loss.leaf_rule == "mean")):
         raise ValueError(_describe_scale(factor))
     if not newton and loss.leaf_rule == "mean":
         return
 
+    checked_hessian(loss, y, np.full(y.shape, 1e-5))
     found = []
     for F in _good_scores(loss, y):
         with np.errstate(all="ignore"):  # F = y may be far out, if F is a logarithm
-            gradient, slope = loss.gradient(y, F), curvature(loss, y, F)
-            row = np.where(np.abs(gradient) > 0, np.abs(gradient), np.inf).argmin()
-            given = checked_hessian(loss, y, F) if not found else np.asarray(loss.hessian(y, F))
-        found.append((y.flat[row], F.flat[row], given.flat[row], slope.flat[row]))
-    # A straight loss, such as absolute error, has no curvature, and any positive number stands in.
-    if any(h > 0 and (_is_near(h, slope) or (slope <= 0 and is_to_scale)) for *_, h, slope in found):
-        return
-    target, F, hessian, slope = found[0]
+            size = np.abs(loss.gradient(y, F))
+            at = np.where(size > 0, size, np.inf).argmin().item()
+            hessian, slope = np.ravel(loss.hessian(y, F))[at], curvature(loss, y, F).item(at)
+        allowed = MAX_STEP_ERROR_OF_ONES if hessian == 1 else MAX_STEP_ERROR
+        # A straight loss, such as absolute error, has no curvature: any positive number stands in.
+        if hessian > 0 and (_is_near(hessian, slope, allowed) or (slope == 0 and is_to_scale)):
+            return
+        found.append((y.item(at), F.item(at), hessian, slope))
+    target, score, hessian, slope = found[0]
     if hessian > 0 and not is_to_scale:
         raise ValueError(_describe_scale(factor))
     raise ValueError(
         f"loss.hessian must be above 0 and near the derivative of loss.gradient, since each leaf "
-        f"is divided by it. At y = {target:g} and F = {F:g} it gives {hessian:g}, and the "
+        f"is divided by it. At y = {target:g} and F = {score:g} it gives {hessian:g}, and the "
         f"derivative is {slope:g}. Correct it; if the loss is straight, return ones or use "
         "newton=False."
     )
@@ -119,6 +120,7 @@ def _good_scores(loss: Loss, y: Floats) -> Iterator[Floats]:
         yield np.full(y.shape, 1e-5)
     for F in np.full(y.shape, loss.best_constant(y)), y:
         yield F + 3e-6 * _scale(y, F)
+        yield F - 3e-6 * _scale(y, F)
 
 
 def _scale(y: Floats, F: Floats) -> float:
@@ -131,8 +133,8 @@ def _units(y: Floats) -> Floats:
     return np.eye(len(by_class(y)))
 
 
-def _is_near(one: float, other: float) -> bool:
-    return other / MAX_STEP_ERROR <= one <= other * MAX_STEP_ERROR
+def _is_near(one: float, other: float, factor: float) -> bool:
+    return other / factor <= one <= other * factor
 
 
 def _describe_scale(factor: float) -> str:

@@ -22,7 +22,7 @@ from gbcourse.line_search import line_search, root
 
 # This far in log-odds takes a probability from 0 to 1 in every digit, so no step need be longer.
 NO_TO_YES = 75.0
-MAX_SUBSAMPLE_LEAF = 5.0  # in log-odds; `leaf_limits.py` says why
+MAX_SUBSAMPLE_LEAF = 4.0  # in log-odds; `leaf_limits.py` says why
 
 
 class Loss:

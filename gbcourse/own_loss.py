@@ -19,12 +19,11 @@ SHORTCUTS = "hessian best_constant best_step step_along fill_leaves is_raised_by
 def adopt(given: Any, y: Floats) -> Loss:
     """A private copy of `given` as a `Loss`, after catching the slips that would fail silently."""
     copy = deepcopy(given)
-    if _is_built_in(copy):
-        return copy
-    loss = OwnLoss(copy)
+    loss = copy if _is_built_in(copy) else OwnLoss(copy)
     check_results(loss, y)
-    loss.choose_leaf_rule(y)
-    check_gradient(loss, y)
+    if isinstance(loss, OwnLoss):
+        loss.choose_leaf_rule(y)
+        check_gradient(loss, y)
     return loss
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from gbcourse.arrays import Floats, Indices, Weights
+from gbcourse.arrays import Floats, Indices, Weights, as_labels
 from gbcourse.compiled import compiled
 from gbcourse.losses import NO_TO_YES, Loss
 
@@ -28,7 +28,7 @@ class Queries:
         """Row numbers query by query, highest score first."""
         if np.shape(scores) != self.rows.shape:  # compiled code does not check its indices
             raise ValueError(
-                f"These queries have {len(self.rows)} rows. Got numbers of shape {np.shape(scores)}."
+                f"The queries have {len(self.rows)} rows. Got an array of shape {np.shape(scores)}."
             )
         return _ranked(self.rows, self.starts, np.array(scores, dtype=float))
 
@@ -74,7 +74,7 @@ def check_queries(y: ArrayLike, qid: ArrayLike, name: str = "qid") -> tuple[Floa
     """Grades and query labels as arrays, or an error that says what is wrong with them."""
     if np.ma.is_masked(y) or np.ma.is_masked(qid):
         raise ValueError(f"{name} or its grades have masked entries. Drop those rows.")
-    grades, labels = np.asarray(y, dtype=float), np.asarray(qid)
+    grades, labels = np.asarray(y, dtype=float), as_labels(qid)
     grades = grades[:, 0] if grades.shape[1:] == (1,) else grades
     if grades.ndim != 1 or labels.shape != grades.shape:
         raise ValueError(

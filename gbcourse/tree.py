@@ -67,7 +67,7 @@ class Tree:
 
     def predict(self, X: ArrayLike) -> Floats:
         """The value of the leaf that each row of X ends in."""
-        return self.value[self.apply(X)]
+        return np.take(self.value, self.apply(X))
 
     def check_shape(self, X: Floats) -> None:
         if X.ndim != 2 or X.shape[1] != self.n_features:

@@ -50,7 +50,7 @@ def checked_arrays(trees: Sequence[Any], n_features: int) -> TreeArrays:
 def _join(trees: Sequence[Any], name: str, sizes: list[int]) -> np.ndarray:
     parts = list(map(attrgetter(name), trees))
     try:
-        joined = np.concatenate(parts, dtype=DTYPES[name])
+        joined: np.ndarray = np.concatenate(parts, dtype=DTYPES[name])
         if joined.ndim == 1 and list(map(len, parts)) == sizes and 0 not in sizes:
             return np.asarray(joined)
     except (TypeError, ValueError):

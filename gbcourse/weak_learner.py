@@ -31,6 +31,7 @@ class AnyLearner:
     def __init__(self, train: Sample, template: Any, subsample: float, seed: int) -> None:
         self.train, self.template, self.subsample, self.seed = train, template, subsample, seed
         self.X = train.X.copy()  # some learners keep their X, and the user may change theirs
+        self.X.flags.writeable = False  # others, such as those with copy_X=False, would change it
 
     def fit(self, r: Floats, F: Floats, m: int) -> tuple[list[Scaled], Floats]:
         keep = draw_rows(len(r), self.subsample, self.seed, m)

@@ -59,6 +59,7 @@ class Booster(BaseEstimator):
         *,
         X_val: ArrayLike | None = None,
         y_val: ArrayLike | None = None,
+        sample_weight_val: ArrayLike | None = None,
     ) -> Self:
         """Fit the ensemble. If this fails, the model stays as it was.
 
@@ -73,17 +74,20 @@ class Booster(BaseEstimator):
         X_val, y_val : array-like, optional
             Rows to score after each round. Early stopping watches these if they are given,
             and otherwise holds out `validation_fraction` of X.
+        sample_weight_val : array-like of shape (validation rows,) or number, optional
+            How much each row of `X_val` counts. It is required if `sample_weight` differs from
+            row to row. Pass 1 to count the validation rows equally.
         """
         with inputs.all_or_nothing(self):
             resuming, numeric = self._begin_fit(), is_regressor(self)
             table = inputs.check_features(self, X, reset=not resuming)
             labels = inputs.check_target(y, len(table), numeric)
+            given = inputs.check_validation(self, table, X_val, y_val, numeric)
             table, labels, weight = inputs.drop_weightless(table, labels, sample_weight)
             target = self._encode(labels, "y", resuming)
 
-            watched: tuple[Floats, Floats, Weights] | None = None
-            if given := inputs.check_validation(self, X_val, y_val, numeric):
-                watched = given[0], self._encode(given[1], "y_val", resuming), None
+            if watched := inputs.weigh_validation(given, sample_weight_val, weight):
+                watched = watched[0], self._encode(watched[1], "y_val", resuming), watched[2]
             strata = np.zeros(len(labels)) if numeric else labels
             if (out := self._hold_out(table, strata, bool(given), resuming)) is not None:
                 watched = table[out], target[out], pick(weight, out)

@@ -57,7 +57,7 @@ class RegressionTree(RegressorMixin, BaseEstimator):
             target = check_target(y, len(table), numeric=True)
             table, target, weight = drop_weightless(table, target, sample_weight)
             seed = draw_seed(self.random_state) if self.max_features else 0
-            with np.errstate(over="ignore"):  # reported below
+            with np.errstate(over="ignore", invalid="ignore"):  # reported below
                 g = -weighted(target, weight)
                 self.tree_, _ = tree_fitter(self, table).fit(g, weight, keep=None, seed=[seed])
             if not np.isfinite(self.tree_.value).all():
@@ -67,7 +67,7 @@ class RegressionTree(RegressorMixin, BaseEstimator):
     def predict(self, X: ArrayLike) -> Floats:
         """The mean of the training targets in each row's leaf."""
         leaves = self.apply(X)
-        return self.tree_.value[leaves]
+        return np.take(self.tree_.value, leaves)
 
     def apply(self, X: ArrayLike) -> Indices:
         """The number of each row's leaf."""

@@ -22,7 +22,7 @@ from sklearn.tree import DecisionTreeRegressor, ExtraTreeRegressor
 from sklearn.utils.estimator_checks import check_estimator
 from tables import class_table, regression_table
 
-from gbcourse import BoostedClassifier, BoostedRegressor, RegressionTree, losses
+from gbcourse import BoostedClassifier, BoostedRanker, BoostedRegressor, RegressionTree, losses
 from gbcourse.estimators import regressor
 from gbcourse.stopping import hold_out_rows
 
@@ -315,6 +315,12 @@ def test_a_weak_learner_that_keeps_its_rows_keeps_a_copy():
     assert_array_equal(model.predict(X), before)
 
 
+def test_a_weak_learner_cannot_overwrite_the_training_rows():
+    learners = LinearRegression(copy_X=False), LinearRegression()
+    fits = (BoostedRegressor(weak_learner=h, n_estimators=3).fit(X, y) for h in learners)
+    assert_allclose(*(fit.predict(X) for fit in fits))
+
+
 def test_labels_follow_the_probabilities_of_a_loss_of_ones_own():
     model = BoostedClassifier(loss=Brier(lambda F: F.clip(0, 1)), n_estimators=5).fit(X, y > 1)
     assert_array_equal(model.predict(X), model.decision_function(X) > 0.5)
@@ -449,3 +455,59 @@ def test_a_pipeline_can_transform_the_validation_rows():
         pipeline.fit(X, y, X_val=X_val, y_val=y_val)
     error = mean_squared_error(y_val, pipeline.predict(X_val))
     assert pipeline[-1].validation_score_[-1] == pytest.approx(error)
+
+
+DAYS = np.arange(4).astype("datetime64[D]")[:, np.newaxis]
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        DAYS,
+        DAYS.astype("datetime64[ns]"),
+        DAYS - DAYS[0],
+        DAYS.tolist(),
+        list(DAYS),
+        [[day, 1.5] for day in DAYS[:, 0]],
+        [[span, 1] for span in DAYS[:, 0] - DAYS[0]],
+        np.ma.masked_array(DAYS, [0, 0, 0, 1]),
+        pd.DataFrame({"when": pd.Series(list(DAYS[:, 0] - DAYS[0]), dtype=object)}),
+    ],
+)
+def test_times_are_refused_in_any_container_since_their_unit_would_be_lost(table):
+    with pytest.raises(ValueError, match="X holds dates or times"):
+        BoostedRegressor().fit(table, range(4))
+    with pytest.raises(ValueError, match="X holds dates or times"):
+        RegressionTree().fit(np.ones(np.shape(table)), range(4)).predict(table)
+
+
+def test_times_are_refused_as_targets_and_weights_and_by_a_bare_tree():
+    rows, spans = np.eye(4)[:, :1], DAYS[:, 0] - DAYS[0]
+    with pytest.raises(ValueError, match="y holds dates or times"):
+        BoostedRegressor().fit(rows, spans)
+    with pytest.raises(ValueError, match="sample_weight holds dates or times"):
+        BoostedRegressor().fit(rows, range(4), spans)
+    with pytest.raises(ValueError, match="real numbers. Got datetime64"):
+        RegressionTree().fit(rows, range(4)).tree_.predict(DAYS)
+
+
+@pytest.mark.parametrize("container", [list, np.array, pd.DataFrame])
+def test_complex_numbers_are_refused(container):
+    with pytest.raises(ValueError, match="X must hold real numbers"):
+        BoostedRegressor().fit(container([[1j], [None]]), [0, 1])
+
+
+@pytest.mark.parametrize(
+    ("labels", "message"),
+    [
+        (["a", "a", np.nan, np.nan], "missing"),
+        (("a", "a", None, "b"), "missing"),
+        ([b"a", b"a", np.nan, b"b"], "missing"),
+        (["1", "1", 1, 1], "mixes text and numbers|labels of one type"),
+    ],
+)
+def test_a_gap_or_a_number_among_text_labels_does_not_become_text(labels, message):
+    with pytest.raises(ValueError, match=message):
+        BoostedRanker().fit(np.eye(4), [0, 1, 0, 1], qid=labels)
+    with pytest.raises(ValueError, match=message):
+        BoostedClassifier().fit(np.eye(4), labels)

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
-from sklearn.datasets import load_wine, make_classification
+from sklearn.datasets import load_digits, load_wine, make_classification
 from tables import class_table
 
 from gbcourse import BoostedClassifier, BoostedRanker, BoostedRegressor, datasets, losses
@@ -169,3 +169,14 @@ def test_a_ranker_stays_sane_at_full_rate(newton, subsample, normalize):
     model.set_params(normalize=normalize).fit(X, y, qid=qid)
     assert model.train_score_[-1] < model.train_score_[0]
     assert np.abs(model.predict(X)).max() < 1e3
+
+
+def test_subsampled_digits_keep_a_low_loss_on_new_rows_at_a_high_rate():
+    X, y = load_digits(return_X_y=True)
+    scores = []
+    for seed in range(3):
+        model = BoostedClassifier(
+            n_estimators=40, learning_rate=0.5, subsample=0.5, random_state=seed
+        )
+        scores.append(model.fit(X[::2], y[::2], X_val=X[1::2], y_val=y[1::2]).validation_score_[-1])
+    assert np.mean(scores) < 0.31

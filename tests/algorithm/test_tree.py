@@ -203,3 +203,14 @@ def test_an_ensemble_refuses_a_table_that_is_too_narrow():
     X, y = regression_table()
     with pytest.raises(ValueError, match=r"shape \(rows, 4\)"):
         BoostedRegressor(n_estimators=2).fit(X, y).ensemble_.scores(X[:, :2])
+
+
+@pytest.mark.parametrize("min_leaf", [1, 4])
+def test_a_deep_tree_on_enough_bins_is_the_exact_tree(min_leaf):
+    X, y = regression_table(600, features=12, levels=255)
+    exact, binned = (
+        RegressionTree(max_bins=bins, min_samples_leaf=min_leaf).fit(X, y).tree_
+        for bins in (None, 255)
+    )
+    assert_array_equal(binned.feature, exact.feature)
+    assert_array_equal(binned.threshold, exact.threshold)
