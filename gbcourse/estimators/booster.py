@@ -17,10 +17,12 @@ from gbcourse.boosting import Learner, Sample, TreeLearner, boost
 from gbcourse.ensemble import Ensemble
 from gbcourse.estimators import inputs
 from gbcourse.estimators.settings import check_parameters, draw_seed, tree_fitter
+from gbcourse.loss_checks import check_step_size
 from gbcourse.losses import Loss
-from gbcourse.own_loss import adopt
+from gbcourse.own_loss import OwnLoss, adopt
 from gbcourse.stopping import Stopping, hold_out_rows
-from gbcourse.tree import gain_shares
+from gbcourse.tree import Tree, gain_shares
+from gbcourse.tree_fitter import leaves_in_new_tree
 from gbcourse.weak_learner import AnyLearner, check_weak_learner, is_regressor
 
 
@@ -57,6 +59,7 @@ class Booster(BaseEstimator):
         *,
         X_val: ArrayLike | None = None,
         y_val: ArrayLike | None = None,
+        sample_weight_val: ArrayLike | None = None,
     ) -> Self:
         """Fit the ensemble. If this fails, the model stays as it was.
 
@@ -71,25 +74,28 @@ class Booster(BaseEstimator):
         X_val, y_val : array-like, optional
             Rows to score after each round. Early stopping watches these if they are given,
             and otherwise holds out `validation_fraction` of X.
+        sample_weight_val : array-like of shape (validation rows,) or number, optional
+            How much each row of `X_val` counts. It is required if `sample_weight` differs from
+            row to row. Pass 1 to count the validation rows equally.
         """
         with inputs.all_or_nothing(self):
             resuming, numeric = self._begin_fit(), is_regressor(self)
             table = inputs.check_features(self, X, reset=not resuming)
             labels = inputs.check_target(y, len(table), numeric)
+            given = inputs.check_validation(self, table, X_val, y_val, numeric)
             table, labels, weight = inputs.drop_weightless(table, labels, sample_weight)
             target = self._encode(labels, "y", resuming)
 
-            watched: tuple[Floats, Floats, Weights] | None = None
-            if given := inputs.check_validation(self, X_val, y_val, numeric):
-                watched = given[0], self._encode(given[1], "y_val", resuming), None
+            if watched := inputs.weigh_validation(given, sample_weight_val, weight):
+                watched = watched[0], self._encode(watched[1], "y_val", resuming), watched[2]
             strata = np.zeros(len(labels)) if numeric else labels
             if (out := self._hold_out(table, strata, bool(given), resuming)) is not None:
                 watched = table[out], target[out], pick(weight, out)
                 table, target, weight = table[~out], target[~out], pick(weight, ~out)
 
             self._choose_loss(target, weight, resuming)
-            validation = Sample(*watched, self.loss_) if watched else None
-            self._boost(Sample(table, target, weight, self.loss_), validation, resuming)
+            validation = Sample(*watched, self._loss) if watched else None
+            self._boost(Sample(table, target, weight, self._loss), validation, resuming)
         return self
 
     def _encode(self, labels: np.ndarray, name: str, resuming: bool) -> Floats:
@@ -149,7 +155,9 @@ class Booster(BaseEstimator):
                 f"to {loss!r}. Set warm_start=False to start again."
             )
         if is_object or not resuming:  # a named loss stays, so that Huber's scores keep their δ
-            self.loss_: Loss = loss
+            self._loss: Loss = loss
+            given = getattr(loss, "given", None)
+            self.loss_: Loss = given if isinstance(given, Loss) else loss
 
     def _boost(self, train: Sample, validation: Sample | None, resuming: bool) -> None:
         """Add rounds until a stopping rule says to halt, and keep the ones that it chooses."""
@@ -169,7 +177,7 @@ class Booster(BaseEstimator):
         if resuming:
             stopping.latest_train_score = train.score(F)
 
-        rate, rounds = float(self.learning_rate), list(before.rounds)
+        rate, rounds = float(self.learning_rate), before.rounds.tolist()
         to_do = range(len(rounds), 0 if stopping.should_stop() else self.n_estimators)
         loop = boost(train, F, learner, rate, to_do)
         with np.errstate(over="ignore", invalid="ignore", divide="ignore"):  # reported below
@@ -181,7 +189,7 @@ class Booster(BaseEstimator):
                         f"(it is {rate:g}), or rescale y if its values are enormous."
                     )
                 if validation:
-                    F_val = F_val + rate * side_by_side([m.predict(validation.X) for m in models])
+                    F_val = F_val + rate * side_by_side([_predict(h, validation.X) for h in models])
                 stopping.record(score, validation.score(F_val) if validation else None)
                 if stopping.should_stop():
                     break
@@ -214,6 +222,8 @@ class Booster(BaseEstimator):
                 "newton=True needs a loss with a hessian(y, F) method, such as 'squared_error', "
                 f"'poisson' or 'log_loss'. Got loss={self.loss!r}."
             )
+        if isinstance(train.loss, OwnLoss):
+            check_step_size(train.loss, train.y, self.newton, self.l2_regularization)
         fitter = tree_fitter(self, train.X, self.l2_regularization)
         return TreeLearner(
             train, fitter, self.newton, self.learning_rate, self.subsample, self._seed
@@ -232,7 +242,7 @@ class Booster(BaseEstimator):
 
     @property
     def estimators_(self) -> np.ndarray:
-        return self._fitted().table_of_learners
+        return self._fitted().rounds
 
     @property
     def feature_importances_(self) -> Floats:
@@ -253,6 +263,12 @@ class Booster(BaseEstimator):
             not is_regressor(learner) or get_tags(learner).input_tags.allow_nan
         )
         return tags
+
+
+def _predict(model: Any, X: Floats) -> Floats:
+    """The predictions of a learner that has just been fitted."""
+    is_tree = isinstance(model, Tree)
+    return model.value[leaves_in_new_tree(model, X)] if is_tree else model.predict(X)
 
 
 def _kind(loss: Loss) -> tuple[Any, ...]:
