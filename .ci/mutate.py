@@ -52,7 +52,10 @@ def mutants(source: str) -> Iterator[tuple[int, str]]:
         operator = plugins.get_operator(name)()
         starts = [start for node in nodes for start, _ in operator.mutation_positions(node)]
         for occurrence, (line, _) in enumerate(starts):
-            yield line, mutating.mutate_code(source, operator, occurrence)
+            mutant = mutating.mutate_code(source, operator, occurrence)
+            with contextlib.suppress(SyntaxError):  # as with `if not x := y`
+                compile(mutant, "mutant", "exec")
+                yield line, mutant
 
 
 def in_a_fork(work: Callable[[], int]) -> int:

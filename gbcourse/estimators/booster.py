@@ -82,7 +82,7 @@ class Booster(BaseEstimator):
             resuming, numeric = self._begin_fit(), is_regressor(self)
             table = inputs.check_features(self, X, reset=not resuming)
             labels = inputs.check_target(y, len(table), numeric)
-            given = inputs.check_validation(self, table, X_val, y_val, numeric)
+            given = inputs.check_validation(self, X_val, y_val, numeric)
             table, labels, weight = inputs.drop_weightless(table, labels, sample_weight)
             target = self._encode(labels, "y", resuming)
 

@@ -89,14 +89,14 @@ def check_target(y: ArrayLike | None, n_rows: int, numeric: bool) -> np.ndarray:
 
 
 def check_validation(
-    estimator: Any, X: Floats, X_val: ArrayLike | None, y_val: ArrayLike | None, numeric: bool
+    estimator: Any, X_val: ArrayLike | None, y_val: ArrayLike | None, numeric: bool
 ) -> tuple[Floats, np.ndarray] | None:
     """X_val and y_val as arrays, or None if neither was given."""
     if X_val is None and y_val is None:
         return None
     if X_val is None or y_val is None:
         raise ValueError("X_val and y_val must be given together. Got only one of them.")
-    refuse_untransformed(X, X_val)
+    refuse_untransformed(X_val)
     try:
         table = check_features(estimator, X_val, reset=False)
         return np.ascontiguousarray(table), check_target(y_val, len(table), numeric)

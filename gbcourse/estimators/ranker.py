@@ -73,7 +73,7 @@ class BoostedRanker(RegressorMixin, Booster):
             rows = _rankable(table, *check_queries(check_target(y, len(table), True), qid))
 
             validation = None
-            given = check_validation(self, table, X_val, y_val, numeric=True)
+            given = check_validation(self, X_val, y_val, numeric=True)
             if (given is None) != (qid_val is None):
                 raise ValueError("X_val, y_val and qid_val must be given together.")
             if given and qid_val is not None:

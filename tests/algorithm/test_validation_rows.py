@@ -93,16 +93,22 @@ def test_rows_that_a_pipeline_has_not_transformed_are_refused(step, prepare):
 
 
 @pytest.mark.parametrize("rows", [X_val[:1], X_val + 2000], ids=["one row", "a later period"])
-def test_unusual_rows_are_refused_only_if_they_are_untransformed(rows):
+def test_unusual_rows_are_refused_only_if_the_pipeline_transforms(rows):
     with pytest.raises(ValueError, match="transform_input"):
         fit_in_pipeline(StandardScaler(), X, rows)
-    scaler = StandardScaler().fit(X)
-    for model, seen in [
-        (fit_in_pipeline(scaler, X, scaler.transform(rows))[-1], scaler.transform(rows)),
-        (fit_in_pipeline("passthrough", X, rows)[-1], rows),
-    ]:
-        error = mean_squared_error(y_val[: len(rows)], model.predict(seen))
-        assert model.validation_score_[-1] == pytest.approx(error)
+    model = fit_in_pipeline("passthrough", X, rows)[-1]
+    error = mean_squared_error(y_val[: len(rows)], model.predict(rows))
+    assert model.validation_score_[-1] == pytest.approx(error)
+
+
+def test_a_last_step_may_make_its_own_validation_rows():
+    class HoldsOut(BoostedRegressor):
+        def fit(self, X, y):
+            return super().fit(X[30:], y[30:], X_val=X[:30], y_val=y[:30])
+
+    pipeline = make_pipeline(StandardScaler(), HoldsOut(n_estimators=2)).fit(X, y)
+    error = mean_squared_error(y[:30], pipeline.predict(X[:30]))
+    assert pipeline[-1].validation_score_[-1] == pytest.approx(error)
 
 
 def test_untransformed_rows_are_refused_under_routing_and_through_a_search():
