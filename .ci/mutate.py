@@ -27,7 +27,7 @@ from cosmic_ray import ast, mutating, plugins
 ROOT = Path(__file__).resolve().parents[1]
 QUICK = "students upload moodle marking_file store reports format_2"
 TESTS = {
-    **dict.fromkeys(["grading/store.py", "grading/results.py"], QUICK),
+    **dict.fromkeys(["grading/store.py", "grading/results.py"], f"{QUICK} format_1"),
     **{
         f"gradebook/{name}.py": QUICK
         for name in ("standing", "upload", "book", "entries", "owners", "enrolling", "feedback_zip")

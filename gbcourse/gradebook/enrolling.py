@@ -76,6 +76,11 @@ def _settle_homework(given: list[Submission], stored: list[Submission]) -> None:
         homework = _commonest_homework(files)
         for file in files:
             file.expected = file.expected or homework
+    if downloads and not any(file.set_as for file in given):
+        raise GradingError(
+            "None of these files can be read as a homework. If this is the right download, say "
+            "which homework it is with --homework."
+        )
 
 
 def _add_worksheet(

@@ -26,11 +26,12 @@ def out(tmp_path):
 
 
 @pytest.fixture
-def late(tmp_path):
+def late(tmp_path, instructor):
+    """`instructor` stands in for the running of this file."""
     return hand_in(tmp_path / "late", {"di.ipynb": answered("di")})
 
 
-def test_the_same_files_get_the_same_rows_under_the_same_seed(out):
+def test_the_real_grader_gives_the_same_files_the_same_rows(out):
     assert grade(STORED / "in", out) == EARLIER
     assert Store(out, None).seed == 123456789
     assert {p.name for p in out.glob("feedback/*")} == {
@@ -48,6 +49,10 @@ def test_late_work_alone_keeps_every_row_hint_and_written_answer(out, late):
     assert "rate forgotten" in (out / "summary.html").read_text(encoding="utf-8")
 
 
+def test_a_file_is_known_again_and_gets_no_second_row(out, instructor):
+    assert list(grade(STORED / "in", out)) == list(EARLIER)
+
+
 def test_the_earlier_reports_are_kept_as_they_were(out, late):
     grade(late, out)
     for path in [STORED / "out/grades.csv", *STORED.glob("out/**/*.html")]:
@@ -55,7 +60,8 @@ def test_the_earlier_reports_are_kept_as_they_were(out, late):
         assert kept.read_bytes() == path.read_bytes()
 
 
-def test_marks_outlast_pages_that_were_moved_away(out, late):
+def test_for_the_real_grader_marks_outlast_pages_that_were_moved_away(out, tmp_path):
+    late = hand_in(tmp_path / "late", {"di.ipynb": answered("di")})
     shutil.rmtree(out / "feedback")
     rows = grade(late, out)
     assert EARLIER.items() < rows.items()
@@ -71,7 +77,9 @@ def test_marks_outlast_a_table_that_a_spreadsheet_rewrote(out, late):
 
 @pytest.mark.parametrize("with_pages", [True, False])
 @pytest.mark.parametrize("change", [(b"Ada <7>", b"di"), (b"together", b"apart"), (b"{", b"")])
-def test_another_file_under_an_earlier_name_buries_nothing(out, tmp_path, change, with_pages):
+def test_another_file_under_an_earlier_name_replaces_no_mark(
+    out, tmp_path, instructor, change, with_pages
+):
     if not with_pages:
         shutil.rmtree(out / "feedback")
     other = (STORED / "in/ada.txt").read_bytes().replace(*change)

@@ -4,6 +4,7 @@ Each has marks entered by hand and a resubmission. `canvas` also has a held exer
 override, and an absentee; `plain` has a mistyped ID.
 """
 
+import json
 import shutil
 from pathlib import Path
 
@@ -39,6 +40,8 @@ def test_every_mark_and_entry_is_as_it_was(tmp_path, kind, regrade):
             {t: row[t] for t in titles} for row in earlier
         ]
     assert Store(instructor.out, None).seed == 123456789
+    state = json.loads((instructor.out / ".gbcourse-grading/state.json").read_bytes())
+    assert state["format"] > 2  # which version 0.2 refuses
     assert not [*instructor.out.rglob("*kept*"), *instructor.out.glob("conflicts.csv")]
 
 

@@ -7,7 +7,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from handed_in import HOMEWORK, as_bytes, blank, hand_in, page_text
+from handed_in import HOMEWORK, POINTS, as_bytes, blank, hand_in, page_text
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from platforms import CANVAS, CY, PLAIN, rows_of, work
@@ -42,6 +42,12 @@ def test_an_unmarked_answer_is_no_zero_even_if_it_is_empty(instructor):
     instructor.enter("0073", written="0")
     instructor.grade()
     assert instructor.totals()["0073"] == "9"
+
+
+def test_no_points_for_the_exercises_add_nothing_to_the_total(graded):
+    graded.enter("0073", written="1", fail_exercises=" ".join(POINTS))
+    graded.grade()
+    assert graded.totals()["0073"] == "1"
 
 
 def test_it_survives_a_european_excel(graded):
@@ -137,7 +143,7 @@ def test_an_older_version_that_is_saved_over_newer_marks_loses_none(graded, caps
     graded.save(left_open)
     graded.grade()
     assert conflicts(graded) == listed
-    assert not any(graded.sent(HOMEWORK).values())
+    assert not any(graded.sent(HOMEWORK).values()) and not graded.told()
     (graded.out / "conflicts.csv").unlink()
     graded.grade()
     assert list(graded.sent(HOMEWORK).values()) == ["12", "9", "5"]
@@ -260,7 +266,7 @@ def test_the_guide_that_the_screen_showed_is_remembered(graded, tmp_path):
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows has other permissions")
 def test_only_the_instructor_can_read_the_folder_and_the_seed(instructor, jupyter_data):
-    instructor.out.mkdir(0o755)
+    instructor.out.mkdir(0o701)
     instructor.grade({"cy.ipynb": work("0073")}, PLAIN)
     files = [path for path in instructor.out.rglob("*") if path.is_file() and path.stat().st_size]
     for path in instructor.out, *files, *jupyter_data.rglob("grading-seed.json"):

@@ -144,6 +144,40 @@ def test_a_regrade_that_cannot_mark_an_exercise_keeps_its_points(
     assert (row["add_up_leaves"], row["student_id"]) == (points, points and "ada")
 
 
+def test_a_stored_pass_is_remembered_for_the_same_cells_alone(instructor):
+    shown = work("ada")
+    shown["cells"][-1]["outputs"] = [{"output_type": "stream", "text": "small_step: passed"}]
+    instructor.grade({"a.ipynb": shown})
+    instructor.grade({"b.ipynb": work("ada"), "c.ipynb": work("cy")})
+    passes = [file.shown.passed for file in store.Store(instructor.out, None).submissions]
+    assert passes == [["small_step"], ["small_step"], []]
+
+
+def test_the_homework_that_was_set_is_remembered(instructor):
+    instructor.grade({"a.ipynb": work("ada")}, None, "--homework", "3")
+    instructor.grade()
+    assert instructor.column("grades.csv", "status") == ["other homework"]
+
+
+def test_a_given_seed_is_stored_before_anything_is_graded(tmp_path):
+    store.Store(tmp_path / "marks/this term", 77)
+    assert store.Store(tmp_path / "marks/this term", None).seed == 77
+
+
+def test_the_same_cells_have_the_maximum_of_their_latest_marking(instructor, monkeypatch):
+    def worth_more(*arguments):
+        outcome = mark_without_running(*arguments)
+        outcome.marks["add_up_leaves"] = Mark(Verdict("passed"), 5)
+        return outcome
+
+    instructor.grade({"a.ipynb": work("ada")})
+    instructor.enter("ada", written="3")
+    monkeypatch.setattr(batch, "run_submission", worth_more)
+    instructor.grade({"b.ipynb": work("ada")})
+    row = instructor.rows("grades.csv")[1]
+    assert (row["total"], row["max_total"]) == ("15", "15")
+
+
 def test_another_student_with_the_same_file_name_replaces_nobody(folders):
     hand_in(folders[0], {"bob.ipynb": answered("cy")})
     rows = [(row["student_id"], row["status"]) for row in grade(*folders).values()]

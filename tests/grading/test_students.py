@@ -199,6 +199,76 @@ def test_where_the_order_cannot_be_known_the_instructor_must_choose(instructor, 
     assert instructor.totals()[cy] == "12"
 
 
+@pytest.mark.parametrize(
+    ("downloads", "total"),
+    [
+        (["a", "b"], "10"),
+        (["a", "b", "ab"], "10"),
+        (["ab"], ""),
+        (["ab", "b"], ""),
+        (["a", "b", "a"], ""),
+    ],
+)
+def test_on_moodle_the_order_of_downloads_orders_files_of_two_names(instructor, downloads, total):
+    for run, names in enumerate(downloads):
+        folder = f"{run}/Cy Roe_4711_assignsubmission_file"
+        instructor.grade({f"{folder}/{n}.ipynb": work("73", wrong=n == "b") for n in names}, MOODLE)
+    instructor.save([row | {"written": "3"} for row in instructor.rows("marking.csv")])
+    instructor.grade()
+    assert instructor.totals()["cy@example.org"] == total
+
+
+def test_two_chosen_attempts_give_no_total(instructor):
+    instructor.grade({"a.ipynb": work("73"), "b.ipynb": work("73", wrong=True)})
+    instructor.save(
+        [row | {"written": "3", "choose": "x"} for row in instructor.rows("marking.csv")]
+    )
+    instructor.grade()
+    assert instructor.totals() == {"73": ""}
+
+
+def test_a_file_that_you_give_to_a_marked_student_needs_a_choice(instructor):
+    instructor.grade({"a.ipynb": work("0073"), "b.ipynb": work("37", wrong=True)}, PLAIN)
+    instructor.enter("0073", written="3")
+    instructor.grade()
+    instructor.enter("unknown: 37", give_to="0073")
+    instructor.grade()
+    assert instructor.totals()["0073"] == ""
+
+
+@pytest.mark.parametrize(
+    ("roster", "first", "second", "content"),
+    [
+        (MOODLE, CY_IN_MOODLE, CY_IN_MOODLE, b'{"cells": ['),
+        (CANVAS, CY, "roecy_501_9050_hw.pdf", b"%PDF"),
+    ],
+)
+def test_a_resubmission_that_cannot_be_graded_is_held_back(
+    instructor, roster, first, second, content
+):
+    instructor.grade({first: work("0073")}, roster)
+    instructor.save([row | {"written": "3"} for row in instructor.rows("marking.csv")])
+    instructor.grade({second: content}, status=1)  # nothing says which homework it is
+    instructor.grade(None, None, "--homework", "2")
+    assert not any(instructor.totals().values())
+
+
+def test_a_mark_for_an_absence_stays_apart_from_every_later_attempt(instructor):
+    instructor.grade({CY: work("0073")}, CANVAS)
+    instructor.enter("502", override="0")
+    for upload in "9002", "9003":
+        instructor.grade({f"leeann_502_{upload}_hw.ipynb": work("0074", upload)})
+    rows = [row for row in instructor.rows("marking.csv") if row["student"] == "502"]
+    assert [(row["override"], row["file"][11:15]) for row in rows] == [
+        ("0", ""),
+        ("", "9002"),
+        ("", "9003"),
+    ]
+    assert "Handed in: 2." in (instructor.out / "summary.html").read_text(encoding="utf-8")
+    instructor.save([*rows, rows[0]])
+    instructor.grade(status=1)  # two rows for one absence
+
+
 def test_the_same_work_under_another_name_keeps_its_mark(instructor):
     instructor.grade({CY: work("0073")})
     instructor.enter("0073", written="2")

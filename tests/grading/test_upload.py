@@ -56,6 +56,11 @@ def test_from_a_canvas_download_to_the_upload_with_the_real_grader(tmp_path):
     assert "scaled to" not in text
 
 
+def test_a_first_upload_lists_no_change_and_no_mark_that_stands(uploaded):
+    assert not uploaded.listed("The upload changes a mark")
+    assert not uploaded.listed("The sheet&#39;s mark stands")
+
+
 def test_canvas_is_sent_only_our_column_and_the_rows_that_we_mark(instructor):
     with_notes = CANVAS.replace("Quiz 2 (7)", "Notes").replace("Current Score", "Midterm (9)")
     instructor.grade({CY: work("0073"), ANN: work("0074")}, with_notes)
@@ -195,8 +200,9 @@ def test_what_was_decided_on_the_platform_stands(uploaded, cell):
 
 def test_a_mark_deleted_on_the_platform_is_not_sent_again(uploaded):
     uploaded.grade(None, CANVAS.replace("A,4.00,,", "A,4.00,11,"))
-    uploaded.grade(None, CANVAS, name="later.csv")
-    assert uploaded.sent(COLUMN, "later.csv") == {}
+    for _ in range(2):
+        uploaded.grade(None, CANVAS, name="later.csv")
+        assert uploaded.sent(COLUMN, "later.csv") == {}
     assert "It has been emptied" in uploaded.listed("The sheet&#39;s mark stands")
 
 
