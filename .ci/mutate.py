@@ -32,7 +32,8 @@ TESTS = {
         f"gradebook/{name}.py": QUICK
         for name in ("standing", "upload", "book", "entries", "owners", "enrolling", "feedback_zip")
     },
-    **dict.fromkeys(["grading/causes.py", "grading/examiner.py"], "held_exercises"),
+    "grading/causes.py": "held_exercises",
+    "grading/examiner.py": "examiner held_exercises",
 }
 OPTIONS = ["-o", "addopts=", "--confcutdir=tests/grading", "--assert=plain", "-x", "-qq"]
 OPTIONS += ["--tb=no", "-p", "no:cacheprovider", "-k", "not real_grader and not regrade_too"]

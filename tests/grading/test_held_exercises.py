@@ -16,7 +16,7 @@ from handed_in import (
     pencil_answer,
 )
 
-from gbcourse.checks import PRACTICE_SEED, assignments
+from gbcourse.checks import PRACTICE_SEED, assignments, learners
 
 
 def made_on(version, notebook, error=None, text=""):
@@ -138,6 +138,22 @@ CASES = {
     "borrows for something else": (
         at_home(f"{BORROWED}fit_tree()\n%run my_tools.py"),
         f"uses the checks; {HELD_WITH_ERROR}",
+        "",
+    ),
+    "reads the answers": (
+        at_home(f"{IN_A_TRY}\nadd_up_leaves = open({learners.__file__!r})"),
+        "uses the checks",
+        "0",
+    ),
+    "borrows beside an error": (
+        at_home(f"{BORROWED}add_up_leaves = fit_tree()", "1 / 0"),
+        "uses the checks; cell error",
+        "0",
+    ),
+    "reads another file": (at_home(f"add_up_leaves = open({__file__!r})"), f"blocked; {HELD}", ""),
+    "library named in another error": (
+        made_on("", inside_the_answer("import not_here"), "NameError", "name 'not_here' is"),
+        "needs a library",
         "",
     ),
     "tries a helper elsewhere": (

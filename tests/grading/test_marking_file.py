@@ -7,7 +7,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from handed_in import HOMEWORK, POINTS, as_bytes, blank, hand_in, page_text
+from handed_in import HOMEWORK, POINTS, as_bytes, blank, hand_in, page_text, solved
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from platforms import CANVAS, CY, PLAIN, rows_of, work
@@ -169,6 +169,31 @@ def test_a_version_from_before_a_file_came_loses_none_of_its_marks(graded):
     graded.save(left_open)
     graded.grade()
     assert graded.totals()["0075"] == "11"
+
+
+def test_absences_in_two_homeworks_are_not_confused(graded):
+    graded.grade({"03.ipynb": solved("03_staged_predict", "0073")})
+    left_open = graded.rows("marking.csv")
+    graded.enter("0075", override="1")
+    graded.enter("0075", "03_staged_predict", override="2")
+    graded.grade()
+    graded.save(left_open)
+    graded.grade()
+    assert (graded.totals()["0075"], graded.totals("03_staged_predict")["0075"]) == ("1", "2")
+
+
+def test_the_screen_edits_the_row_of_its_own_attempt(graded):
+    with editing(graded.out) as marking:
+        marking.entry_for(marking.entries[1]["attempt"])["written"] = "3"
+    graded.grade()
+    assert graded.totals() == {"0073": "", "0074": "10", "0075": ""}
+
+
+def test_the_titles_may_be_in_capitals(graded):
+    graded.enter("0073", written="3")
+    graded.save([{t.upper(): row[t] for t in row} for row in graded.rows("marking.csv")])
+    graded.grade()
+    assert graded.totals()["0073"] == "12"
 
 
 def test_a_deleted_file_comes_back(graded):

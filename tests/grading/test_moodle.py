@@ -274,6 +274,15 @@ def test_groups_whose_folders_cannot_be_told_apart_get_no_mark(instructor):
     assert "Roe team" in instructor.listed("Not on the roster")
 
 
+def test_a_groups_worksheet_that_comes_with_an_emailed_file_is_for_the_latest_homework(instructor):
+    last_week = {f"{folder}3.ipynb": solved("03_staged_predict", folder) for folder in (LAB, TEAM)}
+    instructor.grade(last_week, GROUPS.replace("Participant ", "Participant 9"))
+    instructor.grade({f"{LAB}hw.ipynb": work("cy")}, GROUPS)
+    instructor.enter("Lee's lab - 1", written="3")
+    instructor.grade({"by email.ipynb": work("jo@example.org")}, GROUPS.replace("24.00", "48.00"))
+    assert instructor.sent("Grade") == {"Participant 2": "48", "Participant 3": "48"}
+
+
 def test_last_weeks_worksheet_is_refused_though_the_groups_are_the_same(instructor, capsys):
     instructor.grade(BY_GROUPS, GROUPS, "--homework", "3")
     instructor.grade(None, GROUPS, "--homework", "2")

@@ -424,6 +424,26 @@ def test_on_moodle_another_homework_that_is_added_later_displaces_nothing(instru
     assert instructor.totals()["cy@example.org"] == "12"
 
 
+def test_files_with_no_id_are_not_one_students(instructor):
+    instructor.grade({"a.ipynb": work(""), "b.ipynb": work("", wrong=True)}, PLAIN)
+    assert instructor.column("grades.csv", "student")[:2] == [
+        "unknown: a.ipynb",
+        "unknown: b.ipynb",
+    ]
+
+
+def test_a_name_on_its_owners_file_too_still_raises_doubt(instructor):
+    instructor.grade({"José.ipynb": work("0075"), "José again.ipynb": work("0074")}, PLAIN)
+    assert "suggests José" in instructor.listed("Held back")
+
+
+def test_a_student_who_has_left_moodle_keeps_their_mark(instructor):
+    instructor.grade({CY_IN_MOODLE: work("0073"), ANN_IN_MOODLE: work("0074")}, MOODLE)
+    instructor.enter("cy@example.org", written="3")
+    instructor.grade(None, "".join(row for row in MOODLE.splitlines(True) if "Cy" not in row))
+    assert instructor.totals()["cy@example.org"] == "12"
+
+
 def test_a_moved_folder_still_knows_its_roster(instructor, tmp_path):
     instructor.grade({CY: work("0073")}, CANVAS)
     (tmp_path / "sheet.csv").unlink()

@@ -233,6 +233,12 @@ def test_feedback_is_sent_again_only_if_it_has_changed_or_its_mark_has_not_arriv
         assert uploaded.sent(COLUMN) == {}
 
 
+def test_each_homework_keeps_the_column_that_it_was_given(uploaded):
+    uploaded.grade(None, CANVAS.replace("A,4.00,", "A,,"), "--column", "7")
+    uploaded.grade({"roecy_501_9100_hw.ipynb": solved(NEXT, "0073")}, None, "--column", "12")
+    assert uploaded.sent("Quiz 2 (7)", "sheet-02.csv") == {"Roe, Cy": "4.58"}
+
+
 def test_two_homeworks_never_share_a_column(uploaded, capsys):
     third = {"roecy_501_9100_hw.ipynb": solved(NEXT, "0073")}
     uploaded.grade(third, None, "--column", "12", status=1)
