@@ -161,7 +161,7 @@ def test_one_key_gives_or_refuses_a_held_exercise(instructor, page):
     expect(page.locator("#held-code")).to_contain_text("return start + rate * leaves.sum")
     expect(page.locator("#held-code")).not_to_contain_text("def rounds_needed")
     expect(page.locator("#held-shown")).to_have_text("passed")
-    expect(page.locator("#held-here")).to_have_text("No file my_tools.py.")
+    expect(page.locator("#held-here")).to_have_text("did not pass. No file my_tools.py.")
     press(page, "f")
     expect(page.locator("#left")).to_have_text("1 left")
     for key, total in ("+", "12"), ("-", "10"):

@@ -47,7 +47,7 @@ function showHeld() {
   $("held-name").textContent = `${name} (${attempt.marks[name][1]} points): ${state(name)}`;
   $("held-others").textContent = attempt.held.filter((other) => other !== held).map((other) => `${other.name}: ${state(other.name)}.`).join(" ");
   $("held-shown").textContent = shown ? "passed" : "no pass is stored";
-  $("held-here").textContent = `${here.status === "not marked" ? "" : `${here.status}. `}${here.hint}`;
+  $("held-here").textContent = `${here.status === "passed" ? "passed" : "did not pass"}. ${here.hint}`;
   $("held-code").textContent = listing(attempt.code.filter(([, source]) => source.replace(/\bcheck[.\w]*\(.*?\)/g, "").includes(name))) || "No cell defines it.";
   $("held-problems").textContent = [here.example, ...attempt.problems].join("\n").trim();
   $("held-all").textContent = listing(attempt.code);
