@@ -3,24 +3,33 @@
 import os
 import shutil
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 from playwright.sync_api import Browser, Error, sync_playwright
 
-from gbcourse.course import ONE_THREAD
-from gbcourse.course.files import LESSON_PATTERN
+from gbcourse.course import COURSE
+from gbteach.course import ONE_THREAD, use_course
+from gbteach.files import LESSON_PATTERN
 
 # Workers and kernels inherit this. Threads on top of workers would only fight for the cores.
 os.environ.update(ONE_THREAD)
 
 sys.path.insert(0, str(Path(__file__).parent / "docs" / "site"))  # as docs/conf.py does
+use_course(COURSE)
 
 NOTEBOOKS = Path(__file__).parent / "notebooks"
 
 # A worker takes a whole file at a time. Long files go first, so that both finish together.
-LONGEST_FIRST = ("tests/grading/", "tests/homework/", "tests/course/", "notebooks/")
+LONGEST_FIRST = (
+    "tests/notebooks/",
+    "tests/gbteach/",
+    "tests/docs/",
+    "tests/install/",
+    "notebooks/",
+)
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -46,6 +55,17 @@ def pytest_ignore_collect(collection_path: Path) -> bool | None:
 def pytest_collection_modifyitems(items: list[pytest.Item]) -> None:
     # The sort is stable, so the cells of a lesson keep their order.
     items.sort(key=lambda item: [not item.nodeid.startswith(start) for start in LONGEST_FIRST])
+
+
+@pytest.fixture
+def change_course(monkeypatch: pytest.MonkeyPatch) -> Callable[..., None]:
+    """Change some fields of the course, for the command line and for gbteach."""
+
+    def change(**fields: Path) -> None:
+        for name in "gbcourse.cli.COURSE", "gbteach.course._current":
+            monkeypatch.setattr(name, replace(COURSE, **fields))
+
+    return change
 
 
 @pytest.fixture

@@ -33,9 +33,9 @@ TESTS = {
         for name in ("standing", "upload", "book", "entries", "owners", "enrolling", "feedback_zip")
     },
     "grading/causes.py": "held_exercises",
-    "grading/examiner.py": "examiner held_exercises",
+    "grading/notebook_grader.py": "notebook_grader held_exercises",
 }
-OPTIONS = ["-o", "addopts=", "--confcutdir=tests/grading", "--assert=plain", "-x", "-qq"]
+OPTIONS = ["-o", "addopts=", "--assert=plain", "-x", "-qq"]
 OPTIONS += ["--tb=no", "-p", "no:cacheprovider", "-k", "not real_grader and not regrade_too"]
 # Most other swaps only raise TypeError, or change an annotation.
 OPERATORS = re.compile(
@@ -43,6 +43,7 @@ OPERATORS = re.compile(
     r"|ZeroIteration|Delete_(Not|USub)|_(Add_Sub|Sub_Add|Mul_Div|Div_Mul|BitAnd_BitOr|Eq_NotEq"
     r"|NotEq_Eq|Gt_GtE|GtE_Gt|Lt_LtE|LtE_Lt|Is_IsNot|IsNot_Is)$"
 )
+SLOW_IMPORTS = "hypothesis IPython jinja2 matplotlib.font_manager playwright.sync_api tornado.web"
 SECONDS = 120
 
 
@@ -78,7 +79,7 @@ def tests_by_line(path: Path, names: str, scratch: Path) -> dict[int, list[str]]
             tracer.switch_context(nodeid)
 
     def trace() -> int:
-        files = [f"tests/grading/test_{name}.py" for name in names.split()]
+        files = [str(*ROOT.glob(f"tests/**/test_{name}.py")) for name in names.split()]
         with tracer.collect():
             status = pytest.main([*OPTIONS, f"--basetemp={scratch}/tmp", *files], [Labeller()])
         tracer.save()
@@ -114,7 +115,7 @@ def killer(path: Path, mutant: str, tests: list[str], scratch: Path) -> str | No
 
 
 def mutate(module: str, scratch: Path) -> None:
-    path = ROOT / "gbcourse" / module
+    path = ROOT / "gbteach" / module
     source, reaching = path.read_text(), tests_by_line(path, TESTS[module], scratch)
     everything = {test for tests in reaching.values() for test in tests} - {""}
     kills, survivors = Counter(), 0
@@ -133,9 +134,9 @@ def mutate(module: str, scratch: Path) -> None:
 if __name__ == "__main__":
     os.chdir(ROOT)
     os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
-    for slow in "hypothesis.strategies IPython jinja2 mistune tornado.web tqdm psutil".split():  # noqa: SIM905
+    for slow in SLOW_IMPORTS.split():  # once, and not in every fork
         importlib.import_module(slow)
-    importlib.import_module("gbcourse.checks").assignments()
+    assert importlib.import_module("gbcourse.course").COURSE.assignments
     with tempfile.TemporaryDirectory() as folder, contextlib.suppress(KeyboardInterrupt):
         for name in sys.argv[1:] or TESTS:
             mutate(name, Path(folder))

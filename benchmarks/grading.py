@@ -18,7 +18,7 @@ import nbformat
 from nbgrader.api import Gradebook
 from timing import print_row, start_table
 
-from gbcourse.course.files import authors_folder
+from gbcourse.course import COURSE
 
 STUDENTS = 20
 ANSWERED_SHARE = 0.75
@@ -29,14 +29,14 @@ def simulate_class(course: Path, homework: str, seed: int) -> None:
     """Lay out an nbgrader course in which each student answers most of the exercises."""
     source = course / "source" / homework / f"{homework}.ipynb"
     source.parent.mkdir(parents=True)
-    shutil.copy(authors_folder() / "solutions" / source.name, source)
+    shutil.copy(COURSE.notebooks / "assignments" / homework / source.name, source)
     run(course, "nbgrader", "generate_assignment", homework)
 
     solution = nbformat.read(source, as_version=4)
     rng = random.Random(seed)
     for number in range(STUDENTS):
         student = f"s{number:04}"
-        notebook = nbformat.read(authors_folder() / "homework" / source.name, as_version=4)
+        notebook = nbformat.read(COURSE.notebooks / "homework" / source.name, as_version=4)
         for cell, solved in zip(notebook.cells, solution.cells, strict=True):
             if cell.source.startswith("STUDENT_ID"):
                 cell.source = f'STUDENT_ID = "{student}"'

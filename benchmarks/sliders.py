@@ -14,7 +14,7 @@ import usual_way
 from timing import print_row, start_table
 
 from gbcourse import explorers
-from gbcourse.course.files import authors_folder
+from gbcourse.course import COURSE
 from gbcourse.explorers.sliders import value_of
 
 MOVES = 7
@@ -34,7 +34,7 @@ def every_explorer(seed: int) -> None:
     title = "Sliders: the median of moves to new values, for the slider with the lowest ratio"
     start_table(title, "Lesson", "Slider", "Ours, ms", "The usual way, ms", "Times as fast")
     rng = np.random.default_rng(seed)
-    for lesson in sorted(authors_folder().glob("[0-9][0-9]_*.ipynb")):
+    for lesson in sorted(COURSE.notebooks.glob("[0-9][0-9]_*.ipynb")):
         kind, args, kwargs = explorer_call(lesson)
         callback = getattr(usual_way, kind)(*args, **kwargs)
         results = []

@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from gbcourse.checks.your_turn import your_turn as your_turn
+    from gbcourse.checks import your_turn as your_turn
     from gbcourse.estimators import (
         BoostedClassifier,
         BoostedRanker,
@@ -20,7 +20,7 @@ def __getattr__(name: str) -> Any:
     if name in __all__:
         return getattr(import_module("gbcourse.estimators"), name)
     if name == "your_turn":
-        return import_module("gbcourse.checks.your_turn").your_turn
+        return import_module("gbcourse.checks").your_turn
     if name in ("datasets", "explorers", "losses", "plots"):
         return import_module(f"gbcourse.{name}")
     raise AttributeError(f"module 'gbcourse' has no attribute {name!r}")

@@ -6,20 +6,21 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from gbcourse.course import CourseError
-from gbcourse.course.files import authors_folder, course_folder, find_name, lessons
+from gbcourse.course import COURSE
+from gbteach.course import CourseError, authors_folder, course_folder, use_course
+from gbteach.files import find_name, lessons
 
 FOR_INSTRUCTORS = {
-    "grade": ("gbcourse.grading.command", "auto-mark a class's homework"),
-    "mark": ("gbcourse.marking.command", "mark the written answers in your browser"),
-    "exam": ("gbcourse.exam.command", "make a paper for each student, and a key"),
+    "grade": ("gbteach.commands.grade", "auto-mark a class's homework"),
+    "mark": ("gbteach.commands.mark", "mark the written answers in your browser"),
+    "exam": ("gbteach.commands.exam", "make a paper for each student, and a key"),
 }
 
 
 def _start(args: argparse.Namespace) -> int:
     from gbcourse.course.compiling import compile_booster
-    from gbcourse.course.copies import Action, Copies, students_folder
-    from gbcourse.course.start import describe, launch
+    from gbteach.copies.folder import Action, Copies, students_folder
+    from gbteach.copies.start import describe, launch
 
     course, folder = course_folder(), students_folder(args.folder)
     report = Copies(course, folder).update()
@@ -32,7 +33,7 @@ def _start(args: argparse.Namespace) -> int:
 
 
 def _restore(args: argparse.Namespace) -> int:
-    from gbcourse.course.copies import Copies, is_copy, students_folder
+    from gbteach.copies.folder import Copies, is_copy, students_folder
 
     folder = students_folder(args.folder)
     if not is_copy(folder):
@@ -51,7 +52,7 @@ def _restore(args: argparse.Namespace) -> int:
 
 
 def _refresh(args: argparse.Namespace) -> int:
-    from gbcourse.course.refresh import find_lesson, refresh
+    from gbteach.authoring.refresh import find_lesson, refresh
 
     status = 0
     for lesson in [find_lesson(name) for name in args.lessons] or lessons(authors_folder()):
@@ -64,11 +65,9 @@ def _refresh(args: argparse.Namespace) -> int:
 
 
 def _release(args: argparse.Namespace) -> int:
-    from gbcourse.checks.release import release
+    from gbteach.authoring.release import release
 
     notebooks = args.notebooks or authors_folder()
-    if not (notebooks / "solutions").is_dir():
-        raise CourseError(f"{notebooks} has no folder named solutions")
     release(notebooks)
     print(f"The students' copies are in {notebooks / 'homework'}")
     return 0
@@ -121,7 +120,7 @@ def _parser(command: str) -> argparse.ArgumentParser:
         nargs="?",
         type=Path,
         metavar="NOTEBOOKS",
-        help="the folder that holds solutions/ (default: the checkout's notebooks)",
+        help="the folder that holds assignments/ (default: the checkout's notebooks)",
     )
     release.set_defaults(run=_release)
     return parser
@@ -129,6 +128,7 @@ def _parser(command: str) -> argparse.ArgumentParser:
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run the command line, and return its exit status."""
+    use_course(COURSE)
     words = list(sys.argv[1:] if argv is None else argv) or ["--help"]
     command = words[0]
     end = words.index("--") if command == "start" and "--" in words else len(words)

@@ -26,7 +26,7 @@ jobs:
       - name: Install OpenMP for LightGBM and XGBoost
         if: runner.os == 'macOS'
         run: brew install libomp
-      - run: python run.py test -n0 -m downloads tests/course/test_first_start.py
+      - run: python run.py test -n0 -m downloads tests/install/test_first_start.py
       - run: python run.py test --require-browser
 
   colab:
@@ -38,7 +38,7 @@ jobs:
       - uses: actions/setup-python@v7
         with:
           python-version: "3.13"
-      - run: python run.py test -n0 --require-browser -m downloads tests/course/test_colab.py
+      - run: python run.py test -n0 --require-browser -m downloads tests/install/test_colab.py
 
   libraries:
     name: Part IV on the ${{ matrix.versions }} XGBoost, LightGBM and scikit-learn

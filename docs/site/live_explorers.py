@@ -22,8 +22,8 @@ from sphinx.environment import BuildEnvironment
 from sphinx.errors import ExtensionError
 
 import gbcourse
-from gbcourse.course import ONE_THREAD
-from gbcourse.course.files import lessons
+from gbteach.course import ONE_THREAD
+from gbteach.files import lessons
 
 SCRIPT = "explorer.js"
 STYLESHEET = "explorer.css"

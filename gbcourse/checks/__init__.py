@@ -1,26 +1,39 @@
-"""Homework checks that name the likely mistake.
+"""What homework and its checks import. gbteach does the checking; this package adds the boosting.
 
-A notebook calls `homework(name)`. The grader calls `assignments()` and then `Exercise.judge`.
-Importing this package loads no homework, because a submission's process imports it too.
+A notebook calls `homework(name)`. The checks themselves are in `notebooks/assignments/`.
 """
 
-from gbcourse.checks.catalogue import Assignment, assignments
-from gbcourse.checks.dice import Dice, normalise_id
-from gbcourse.checks.exercise import PRACTICE_SEED, Exercise, Mistake, Verdict
-from gbcourse.checks.function import Function
-from gbcourse.checks.notebook import homework
-from gbcourse.checks.pencil import Pencil
+import sys
+
+from gbcourse.checks.calls import BoostingFunction as Function
+from gbcourse.course import COURSE
+from gbteach.checks import Dice, Mistake, Pencil
+from gbteach.checks.checker import Checker
+from gbteach.checks.pencil import slip
+from gbteach.checks.turn import Turn
+from gbteach.checks.values import Unusable, as_numbers
 
 __all__ = [
-    "PRACTICE_SEED",
-    "Assignment",
     "Dice",
-    "Exercise",
     "Function",
     "Mistake",
     "Pencil",
-    "Verdict",
-    "assignments",
+    "Turn",
+    "Unusable",
+    "as_numbers",
     "homework",
-    "normalise_id",
+    "slip",
 ]
+
+
+def homework(name: str) -> Checker:
+    """The checks for one homework, tied to the variables of the notebook that asks for them."""
+    return Checker(COURSE.assignment(name), sys._getframe(1).f_globals)
+
+
+def your_turn(name: str, answer: object) -> None:
+    """Say whether `answer` is right, and if it is not, give a hint."""
+    turns = COURSE.load("your_turn.py").TURNS
+    if name not in turns:
+        raise ValueError(f"No question is called {name!r}. Change the answer, and not the name.")
+    turns[name].report(answer)

@@ -8,15 +8,22 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from gbcourse.checks.learners import Split
-from gbcourse.checks.patterns import Symptom, factor_between
-from gbcourse.checks.running import Ask, Outcome, Probe, Question, run
-from gbcourse.checks.trial import Trial
-from gbcourse.checks.values import show
+from gbteach.checks.function import CALLS_ARE_RIGHT, Function
+from gbteach.checks.running import Ask, Outcome, Probe, Question, run
+from gbteach.checks.trial import Trial
+from gbteach.checks.values import show
+from gbteach.hints.patterns import Symptom, factor_between
 
 MAX_CALLS = 100
 USED = "used"
-CALLS_ARE_RIGHT = "slip after the calls"
 WRONG_TARGETS = "learner fitted wrongly"
+
+
+class BoostingFunction(Function):
+    """A code exercise whose hints follow the student's boosting loop."""
+
+    def trace_calls(self, ask: Ask, trials: list[Trial]) -> Symptom | None:
+        return first_departure(ask, self.name, trials)
 
 
 class Record(NamedTuple):

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gbcourse.checks.values import show
+from gbteach.checks.values import show
 
 Model = Callable[[np.ndarray], np.ndarray]
 Fit = Callable[[np.ndarray, np.ndarray], Model]

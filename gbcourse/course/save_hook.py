@@ -8,15 +8,7 @@ reads such files in order, so its name must sort before that of the one which sw
 
 from typing import Any
 
-WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
-
-
-def drop_widget_views(notebook: dict[str, Any]) -> None:
-    """Remove, in place, each widget view that has a picture to stand in for it."""
-    for cell in notebook.get("cells", []):
-        for output in cell.get("outputs", []):
-            if "image/png" in output.get("data", {}):
-                output["data"].pop(WIDGET_VIEW, None)
+from gbteach.authoring.widget_views import drop_widget_views
 
 
 def uses_gbcourse(notebook: dict[str, Any]) -> bool:

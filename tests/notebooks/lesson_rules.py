@@ -6,7 +6,7 @@ import re
 from links import CODE_OR_MATHS
 from prose_numbers import unbacked_numbers
 
-from gbcourse.course.save_hook import WIDGET_VIEW
+from gbteach.authoring.widget_views import WIDGET_VIEW
 
 LONGEST_CELL = 25
 MACHINE_PATH = re.compile(

@@ -8,7 +8,7 @@ import nbformat
 from lesson_code import execute
 from prose_numbers import SOLUTION
 
-from gbcourse.course.files import lessons
+from gbteach.files import lessons
 
 LESSONS = {path.name[:2]: path for path in lessons(Path(__file__).parents[2] / "notebooks")}
 

@@ -7,13 +7,13 @@ import pytest
 from lesson_rules import RULES, markup_that_renders_wrongly
 from links import broken_links
 
-from gbcourse.course.files import lessons, student_notebooks
+from gbteach.files import lessons, student_notebooks
 
 ROOT = Path(__file__).resolve().parents[2]
 NOTEBOOKS = ROOT / "notebooks"
 DELIVERED = student_notebooks(NOTEBOOKS)
 OTHER_PAGES = sorted(
-    [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), *NOTEBOOKS.glob("solutions/*.ipynb")]
+    [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), *NOTEBOOKS.glob("assignments/*/*.ipynb")]
 )
 
 

@@ -13,10 +13,11 @@ from prose_numbers import SOLUTION
 from scipy.special import expit
 
 from gbcourse import your_turn
-from gbcourse.checks.lessons.turns import TURNS
-from gbcourse.checks.your_turn import BLANK
+from gbcourse.course import COURSE
 from gbcourse.explorers import Explorer
+from gbteach.checks.turn import BLANK
 
+TURNS = COURSE.load("your_turn.py").TURNS
 as_it_stands = cache(run)
 
 

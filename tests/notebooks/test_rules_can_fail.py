@@ -7,7 +7,7 @@ from links import broken_links
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
 from prose_numbers import unbacked_numbers
 
-from gbcourse.course.save_hook import WIDGET_VIEW
+from gbteach.authoring.widget_views import WIDGET_VIEW
 
 PRINTED = "MSE 221.5067, step -3.567, coverage 0.874, gain 12.5%, best 37, price 226,412, 3.2e-05"
 

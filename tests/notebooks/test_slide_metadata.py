@@ -7,7 +7,8 @@ import pytest
 from nbformat.v4 import new_code_cell, new_notebook, new_output
 from prose_numbers import NOT_RESULTS, literals_in, numbers_in
 
-from gbcourse.course.files import authors_folder, lessons
+from gbteach.course import authors_folder
+from gbteach.files import lessons
 
 
 def own_words(cell):

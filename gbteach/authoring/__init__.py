@@ -1,0 +1,1 @@
+"""Tools for a course's authors: `refresh` and `release`."""

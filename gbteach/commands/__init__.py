@@ -1,0 +1,1 @@
+"""The instructor's commands. Each module is quick to import, so that `--help` answers at once."""

@@ -1,0 +1,1 @@
+"""A student's own copies of the notebooks: `start`, `restore` and corrections."""

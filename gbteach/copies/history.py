@@ -1,0 +1,87 @@
+"""The versions of each notebook that a student's folder has received.
+
+The folder keeps this record itself, so an author has nothing to do but correct the notebook.
+"""
+
+import json
+import re
+from importlib import metadata
+from pathlib import Path
+from typing import NamedTuple
+
+from gbteach.copies.versions import ABSENT, Version, closest
+from gbteach.course import current_course
+from gbteach.writing import write_whole
+
+
+class Receipt(NamedTuple):
+    """A version of a notebook, and the installation that it came from."""
+
+    version: Version
+    release: list[int]
+    installation: str
+
+
+def installed_release() -> list[int]:
+    """Return the package's major, minor and patch numbers."""
+    version = metadata.version(current_course().package.name)
+    return [int(number) for number in re.findall(r"\d+", version)[:3]]
+
+
+class History:
+    """The record in `file`, as the installation whose notebooks are in `course` sees it."""
+
+    def __init__(self, file: Path, course: Path) -> None:
+        self._file, self._installation, self._release = file, str(course), installed_release()
+        unrecorded = current_course().unrecorded_versions.read_bytes()
+        self._unrecorded: dict[str, list[Version]] = json.loads(unrecorded)  # oldest first
+        self._receipts = _read(file)
+
+    def names(self) -> set[str]:
+        """Return every notebook that the folder may have received."""
+        return {*self._unrecorded, *self._receipts}
+
+    def versions(self, name: str) -> set[Version]:
+        """Return the versions of `name` that are known to be the course's own."""
+        received = {receipt.version for receipt in self._receipts.get(name, [])}
+        return (received | set(self._unrecorded.get(name, []))) - {ABSENT}
+
+    def latest(self, name: str, copy: Version) -> Version:
+        """Return the version last received or, with no record, the one that `copy` came from."""
+        if receipts := self._receipts.get(name):
+            return receipts[-1].version
+        return closest(copy, self._unrecorded.get(name, []))
+
+    def is_ahead_of(self, name: str, version: Version) -> bool:
+        """Say whether the folder has had a later version than this installation's."""
+        receipts = self._receipts.get(name)
+        if not receipts or receipts[-1].version == version:
+            return False
+        if receipts[-1].release != self._release:
+            return receipts[-1].release > self._release
+        # If the same installation goes back to a version, the author has undone a change.
+        is_earlier = version == ABSENT or version in self.versions(name)
+        return is_earlier and receipts[-1].installation != self._installation
+
+    def add(self, name: str, version: Version) -> bool:
+        """Record this installation's `version` of `name`, and say whether that is news."""
+        receipt = Receipt(version, self._release, self._installation)
+        before = self._receipts.get(name, [])
+        if before and before[-1].version == version and before[-1].release > self._release:
+            return False
+        others = [other for other in before if other.version != version]
+        after = [receipt, *others] if self.is_ahead_of(name, version) else [*others, receipt]
+        if after != before:
+            self._receipts[name] = after
+            write_whole(self._file, json.dumps(self._receipts).encode())
+        return after != before
+
+
+def _read(file: Path) -> dict[str, list[Receipt]]:
+    try:
+        return {
+            name: [Receipt(str(v), [int(n) for n in release], str(i)) for v, release, i in receipts]
+            for name, receipts in json.loads(file.read_bytes()).items()
+        }
+    except (FileNotFoundError, ValueError, TypeError, AttributeError):
+        return {}  # then a copy that is not recognised counts as changed, which loses nothing

@@ -1,0 +1,35 @@
+"""Finding a course's notebooks in a folder, and by their numbers."""
+
+from pathlib import Path, PureWindowsPath
+
+from gbteach.course import CourseError
+
+LESSON_PATTERN = "[0-9][0-9]_*.ipynb"
+
+
+def lessons(folder: Path) -> list[Path]:
+    """Return the lessons in `folder`, in course order."""
+    return sorted(folder.glob(LESSON_PATTERN))
+
+
+def student_notebooks(folder: Path) -> list[Path]:
+    """Return what a student receives from `folder`: all but the solutions."""
+    homework = sorted((folder / "homework").glob("*.ipynb"))
+    return [*lessons(folder), *folder.glob("glossary.ipynb"), *homework]
+
+
+def find_name(typed: str, names: list[str]) -> str:
+    """Return the one of `names` meant by a number (`2`, `homework/2`), a name or a path."""
+    path = PureWindowsPath(typed)  # takes either kind of slash
+    prefix = "homework/" if path.parent.name == "homework" else ""
+    wanted = prefix + (f"{path.name:0>2}_" if path.name.isdigit() else f"{path.stem}.ipynb")
+    for name in names:
+        if name.startswith(wanted):
+            return name
+    for name in names:  # it may have been renumbered
+        if not prefix and name[2:] == wanted[2:]:
+            return name
+    raise CourseError(
+        f"the course has no notebook {typed!r}. Give a lesson's number or name, "
+        "such as 02, or a homework's, such as homework/02"
+    )

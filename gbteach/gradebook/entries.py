@@ -1,0 +1,154 @@
+"""marking.csv: what the instructor has decided. No entry in it is ever lost.
+
+A spreadsheet that was left open can save an old version over newer marks. So the folder keeps a
+copy of the latest version, and each row has a checksum of its cells as they were written. A cell
+that still matches its checksum was not edited in the spreadsheet, and the copy's value is used.
+"""
+
+import contextlib
+import sqlite3
+import zlib
+from collections.abc import Iterator
+from pathlib import Path
+
+from gbteach.gradebook.rosters import plain_id
+from gbteach.grading.store import STATE_FOLDER
+from gbteach.sheets import Sheet, as_typed, read_sheet, to_csv
+from gbteach.writing import replace_file
+
+FILE, CONFLICTS = "marking.csv", "conflicts.csv"
+NEEDED = ["student", "assignment", "written", "override", "comment"]
+DECIDED = [*NEEDED[2:], "choose", "give_to", "ticks", "pass_exercises", "fail_exercises"]
+# The columns that are not in DECIDED are filled in by every run.
+COLUMNS = [*NEEDED[:2], "name", "score", *DECIDED, "counts", "note", "file", "attempt", "checksum"]
+NO_FILE = "none"  # in `attempt`, for a student who has handed in nothing
+CONFLICT_COLUMNS = ["student", "name", "assignment", "file", "column", "in use", "not used"]
+
+MarkingRow = dict[str, str]  # one row, by the names of its columns
+
+
+@contextlib.contextmanager
+def editing(out: Path) -> Iterator["Marking"]:
+    """Read marking.csv, and save it afterwards. Other threads and commands wait their turn."""
+    # SQLite is here only for its file lock, which works on every system.
+    with contextlib.closing(sqlite3.connect(out / STATE_FOLDER / "lock", timeout=600)) as lock:
+        lock.execute("BEGIN EXCLUSIVE")
+        marking = Marking(out)
+        yield marking
+        marking.save()
+
+
+def has_content(entry: MarkingRow) -> bool:
+    """Whether the instructor has put anything in this row, in a column of their own too."""
+    return any(cell for title, cell in entry.items() if title in DECIDED or title not in COLUMNS)
+
+
+class Marking:
+    def __init__(self, out: Path) -> None:
+        self._path, self._copy = out / FILE, out / STATE_FOLDER / FILE
+        self.sheet, self._titles, self.entries = _read(self._path)
+        saved = {_key(entry): entry for entry in _read(self._copy)[2]}
+        self.has_copy = bool(saved)  # not in a new folder, or in one of an earlier format
+        self.known_attempts = {entry["attempt"] for entry in [*saved.values(), *self.entries]}
+        self._conflicts: list[list[str]] = []
+        for entry in self.entries:
+            if latest := saved.pop(_key(entry), None):
+                self._merge(entry, latest)
+        self.missing = list(filter(has_content, saved.values()))  # rows that the file has lost
+
+    def blank(self) -> MarkingRow:
+        return dict.fromkeys(self._titles, "")
+
+    def entry_for(self, attempt: str) -> MarkingRow:
+        rows = [entry for entry in self.entries if entry["attempt"] == attempt]
+        if not rows:
+            raise self.sheet.error("this answer's row is gone. Load the page again.")
+        return max(rows, key=has_content)
+
+    def restore(self, missing: MarkingRow, entry: MarkingRow | None) -> None:
+        """Fill the empty cells of `entry` from a missing row. With no `entry`, only list it."""
+        self.missing.remove(missing)
+        if entry:
+            entry["checksum"] = ""
+            self._merge(entry, missing)
+        else:
+            for title in filter(missing.get, DECIDED):
+                self._note_conflict(missing, title, "", missing[title])
+
+    def in_conflict(self) -> set[tuple[str, str]]:
+        """The students and homeworks that are in conflicts.csv, or are about to be."""
+        return {(plain_id(row[0]), row[2]) for row in self._all_conflicts() if any(row)}
+
+    def save(self) -> None:
+        """The copy comes first, so that it is never older than the file."""
+        if self._conflicts:
+            rows = [CONFLICT_COLUMNS, *self._all_conflicts()]
+            replace_file(self._path.with_name(CONFLICTS), to_csv(rows, self.sheet.separator))
+        for entry in self.entries:
+            entry["checksum"] = "x" + "".join(_checksum(entry[title]) for title in DECIDED)
+        for path, entries in (self._copy, self.entries + self.missing), (self._path, self.entries):
+            content = to_csv([self._titles, *map(self._cells, entries)], self.sheet.separator)
+            if not path.exists() or content != path.read_bytes():
+                replace_file(path, content)
+
+    def _cells(self, entry: MarkingRow) -> list[str]:
+        """In the instructor's order of columns, and with their spreadsheet's decimal mark."""
+        if self.sheet.separator == ";":  # where 1.5 would be read as a date
+            numbers = ("score", "written", "override")
+            entry = entry | {title: entry[title].replace(".", ",") for title in numbers}
+        return [entry.get(title, "") for title in self._titles]
+
+    def _merge(self, entry: MarkingRow, latest: MarkingRow) -> None:
+        """Keep what the spreadsheet edited, and take every other cell from the latest version."""
+        for n, title in enumerate(DECIDED):
+            opened_with = entry["checksum"][1 + 8 * n : 9 + 8 * n] or _checksum("")
+            if _checksum(latest[title]) in (opened_with, _checksum(entry[title])):
+                continue
+            if _checksum(entry[title]) == opened_with:
+                entry[title], unused = latest[title], entry[title]
+            else:  # both have changed it
+                unused = latest[title]
+            self._note_conflict(latest, title, entry[title], unused)
+
+    def _note_conflict(self, entry: MarkingRow, title: str, used: str, unused: str) -> None:
+        whose = [entry[column] for column in ("student", "name", "assignment", "file")]
+        self._conflicts.append([*whose, title, used, unused])
+
+    def _all_conflicts(self) -> list[list[str]]:
+        path = self._path.with_name(CONFLICTS)
+        earlier = read_sheet(path) if path.exists() else Sheet(CONFLICTS, [CONFLICT_COLUMNS])
+        if earlier.header != CONFLICT_COLUMNS:
+            raise earlier.error("its columns have changed. Move it out of the folder.")
+        rows = [[*map(as_typed, row)] for row in earlier.rows[1:]]
+        return rows + [row for row in self._conflicts if row not in rows]
+
+
+def _read(path: Path) -> tuple[Sheet, list[str], list[MarkingRow]]:
+    """The sheet, the titles of its columns with any of ours that it lacks, and its rows."""
+    sheet = read_sheet(path) if path.exists() else Sheet(FILE, [COLUMNS])
+    titles: list[str] = []
+    for number, title in enumerate(sheet.header, 1):
+        title = title.lower() if title.lower() in COLUMNS else as_typed(title)
+        if title in titles:
+            raise sheet.error(f"two columns are named {title}.")
+        titles.append(title or f"column {number}")
+    if missing := [title for title in NEEDED if title not in titles]:
+        raise sheet.error(
+            f"the first row must name the columns {', '.join(missing)}. It starts with "
+            f"{titles[0]!r}. If that looks garbled, it was not opened as UTF-8."
+        )
+    blank = dict.fromkeys(titles + COLUMNS, "")
+    rows = ([as_typed(cell).strip() for cell in row] for row in sheet.rows[1:])
+    return sheet, list(blank), [blank | dict(zip(titles, row, strict=True)) for row in rows]
+
+
+def _key(entry: MarkingRow) -> tuple[str, ...]:
+    """What stays the same in every version of a row."""
+    if (attempt := entry["attempt"].lower()) not in ("", NO_FILE):
+        return (attempt,)
+    return attempt, plain_id(entry["student"]), plain_id(entry["assignment"][:2])
+
+
+def _checksum(cell: str) -> str:
+    """A spreadsheet may have changed the decimal mark or the line ends."""
+    return f"{zlib.crc32(' '.join(cell.replace(',', '.').split()).encode()):08x}"

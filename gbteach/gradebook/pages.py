@@ -1,0 +1,127 @@
+"""The HTML pages: feedback for each file, the summary, the written answers, and the review."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+from functools import cache
+from statistics import mean
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup, escape
+from pygments import highlight
+from pygments.formatters import HtmlFormatter
+from pygments.lexers import PythonLexer
+
+from gbteach.course import assignments
+from gbteach.gradebook.book import Gradebook
+from gbteach.gradebook.feedback import Feedback, feedback_on, feedback_on_file
+from gbteach.gradebook.notices import Notice
+from gbteach.gradebook.review import Finding
+from gbteach.grading.results import GRADERS_SIDE, Submission
+
+LEXER, FORMATTER = PythonLexer(), HtmlFormatter()
+
+
+@dataclass(frozen=True)
+class ExerciseSummary:
+    name: str
+    statuses: Counter[str]
+    mistakes: list[tuple[str, int, Submission]]  # label, how many made it, and one who did
+
+
+def templates_of(package: str) -> Environment:
+    return Environment(
+        loader=PackageLoader(package),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+
+
+def class_pages(
+    book: Gradebook,
+    findings: list[Finding],
+    notices: list[Notice],
+    uploads: dict[str, str],
+) -> dict[str, bytes]:
+    """The instructor's pages, by their paths inside the output folder."""
+    homeworks = [_summary(book, name, notices) for name in book.homeworks]
+    values = {"book": book, "homeworks": homeworks, "findings": findings, "uploads": uploads}
+    return {name: _render(name, values) for name in ("summary.html", "written.html", "review.html")}
+
+
+def feedback_pages(
+    book: Gradebook, out_of: dict[str, float | None], guides: dict[str, list[tuple[int, str]]]
+) -> dict[str, bytes]:
+    """A page for each file. `out_of` and `guides` are by homework."""
+    attempts, pages = book.by_page(), {}
+    for file in book.submissions:
+        if found := attempts.get(file.page):
+            feedback = feedback_on(*found, out_of.get(file.set_as), guides.get(file.set_as, []))
+        else:
+            feedback = feedback_on_file(file)
+        pages[file.page] = feedback_page(feedback)
+    return pages
+
+
+def feedback_page(feedback: Feedback) -> bytes:
+    return _render("feedback.html", {"feedback": feedback, "submission": feedback.file})
+
+
+def _render(template: str, values: dict[str, Any]) -> bytes:
+    # JSON and file names can hold lone surrogates, which UTF-8 cannot.
+    return _templates().get_template(template).render(values).encode(errors="backslashreplace")
+
+
+@cache
+def _templates() -> Environment:
+    templates = templates_of("gbteach.gradebook")
+    templates.filters.update(with_code=_with_code, highlighted=_highlighted)
+    templates.globals.update(
+        code_style=Markup(FORMATTER.get_style_defs(".highlight")),
+        titles={name: assignment.title for name, assignment in assignments().items()},
+        advice=GRADERS_SIDE,
+    )
+    return templates
+
+
+def _summary(book: Gradebook, name: str, notices: list[Notice]) -> dict[str, Any]:
+    standings = book.students_of(name)
+    scored = [s.counted for s in book.of(name) if s.counted.score is not None]
+    marked = [attempt.files[-1] for attempt in scored]
+    totals = [standing.total for standing in standings if standing.total is not None]
+    exercises = dict.fromkeys(name for submission in marked for name in submission.points)
+    return {
+        "name": name,
+        "standings": standings,
+        "handed_in": sum(standing.source.handed_in for standing in standings),
+        "notices": [notice for notice in notices if notice.standing.homework == name],
+        "marked": marked,
+        "mean": mean(attempt.score or 0 for attempt in scored) if marked else None,
+        "totals": totals,
+        "exercises": [_exercise_summary(name, marked) for name in exercises],
+    }
+
+
+def _exercise_summary(name: str, marked: list[Submission]) -> ExerciseSummary:
+    verdicts = [(s.outcome.marks[name].verdict, s) for s in marked if name in s.outcome.marks]
+    failures = [(verdict.mistake, s) for verdict, s in verdicts if verdict.status == "failed"]
+    made_by = dict(reversed(failures))
+    counts = Counter(mistake for mistake, _ in failures)
+    return ExerciseSummary(
+        name,
+        Counter(verdict.status for verdict, _ in verdicts),
+        [(mistake, count, made_by[mistake]) for mistake, count in counts.most_common()],
+    )
+
+
+@cache  # most cells are the same for the whole class
+def _highlighted(source: str) -> Markup:
+    return Markup(highlight(source, LEXER, FORMATTER))
+
+
+def _with_code(text: str) -> Markup:
+    """Escape `text`, and set what stands between backticks as code."""
+    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(text))))

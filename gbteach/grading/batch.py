@@ -1,0 +1,81 @@
+"""Read a class's files, and run those that are not graded yet."""
+
+import re
+import warnings
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from pathlib import Path
+
+from tqdm import tqdm
+
+from gbteach.checks import Verdict
+from gbteach.course import CourseError, assignments, current_course
+from gbteach.grading.finding import find_files
+from gbteach.grading.launcher import Launcher
+from gbteach.grading.notebook_grader import Examiner
+from gbteach.grading.reading import read_submission
+from gbteach.grading.results import GRADERS_SIDE, Assessment, Mark, Problem, Status, Submission
+from gbteach.grading.statements import Program
+from gbteach.grading.store import Store
+
+
+def read_class(source: Path) -> list[Submission]:
+    submissions = []
+    seen: Counter[str] = Counter()
+    for name, content in find_files(source):
+        seen[name] += 1  # a zip can hold two files of one name
+        unique_name = name if seen[name] == 1 else f"{name} ({seen[name]})"
+        submissions.append(read_submission(unique_name, content))
+    if not submissions:
+        raise CourseError(f"There are no files in {source}.")
+    return submissions
+
+
+def preloads_for(programs: dict[str, Program]) -> list[str]:
+    """The slow imports that some notebook needs, to be made once for the whole class."""
+    code = "\n".join({s.code for program in programs.values() for s in program.statements})
+    preloads = current_course().preloads
+    return [name for use in preloads if re.search(use, code) for name in preloads[use]]
+
+
+def run_all(
+    submissions: list[Submission],
+    programs: dict[str, Program],
+    store: Store,
+    launcher: Launcher,
+    jobs: int,
+) -> None:
+    settings = {s.file: store.settings(s, launcher.allowed) for s in submissions if s.assignment}
+    waiting = [s for s in submissions if s.assignment and s.outcome.settings != settings[s.file]]
+    done = len(submissions) - len(waiting)
+    with (
+        warnings.catch_warnings(action="ignore"),  # the listed mistakes divide by zero, and more
+        tqdm(total=len(submissions), initial=done, desc="Grading", unit="file") as progress,
+        ThreadPoolExecutor(jobs) as pool,
+    ):
+        try:
+            runs = {
+                pool.submit(run_submission, s, programs[s.file], store.seed, launcher): s
+                for s in waiting
+            }
+            for run in as_completed(runs):
+                outcome = run.result()
+                unmarked = any(mark.points is None for mark in outcome.marks.values())
+                if not (unmarked and any(p.status in GRADERS_SIDE for p in outcome.problems)):
+                    outcome.settings = settings[runs[run].file]  # or else it is tried again
+                store.record(runs[run], outcome)
+                progress.update()
+        finally:
+            launcher.interrupt()
+
+
+def run_submission(
+    submission: Submission, program: Program, seed: int, launcher: Launcher
+) -> Assessment:
+    try:
+        return Examiner(submission, program, seed, launcher.allowed.cell_seconds).examine(launcher)
+    except Exception as error:  # whatever one notebook does, the batch goes on
+        problem = Problem(Status.GRADER_ERROR, f"{type(error).__name__}: {error}")
+        exercises = assignments()[submission.assignment].exercises
+        marks = {e.name: Mark(Verdict("not marked"), e.points) for e in exercises}
+        return Assessment(marks=marks, problems=[problem])

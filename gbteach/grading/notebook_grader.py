@@ -1,0 +1,297 @@
+"""Take one notebook through Run All, and judge its answers wherever it would check them.
+
+The process only reports what the answers return; the verdicts are made here. A step that kills
+the process or breaks a limit is struck out, and the rest is run again in a fresh one. So the step
+costs only itself, and leaves no half-done state behind.
+"""
+
+import pickle
+import re
+from collections import defaultdict
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from gbteach.checks import PRACTICE_SEED, Exercise, Pencil, Verdict, normalise_id
+from gbteach.checks.running import Outcome, Question
+from gbteach.checks.values import Unusable
+from gbteach.course import assignments
+from gbteach.grading import limits
+from gbteach.grading.access import pickled_question, supplied_helpers
+from gbteach.grading.causes import Causes
+from gbteach.grading.launcher import Launcher
+from gbteach.grading.process import Process, Stopped
+from gbteach.grading.results import Assessment, Mark, Problem, Status, Submission
+from gbteach.grading.statements import Program, Statement
+
+THE_END = Statement("", -1, set(), is_own=False)
+SEEN_AT_ITS_CHECK = 2  # the rank of such a failure among the verdicts on one exercise
+MAGIC_CALL = re.compile(r"^get_ipython\(\)\.run_\w+_magic\('(\w+)', .*")  # IPython's form of one
+
+Step = Statement | tuple[Statement, str, int]  # or an exercise's check there, with a seed
+
+
+class Restart(Exception):
+    """A stop has been put down to its step, and the process is of no more use."""
+
+
+class Examiner:
+    def __init__(self, submission: Submission, program: Program, seed: int, seconds: int) -> None:
+        self._submission = submission
+        self._statements = program.statements
+        self._exercises = {e.name: e for e in assignments()[submission.assignment].exercises}
+        self._seed = seed
+        self._step_seconds = seconds
+        self._seconds_left: float = seconds * limits.SUBMISSION_TIME_IN_CELLS
+        self._causes = Causes(submission.shown, program.broken_cells)
+        self._verdicts: dict[str, tuple[int, Verdict]] = {}  # the most telling so far, and its rank
+        self._struck_out: set[Step] = set()
+        self._died: set[Step] = set()
+        # Exercises whose failure here is no doubt the student's, whatever the notebook showed.
+        self._reproduced: set[str] = set()
+        self._diagnosed: dict[tuple[str, Verdict], Verdict] = {}
+        self._last_id = ""  # the last that was not blank
+        self._pencil_id: str | None = None  # the one on whose numbers a pencil answer passed
+
+    def examine(self, launcher: Launcher) -> Assessment:
+        while self._seconds_left > 0:
+            with launcher.start(supplied_helpers(self._submission.assignment)) as process:
+                try:
+                    self._run_all(process)
+                    return self._assessment()
+                except Restart:
+                    continue
+        detail = "The notebook as a whole ran out of time, before this part was reached."
+        self._causes.add(Problem(Status.TIMED_OUT, detail))
+        for name in self._exercises:
+            if self._verdicts.get(name, (0,))[0] < SEEN_AT_ITS_CHECK:
+                self._record(name, Verdict("not marked", hint=detail), own_check=False)
+        return self._assessment()
+
+    def _run_all(self, process: Process) -> None:
+        self._process = process
+        self._id = self._submission.shown.student_id
+        self._spent: dict[int | str, float] = defaultdict(float)  # by cell or exercise
+        self._unchanged: set[tuple[str, str]] = set()  # looked at since the student's last code
+        answered: set[str] = set()
+        for statement in self._statements:
+            self._statement = statement
+            if statement.is_own:
+                answered |= statement.binds
+                self._unchanged.clear()
+            else:  # a stub that was left below an answer is about to overwrite it
+                self._look(statement.binds & answered, self._last_id or self._id)
+            if statement not in self._struck_out:
+                self._run(statement)
+        self._statement = THE_END
+        self._look(set(self._exercises), self._last_id or self._id)
+
+    def _run(self, statement: Statement) -> None:
+        first_line = MAGIC_CALL.sub(r"%\1", statement.code).partition("\n")[0][:80]
+        place = f"Cell {statement.cell}, at `{first_line}`,"
+        message = pickle.dumps(("run", statement.code, statement.output_number))
+        try:
+            match self._exchange(message, statement.cell):
+                case {"kind": "done", "error": str(error)}:
+                    error = error[: limits.MESSAGE_CHARACTERS]
+                case _:
+                    raise Stopped
+        except Stopped as stop:
+            if self._strike_out(statement, stop):
+                self._causes.add(Problem(stop.status, f"{place} {stop}."), statement.binds)
+            raise Restart from None
+        # Jupyter has magics that plain IPython lacks, and an experiment may lack a helper.
+        harmless = error.startswith("UsageError") or (
+            statement.is_experiment and error.startswith("Withheld")
+        )
+        if error and not harmless:
+            self._causes.add_error(error, f"{place} raised {error}", statement.binds)
+
+    def _look(self, names: set[str], student_id: str, own_check: bool = False) -> None:
+        """Judge these answers as they now stand, unless nothing new could come of it."""
+        for name, exercise in self._exercises.items():
+            if name not in names or self._passed(name) or (name, student_id) in self._unchanged:
+                continue
+            if not self._statement.is_own:
+                self._unchanged.add((name, student_id))
+            verdict = self._check(exercise, student_id, self._seed, own_check)
+            if self._is_unreproduced(name) and not isinstance(exercise, Pencil):
+                practice = self._check(exercise, student_id, PRACTICE_SEED, own_check)
+                if practice and practice.status == "passed":
+                    self._reproduced.add(name)
+            if verdict:
+                self._record(name, self._diagnose(exercise, verdict), own_check)
+
+    def _check(
+        self, exercise: Exercise, student_id: str, seed: int, own_check: bool
+    ) -> Verdict | None:
+        """Judge an answer on one seed's inputs. None if that has stopped the process before."""
+        name = exercise.name
+        if (step := (self._statement, name, seed)) in self._struck_out:
+            return None
+        try:
+            verdict = self._judge(exercise, student_id, seed)
+        except Stopped as stop:
+            if self._strike_out(step, stop) and seed == self._seed:
+                detail = f"When checked, `{name}` {stop}."
+                self._causes.add(Problem(stop.status, detail))
+                self._record(name, Verdict("failed", str(stop.status), detail), own_check)
+            raise Restart from None
+        if seed == self._seed:
+            self._record(name, verdict, own_check)
+        return verdict
+
+    def _ask(self, name: str, question: Question) -> list[Outcome]:
+        reply = self._exchange(pickled_question(question), name)
+        self._outcomes = _read_outcomes(reply, len(question.cases))
+        return self._outcomes
+
+    def _diagnose(self, exercise: Exercise, verdict: Verdict) -> Verdict:
+        """Look once for a better hint. That runs edited code, so a stop is not the student's."""
+        key, seconds_left = (exercise.name, verdict), self._seconds_left
+        is_new = verdict.status == "failed" and key not in self._diagnosed
+        if is_new and len(self._diagnosed) < limits.DIAGNOSES:
+            self._diagnosed[key], self._spent[exercise.name] = verdict, 0
+            try:
+                ask = partial(self._ask, exercise.name)
+                self._diagnosed[key] = exercise.diagnose(ask, verdict, self._seed)
+            except Stopped:
+                raise Restart from None
+            except (Restart, InterruptedError):
+                raise
+            except Exception:  # the process sent what no answer gives, and keeps the plain hint
+                pass
+            finally:
+                self._seconds_left = seconds_left
+        return self._diagnosed.get(key, verdict)
+
+    def _judge(self, exercise: Exercise, student_id: str, seed: int) -> Verdict:
+        ask = partial(self._ask, exercise.name)
+        self._spent[exercise.name] = 0
+        try:
+            verdict = exercise.judge(ask, student_id, seed)
+            if isinstance(exercise, Pencil):
+                # An ID that came from the student's computer, such as a user name, is another here.
+                shown = self._submission.shown.student_id
+                if verdict.status == "failed" and shown:
+                    second = exercise.judge(ask, shown, seed)
+                    if second.status == "passed":
+                        verdict, student_id = second, shown
+                if verdict.status == "passed":
+                    self._pencil_id = student_id
+                has_value = self._outcomes[0].parts and verdict.mistake != "incomplete"
+                if has_value and exercise.name not in self._causes.lost:
+                    self._reproduced.add(exercise.name)
+            return verdict
+        except (Stopped, Restart, InterruptedError):
+            raise
+        except Exception as error:  # the student's errors never get this far
+            detail = f"The check of `{exercise.name}` raised {type(error).__name__}: {error}"
+            self._causes.add(Problem(Status.GRADER_ERROR, detail))
+            return Verdict("not marked", hint=detail)
+
+    def _exchange(self, message: bytes, clock: int | str) -> Any:
+        """Send `message`, and serve the notebook's uses of `check` until its own reply comes."""
+        while True:
+            if self._seconds_left <= 0:
+                raise Restart
+            before = self._process.seconds
+            reply = self._process.exchange(message, self._step_seconds - self._spent[clock])
+            self._charge(clock, self._process.seconds - before)
+            match reply:
+                case {"id": str(typed)}:
+                    typed = typed.strip()[: limits.ID_CHARACTERS]
+                    self._last_id = typed or self._last_id
+                    self._id = typed if self._last_id else self._id
+            match reply:
+                case {"kind": str(kind), "names": [*names]}:
+                    self._charge(clock, limits.REQUEST_SECONDS)
+                    in_a_check = isinstance(clock, str)
+                    answer = self._serve(kind, set(map(str, names)), in_a_check)
+                    message = pickle.dumps(("reply", answer))
+                case _:
+                    return reply
+
+    def _serve(self, kind: str, names: set[str], in_a_check: bool) -> Any:
+        if kind == "numbers":
+            exercise = self._exercises.get("".join(names))
+            return exercise.numbers(self._id) if isinstance(exercise, Pencil) else None
+        if not in_a_check:
+            asked = set(self._exercises) if kind == "summary" else names
+            self._look(asked, self._id, own_check=kind == "check")
+        # Code under `if check.ready(...)` must run here if it did for the student.
+        return all(map(self._passed, names)) if kind == "ready" else None
+
+    def _charge(self, clock: int | str, seconds: float) -> None:
+        self._spent[clock] += seconds
+        self._seconds_left -= seconds
+
+    def _strike_out(self, step: Step, stop: Stopped) -> bool:
+        """Return False if the step gets another try: something else may have killed it."""
+        if stop.status == Status.KERNEL_DIED and step not in self._died:
+            self._died.add(step)
+            return False
+        self._struck_out.add(step)
+        self._seconds_left -= self._step_seconds  # which bounds the number of restarts
+        return True
+
+    def _record(self, name: str, verdict: Verdict, own_check: bool) -> None:
+        """Keep a pass; failing that, the failure that the student saw under the exercise."""
+        ranks = {"not attempted": 0, "failed": SEEN_AT_ITS_CHECK if own_check else 1}
+        rank = ranks.get(verdict.status, 3)
+        if rank >= self._verdicts.get(name, (0,))[0]:
+            self._verdicts[name] = rank, verdict
+
+    def _passed(self, name: str) -> bool:
+        return name in self._verdicts and self._verdicts[name][1].status == "passed"
+
+    def _is_unreproduced(self, name: str) -> bool:
+        """Whether the notebook showed a pass that this run has neither repeated nor refuted."""
+        is_shown = name in self._submission.shown.passed
+        return is_shown and not self._passed(name) and name not in self._reproduced
+
+    def _assessment(self) -> Assessment:
+        verdicts = {name: self._verdicts[name][1] for name in self._exercises}
+        verdicts = self._causes.explain(verdicts, set(filter(self._is_unreproduced, verdicts)))
+        marks = {name: Mark(verdicts[name], e.points) for name, e in self._exercises.items()}
+        problems = self._causes.problems
+        if all(map(self._passed, marks)):  # so no answer rested on them
+            problems = [problem for problem in problems if problem.status != Status.USES_THE_CHECKS]
+        words = set(re.findall(r"\w+", "\n".join(self._submission.code_cells.values())))
+        for name in self._exercises:
+            if name not in words and not self._passed(name):
+                detail = f"`{name}` is not in this notebook."
+                problems.append(Problem(Status.EXERCISE_MISSING, detail))
+
+        # Points for pencil work go to the ID whose numbers it answers.
+        last = self._last_id or self._submission.shown.student_id
+        if not last:
+            problems.append(Problem(Status.MISSING_ID, "`STUDENT_ID` was left blank."))
+        elif self._pencil_id is not None and normalise_id(self._pencil_id) != normalise_id(last):
+            first = f"`{self._pencil_id}`" if self._pencil_id else "a blank ID"
+            detail = f"The pencil answer is for {first}, and the notebook's ID is `{last}`."
+            problems.append(Problem(Status.SEVERAL_IDS, detail))
+        return Assessment(self._pencil_id or last, marks, problems)
+
+
+def _read_outcomes(reply: Any, count: int) -> list[Outcome]:
+    """Take only numbers and short texts from a process that could have sent anything."""
+
+    def text(value: object) -> str:
+        return str(value)[: limits.MESSAGE_CHARACTERS]
+
+    outcomes = []
+    try:
+        for result, changed, edited in reply["outcomes"]:
+            if isinstance(result, dict):
+                parts = {text(name): np.array(part, dtype=float) for name, part in result.items()}
+                outcomes.append(Outcome(parts, None, text(changed), text(edited)))
+            else:
+                problem = Unusable(*map(text, result))
+                outcomes.append(Outcome(problem=problem, edited=text(edited)))
+    except (LookupError, TypeError, ValueError, OverflowError):
+        raise Stopped from None
+    if len(outcomes) != count:
+        raise Stopped
+    return outcomes

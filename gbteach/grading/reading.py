@@ -1,0 +1,56 @@
+"""Work out from a notebook's text which homework it is, and what the student wrote."""
+
+import hashlib
+import re
+
+from gbteach.course import Assignment, assignments
+from gbteach.grading.cells import Notebook, blank_homework, read_notebook
+from gbteach.grading.results import Assessment, Problem, Refused, Status, Submission
+from gbteach.grading.statements import defined_names
+from gbteach.grading.written import added_text
+
+
+def read_submission(file: str, content: bytes | Problem) -> Submission:
+    if isinstance(content, Problem):
+        return Submission(file, Assessment(problems=[content]), _digest(content))
+    try:
+        notebook = read_notebook(file, content)
+        assignment = _recognise(notebook)
+    except Refused as refusal:
+        return Submission(file, Assessment(problems=[refusal.problem]), _digest(refusal.problem))
+    answer, elsewhere = added_text(notebook, blank_homework(assignment.name))
+    return Submission(
+        file,
+        Assessment(problems=[Problem(Status.PENDING, "The run ended before this file.")]),
+        _digest([(cell.is_code, cell.source, cell.images) for cell in notebook.cells]),
+        assignment=assignment.name,
+        code_cells=notebook.code_cells,
+        shown=notebook.shown,
+        written_answer=answer,
+        written_images=[image for cell in notebook.cells for image in cell.images],
+        other_text=elsewhere,
+    )
+
+
+def _recognise(notebook: Notebook) -> Assignment:
+    """Go by the code alone: file names and metadata do not survive an LMS."""
+    code = "\n".join(notebook.code_cells.values())
+    named = set(re.findall(r"""\bhomework\(\s*["'](\w+)["']""", code))
+    checked = set(re.findall(r"""\bcheck\(\s*["'](\w+)["']""", code))
+    defined = defined_names(code)
+
+    def evidence(assignment: Assignment) -> tuple[bool, int, int]:
+        exercises = {exercise.name for exercise in assignment.exercises}
+        answered = len(exercises & defined)
+        # A lesson may happen to share a name with an exercise, but it has no STUDENT_ID.
+        convincing = "STUDENT_ID" in code or answered == len(exercises)
+        return assignment.name in named, len(exercises & checked), answered if convincing else 0
+
+    best = max(assignments().values(), key=evidence)
+    if not any(evidence(best)):
+        raise Refused(Status.NOT_HOMEWORK, "This notebook has none of the course's exercises.")
+    return best
+
+
+def _digest(content: object) -> str:
+    return hashlib.sha256(ascii(content).encode()).hexdigest()

@@ -1,0 +1,64 @@
+"""Write files so that an interruption leaves none half written, and no name is used twice."""
+
+import os
+import stat
+from collections.abc import Callable, Iterator
+from itertools import count
+from pathlib import Path
+
+from gbteach.course import CourseError
+
+
+def write_whole(
+    path: Path, content: bytes, make_way: Callable[[], object] = lambda: None, mode: int = 0o666
+) -> None:
+    """Make `path` hold all of `content`, or leave it as it was.
+
+    `make_way` is called once the content is safely on the disk, just before it takes the name.
+    """
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{path.name}.{os.getpid()}.part")
+    try:
+        draft.touch(mode)
+        with draft.open("wb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        make_way()
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def replace_file(path: Path, content: bytes) -> None:
+    try:
+        write_whole(path, content, mode=0o600)
+    except PermissionError:
+        raise CourseError(
+            f"Cannot replace {path}. If it is open in another program, close it and try again. "
+            "The marks so far are saved."
+        ) from None
+
+
+def make_private(folder: Path) -> None:
+    """Create `folder` if need be, and shut out the computer's other users."""
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    if (mode := folder.stat().st_mode) & stat.S_ISVTX:  # as /tmp has
+        raise CourseError(f"{folder} is shared by all users. Give --out a folder of its own.")
+    if mode & 0o077:
+        try:
+            folder.chmod(0o700)
+        except PermissionError:
+            message = f"Other users can read {folder}. Give --out a folder that you own."
+            raise CourseError(message) from None
+
+
+def unused_name(path: Path, label: str) -> Path:
+    """Return the first of `name.label.ipynb`, `name.label-2.ipynb`, ... that is free."""
+    return next(other for other in _labelled(path, label) if not os.path.lexists(other))
+
+
+def _labelled(path: Path, label: str) -> Iterator[Path]:
+    yield path.with_stem(f"{path.stem}.{label}")
+    for number in count(2):
+        yield path.with_stem(f"{path.stem}.{label}-{number}")

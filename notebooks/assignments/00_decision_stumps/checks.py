@@ -1,0 +1,313 @@
+"""Checks for homework 00."""
+
+import sys
+from collections.abc import Callable
+from functools import partial
+from types import FrameType
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from gbcourse.checks import Dice, Function, Mistake, Pencil, Unusable, samples
+from gbcourse.checks.drawing import DATA, EXPECTED, YOURS, Result, model_curves
+from gbcourse.checks.learners import (
+    Constant,
+    Fit,
+    Split,
+    candidate_cuts,
+    find_cut,
+    on_the_cut_goes_right,
+    squared_error,
+)
+from gbcourse.checks.running import model_predictions
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+TITLE = "Decision stumps"
+
+Cost = Callable[[np.ndarray], float]
+
+
+def cut_costs(
+    x: np.ndarray, y: np.ndarray, min_leaf: int = 1, cost: Cost = squared_error
+) -> dict[float, float]:
+    """The cost of both leaves, for each cut that leaves enough rows on either side."""
+    return {
+        cut: cost(y[x <= cut]) + cost(y[x > cut])
+        for cut in candidate_cuts(x)
+        if min_leaf <= np.sum(x <= cut) <= len(x) - min_leaf
+    }
+
+
+def best_cut(x: np.ndarray, y: np.ndarray, min_leaf: int = 1, cost: Cost = squared_error) -> float:
+    costs = cut_costs(x, y, min_leaf, cost)
+    return min(costs, key=costs.__getitem__)
+
+
+def has_clear_winner(x: np.ndarray, y: np.ndarray, min_leaf: int = 1) -> bool:
+    costs = sorted(cut_costs(x, y, min_leaf).values())
+    return len(costs) > 1 and costs[1] - costs[0] > 0.1
+
+
+def deal_rows(dice: Dice) -> dict[str, Any] | None:
+    x, y = dice.distinct(1, 12, 4), dice.distinct(1, 15, 4)
+    whole_means = all(y[side].mean() % 0.5 == 0 for c in x for side in (x <= c, x >= c))
+    return {"x": x, "y": y} if whole_means and has_clear_winner(x, y) else None
+
+
+def stump_by_hand(x: np.ndarray, y: np.ndarray, cost: Cost = squared_error) -> dict[str, Any]:
+    cut = best_cut(x, y)
+    return {
+        "errors": list(cut_costs(x, y, cost=cost).values()),
+        "cut": cut,
+        "leaves": [y[x <= cut].mean(), y[x > cut].mean()],
+    }
+
+
+STUMP_BY_HAND = Pencil(
+    name="stump_by_hand",
+    deal=deal_rows,
+    reference=stump_by_hand,
+    mistakes=[
+        Mistake(
+            "rows not sorted",
+            "You cut the table in the order it was printed. A cut parts small x from large x.",
+            lambda x, y: stump_by_hand(np.sort(x), y),
+        ),
+        Mistake(
+            "leaf means of squares added",
+            "You averaged within each leaf, so a leaf of one row weighs as much as a leaf of "
+            "three. Every row should count once.",
+            partial(stump_by_hand, cost=np.var),
+        ),
+        Mistake(
+            "mean for sum",
+            "Those are mean squared errors. They pick the same cut, but we asked for the sums.",
+            partial(stump_by_hand, cost=lambda leaf: squared_error(leaf) / 4),
+        ),
+        Mistake(
+            "absolute for squared",
+            "You added up the sizes of the misses. Each one should be squared first.",
+            partial(stump_by_hand, cost=lambda leaf: np.abs(leaf - leaf.mean()).sum()),
+        ),
+        Mistake(
+            "cut on a data point",
+            "The right rows go left, but the cut belongs halfway between two values of x.",
+            lambda x, y: stump_by_hand(x, y) | {"cut": x[x <= best_cut(x, y)].max()},
+        ),
+    ],
+)
+
+
+def cut_inputs(rng: np.random.Generator, size: int) -> dict[str, Any] | None:
+    x = rng.integers(1, 13, size + 2).astype(float)
+    y, min_leaf = samples.targets(rng, size + 2), int(rng.integers(1, size // 2 + 1))
+    return {"x": x, "y": y, "min_leaf": min_leaf} if has_clear_winner(x, y, min_leaf) else None
+
+
+def draw_cuts(axes: "Axes", inputs: dict[str, Any], expected: Result, got: Result) -> None:
+    axes.scatter(inputs["x"], inputs["y"], label="rows", **DATA)
+    axes.axvline(expected().item(), **EXPECTED)
+    axes.axvline(got().item(), **YOURS)
+    axes.set(xlabel="x", ylabel="y")
+
+
+def strictly_larger_leaves(x: np.ndarray, y: np.ndarray, min_leaf: int) -> float | None:
+    return best_cut(x, y, min_leaf + 1) if cut_costs(x, y, min_leaf + 1) else None
+
+
+def cut_between_any_rows(x: np.ndarray, y: np.ndarray, min_leaf: int) -> float:
+    order = np.argsort(x)
+    position = best_cut(np.arange(len(x)), y[order], min_leaf)
+    return np.interp(position, np.arange(len(x)), x[order])
+
+
+BEST_CUT = Function(
+    name="best_cut",
+    reference=best_cut,
+    inputs=cut_inputs,
+    drawing=draw_cuts,
+    points=3,
+    mistakes=[
+        Mistake(
+            "min_leaf ignored",
+            "That is the best cut of all, but count the rows that it leaves on each side.",
+            lambda x, y, min_leaf: best_cut(x, y),
+        ),
+        Mistake(
+            "min_leaf off by one",
+            "A leaf with exactly `min_leaf` rows is allowed.",
+            strictly_larger_leaves,
+        ),
+        Mistake(
+            "leaf means of squares added",
+            "Adding the two leaves' mean squared errors lets a tiny leaf count as much as a large "
+            "one. Every row should count once.",
+            partial(best_cut, cost=np.var),
+        ),
+        Mistake(
+            "cut on a data point",
+            "The right rows go left, but the cut belongs halfway between two different values.",
+            lambda x, y, min_leaf: x[x <= best_cut(x, y, min_leaf)].max(),
+        ),
+        Mistake(
+            "cut between equal values",
+            "You try a cut between every two sorted rows. Can any cut part two rows with the "
+            "same x?",
+            cut_between_any_rows,
+        ),
+        Mistake(
+            "x sorted without y",
+            "You sorted x and left y as it was, so the rows have come apart.",
+            lambda x, y, min_leaf: best_cut(np.sort(x), y, min_leaf),
+        ),
+        Mistake(
+            "worst cut",
+            "You keep the cut with the most error. Check the direction of your comparison.",
+            partial(best_cut, cost=lambda leaf: -squared_error(leaf)),
+        ),
+    ],
+)
+
+
+def stump_inputs(rng: np.random.Generator, size: int) -> dict[str, Any] | None:
+    X = samples.rows(rng, size) if size == 4 else rng.integers(1, 13, (size, 2)).astype(float)
+    if size == 20:
+        X = np.column_stack([np.ones(size), X])
+    y = samples.targets(rng, size)
+    errors = sorted(min(cut_costs(x, y).values()) for x in X.T if np.ptp(x) > 0)
+    if not errors or np.any(np.diff(errors) < 0.1):
+        return None
+    # One new row lies exactly on the cut, which is sometimes moved to zero.
+    X_new = rng.integers(1, 13, (size + 1, X.shape[1])).astype(float)
+    stump = my_stump(X, y, find_cut)
+    X_new[0] = stump.cut
+    shift = stump.cut * (np.arange(X.shape[1]) == stump.feature) * (size == 6)
+    return {"X": X - shift, "y": y, "find_cut": find_cut, "X_new": X_new - shift}
+
+
+def my_stump(
+    X: np.ndarray,
+    y: np.ndarray,
+    find_cut: Callable[[np.ndarray, np.ndarray], float | None],
+    cost: Cost = squared_error,
+    leaf: Cost = np.mean,
+    choose: Callable[[list[float]], Any] = np.argmin,
+) -> Split:
+    stumps, errors = [], []
+    for feature, x in enumerate(X.T):
+        if (cut := find_cut(x, y)) is not None:
+            left, right = y[x <= cut], y[x > cut]
+            stumps.append(Split(feature, cut, Constant(leaf(left)), Constant(leaf(right))))
+            errors.append(cost(left) + cost(right))
+    return stumps[choose(errors)]
+
+
+def own_stumps_predictions(function: Callable[..., Any], /, **inputs: Any) -> Any:
+    """A probe that refuses the `fit_tree` which the set-up cell imports for the experiment."""
+
+    def watch(frame: FrameType, event: str, argument: Any) -> None:
+        called = frame.f_globals.get("__name__"), frame.f_code.co_name
+        if called == (Split.__module__, "fit_tree"):
+            hint = "`fit_tree` is there for the experiment. Here, choose the feature yourself."
+            raise Unusable("uses the checks", hint)
+
+    profiler = sys.getprofile()
+    sys.setprofile(watch)
+    try:
+        return model_predictions(function, **inputs)
+    finally:
+        sys.setprofile(profiler)
+
+
+MY_STUMP = Function(
+    name="my_stump",
+    reference=my_stump,
+    inputs=stump_inputs,
+    probe=own_stumps_predictions,
+    drawing=model_curves,
+    points=3,
+    mistakes=[
+        Mistake(
+            "median for mean",
+            "The cut is right. Which single number has the least squared error in a leaf?",
+            partial(my_stump, leaf=np.median),
+        ),
+        Mistake(
+            "row on the cut goes right",
+            "Only a row that lies exactly on the cut is wrong. Which side is it meant to take?",
+            lambda *arguments: on_the_cut_goes_right(my_stump(*arguments)),
+        ),
+        Mistake(
+            "first feature always",
+            "You always cut the first feature that can be cut. Do the others get a chance?",
+            partial(my_stump, choose=lambda errors: 0),
+        ),
+        Mistake(
+            "last feature always",
+            "Your stump always uses the last feature. `predict` reads its variables when it is "
+            "called, after the loop has ended: keep the best values under names of their own.",
+            partial(my_stump, choose=lambda errors: -1),
+        ),
+        Mistake(
+            "leaf means of squares added",
+            "You compare features by adding their leaves' mean squared errors, which ignores how "
+            "many rows each leaf holds.",
+            partial(my_stump, cost=np.var),
+        ),
+        Mistake(
+            "zero taken for None",
+            "You skip a feature whose cut is 0, as `if cut:` would. Test for None with `is None`.",
+            lambda X, y, find_cut: my_stump(X, y, lambda x, y: find_cut(x, y) or None),
+        ),
+    ],
+)
+
+
+def held_out_inputs(rng: np.random.Generator, size: int) -> dict[str, Any]:
+    held_out = rng.permutation(size + 1) < (size + 1) // 2
+    return samples.boosting_problem(rng, size + 1) | {"held_out": held_out}
+
+
+def held_out_error(
+    X: np.ndarray,
+    y: np.ndarray,
+    fit_learner: Fit,
+    held_out: np.ndarray,
+    leak: bool = False,
+    score: Cost = lambda misses: np.mean(misses**2),
+) -> float:
+    train = ~held_out | leak
+    return score(y[held_out] - fit_learner(X[train], y[train])(X[held_out]))
+
+
+def squared_mean(misses: np.ndarray) -> float:
+    return misses.mean() ** 2
+
+
+HELD_OUT_ERROR = Function(
+    name="held_out_error",
+    reference=held_out_error,
+    inputs=held_out_inputs,
+    planted=partial(held_out_error, leak=True, score=squared_mean),
+    mistakes=[
+        Mistake(
+            "held-out rows used in training",
+            "One bug down. Has the model really never seen the rows that it is scored on?",
+            partial(held_out_error, leak=True),
+        ),
+        Mistake(
+            "misses cancel",
+            "One bug down. What would your function make of two misses, +5 and -5?",
+            partial(held_out_error, score=squared_mean),
+        ),
+        Mistake(
+            "sum for mean",
+            "Your error grows with the number of held-out rows. It should be their mean.",
+            partial(held_out_error, score=lambda misses: np.sum(misses**2)),
+        ),
+    ],
+)
+
+EXERCISES = [STUMP_BY_HAND, BEST_CUT, MY_STUMP, HELD_OUT_ERROR]

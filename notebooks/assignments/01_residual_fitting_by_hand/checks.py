@@ -1,0 +1,285 @@
+"""Checks for homework 01."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from gbcourse.checks import Dice, Function, Mistake, Pencil, samples, slip
+from gbcourse.checks.drawing import model_curves, sequences
+from gbcourse.checks.learners import Constant, Fit, Model, Split, boost, fit_stump
+from gbcourse.checks.running import model_predictions, returned_parts
+
+TITLE = "Fitting residuals"
+
+Target = Callable[[np.ndarray, np.ndarray], np.ndarray]
+
+
+def deal_rows(dice: Dice) -> dict[str, Any] | None:
+    y = dice.distinct(1, 30, 4)
+    if y.sum() % 4 or y[:2].sum() % 2:
+        return None
+    return {"x": np.arange(1, 5), "y": y, "second_cut": dice.choice([1.5, 3.5])}
+
+
+def leaf_means(x: np.ndarray, targets: np.ndarray, cut: float) -> np.ndarray:
+    return np.array([targets[x <= cut].mean(), targets[x > cut].mean()])
+
+
+def two_stumps(
+    x: np.ndarray,
+    y: np.ndarray,
+    second_cut: float,
+    first_target: Target = np.subtract,
+    second_target: Target = np.subtract,
+    share: float = 1,
+) -> dict[str, Any]:
+    F_0 = np.full(4, y.mean())
+    h_1 = leaf_means(x, first_target(y, F_0), 2.5)
+    F_1 = F_0 + np.where(x <= 2.5, *h_1)
+    h_2 = leaf_means(x, second_target(y, F_1), second_cut)
+    F_2 = F_1 + np.where(x <= second_cut, *h_2)
+    return {"h_1": h_1, "h_2": h_2, "F_2": F_0 + share * (F_2 - F_0)}
+
+
+def without_first_stump(x: np.ndarray, y: np.ndarray, second_cut: float) -> np.ndarray:
+    return y.mean() + np.where(x <= second_cut, *two_stumps(x, y, second_cut)["h_2"])
+
+
+TWO_STUMPS = Pencil(
+    name="two_stumps",
+    deal=deal_rows,
+    reference=two_stumps,
+    mistakes=[
+        Mistake(
+            "fitted to y",
+            "Your leaves are means of y. The mean is already in F_0: what is left to learn?",
+            partial(two_stumps, first_target=lambda y, F: y),
+        ),
+        Mistake(
+            "flipped sign",
+            "Where the ensemble is too low, the learner must add something. Do yours?",
+            partial(two_stumps, first_target=lambda y, F: F - y),
+        ),
+        Mistake(
+            "residuals never updated",
+            "Your second stump is fitted to y - F_0, as if the first had never been added.",
+            partial(two_stumps, second_target=lambda y, F: y - y.mean()),
+        ),
+        Mistake(
+            "residual of the last learner",
+            "Your second stump is fitted to y - h_1. The ensemble is more than its latest learner.",
+            partial(two_stumps, second_target=lambda y, F: y - F + y.mean()),
+        ),
+        Mistake(
+            "learners averaged",
+            "You averaged the two stumps. Each corrects what came before, so both count in full.",
+            partial(two_stumps, share=0.5),
+        ),
+        Mistake(
+            "start left out",
+            "Your F_2 is the sum of the two stumps. What did the ensemble say before them?",
+            slip(two_stumps, "F_2", lambda **n: two_stumps(**n)["F_2"] - n["y"].mean()),
+        ),
+    ],
+    further_mistakes=[
+        Mistake(
+            "second stump fitted to y",
+            "Your second stump's leaves are means of y. It should learn what F_1 still gets wrong.",
+            partial(two_stumps, second_target=lambda y, F: y),
+        ),
+        Mistake(
+            "first stump left out",
+            "Your F_2 adds only the second stump to F_0. Both belong in it.",
+            slip(two_stumps, "F_2", without_first_stump),
+        ),
+    ],
+)
+
+
+def improve_inputs(rng: np.random.Generator, size: int) -> dict[str, Any]:
+    model = Split(0, 6.5, *map(Constant, samples.targets(rng, 2)))
+    problem = samples.boosting_problem(rng, size)
+    return {"model": model, **problem, "n_rounds": size // 2, "X_new": samples.new_rows(rng, size)}
+
+
+def improve(
+    model: Model,
+    X: np.ndarray,
+    y: np.ndarray,
+    fit_learner: Fit,
+    n_rounds: int,
+    target: Target = np.subtract,
+    share: float = 1,
+) -> Model:
+    def given(y: np.ndarray, corrections: np.ndarray) -> np.ndarray:
+        return target(y, model(X) + corrections)
+
+    corrections = boost(X, y, fit_learner, [1] * n_rounds, start=0, target=given)
+    return lambda X_new: model(X_new) + share * corrections(X_new)
+
+
+def with_last_learner(model: Model, X: np.ndarray, y: np.ndarray, fit: Fit, n_rounds: int) -> Model:
+    last = boost(X, y - model(X), fit, [1] * n_rounds, start=0).learners[-1]
+    return lambda X_new: model(X_new) + last(X_new)
+
+
+IMPROVE = Function(
+    name="improve",
+    reference=improve,
+    inputs=improve_inputs,
+    probe=model_predictions,
+    drawing=model_curves,
+    points=3,
+    mistakes=[
+        Mistake(
+            "fitted to y",
+            "Each learner is fitted to y itself, so you add y again and again.",
+            partial(improve, target=lambda y, F: y),
+        ),
+        Mistake(
+            "flipped sign",
+            "Each round moves away from the data. Which way round is a residual?",
+            partial(improve, target=lambda y, F: F - y),
+        ),
+        Mistake(
+            "residuals never updated",
+            "Every learner is fitted to the old model's residuals, so one correction is made many "
+            "times. What should change between rounds?",
+            lambda model, X, y, fit, n: improve(model, X, y, fit, n, lambda y, F: y - model(X)),
+        ),
+        Mistake(
+            "old model left out",
+            "You return the corrections alone. What are they corrections to?",
+            lambda model, X, y, *rest: improve(Constant(0), X, y - model(X), *rest),
+        ),
+        Mistake(
+            "old model ignored",
+            "You boost from scratch. The first residuals should be those of `model`.",
+            lambda model, X, y, fit, n_rounds: boost(X, y, fit, [1] * n_rounds),
+        ),
+        Mistake(
+            "learners averaged",
+            "You average the learners. Each corrects what came before, so each counts in full.",
+            lambda model, X, y, fit, n: improve(model, X, y, fit, n, share=1 / n),
+        ),
+        Mistake(
+            "one round too few",
+            "Your model is right for one round fewer. How many times does your loop run?",
+            lambda model, X, y, fit, n: improve(model, X, y, fit, n - 1),
+        ),
+        Mistake(
+            "only the last learner kept",
+            "Training is right, but your model adds only the last learner. Keep each in its round.",
+            with_last_learner,
+        ),
+    ],
+)
+
+Stumps = list[tuple[float, float, float]]
+
+
+def staircase_inputs(rng: np.random.Generator, size: int) -> dict[str, Any]:
+    # A set of numbers below 8 happens to be in order, which would hide a missing sort.
+    cuts = rng.integers(5, 12, size // 2) + 0.5
+    if size == 20:  # close together, and below zero
+        cuts = -cuts / 1000
+    stumps = [(cut.item(), *(rng.integers(-18, 19, 2) / 2).tolist()) for cut in cuts]
+    return {"start": int(rng.integers(10, 30)) + (0 if size == 6 else 0.5), "stumps": stumps}
+
+
+def staircase(start: float, stumps: Stumps, repeats: bool = False) -> tuple[Any, Any]:
+    cuts = [cut for cut, _, _ in stumps]
+    edges = sorted(cuts if repeats else set(cuts))
+    heights = [
+        start + sum(left if x <= cut else right for cut, left, right in stumps)
+        for x in [*edges, np.inf]
+    ]
+    return edges, heights
+
+
+STAIRCASE = Function(
+    name="staircase",
+    reference=staircase,
+    inputs=staircase_inputs,
+    probe=returned_parts("edges", "heights"),
+    mistakes=[
+        Mistake(
+            "start left out",
+            "Every step is off by the same amount. What does the ensemble say before any stump?",
+            lambda start, stumps: staircase(0, stumps),
+        ),
+        Mistake(
+            "repeated edge",
+            "Two stumps with the same cut make one edge, not two.",
+            partial(staircase, repeats=True),
+        ),
+        Mistake(
+            "last step missing",
+            "There is one more height than there are edges. What lies beyond the last edge?",
+            lambda start, stumps: (staircase(start, stumps)[0], staircase(start, stumps)[1][:-1]),
+        ),
+        Mistake(
+            "learners averaged",
+            "You average the stumps. The ensemble adds them.",
+            lambda start, stumps: staircase(
+                start, [(cut, a / len(stumps), b / len(stumps)) for cut, a, b in stumps]
+            ),
+        ),
+    ],
+)
+
+
+def training_curve(
+    X: np.ndarray,
+    y: np.ndarray,
+    fit_learner: Fit,
+    n_rounds: int,
+    forgets: bool = False,
+    late: bool = False,
+) -> list[float]:
+    """`forgets` and `late` switch on the two planted bugs."""
+    F = np.full(len(y), y.mean())
+    r = y - F
+    errors = [np.mean(r**2)]
+    for _ in range(n_rounds):
+        h = fit_learner(X, r)(X)
+        F = F + h
+        r = y - (h if forgets else F)
+        errors.append(np.mean((y - F) ** 2))
+    return errors[:-1] if late else errors[1:]
+
+
+def fit_half_a_stump(X: np.ndarray, y: np.ndarray) -> Model:
+    """Unlike a whole one, it cannot make up in one round for a wrong start."""
+    return fit_stump(X, y / 2)
+
+
+def curve_inputs(rng: np.random.Generator, size: int) -> dict[str, Any]:
+    inputs = samples.boosting_problem(rng, size) | {"n_rounds": size // 2 + 1}
+    return inputs | {"fit_learner": fit_half_a_stump} if size == 12 else inputs
+
+
+TRAINING_CURVE = Function(
+    name="training_curve",
+    reference=training_curve,
+    inputs=curve_inputs,
+    planted=partial(training_curve, forgets=True, late=True),
+    drawing=sequences("round", "training error"),
+    mistakes=[
+        Mistake(
+            "residual of the last learner",
+            "One bug down. From the second round on, what is the learner asked to correct: the "
+            "whole ensemble, or only part of it?",
+            partial(training_curve, forgets=True),
+        ),
+        Mistake(
+            "errors one round late",
+            "One bug down, and the error now falls. But which model does your first entry score?",
+            partial(training_curve, late=True),
+        ),
+    ],
+)
+
+EXERCISES = [TWO_STUMPS, IMPROVE, STAIRCASE, TRAINING_CURVE]

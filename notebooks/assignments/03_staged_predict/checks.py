@@ -1,0 +1,275 @@
+"""Checks for homework 03."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from gbcourse.checks import Dice, Function, Mistake, Pencil, Unusable, as_numbers, samples, slip
+from gbcourse.checks.drawing import chosen_round
+from gbcourse.checks.learners import Constant, Model, Split
+from gbcourse.checks.running import returned_value
+
+TITLE = "Staged predictions"
+
+
+def deal_stages(dice: Dice) -> dict[str, Any] | None:
+    F_0 = dice.integer(10, 30)
+    numbers: dict[str, Any] = {
+        "F_0": F_0,
+        "rate": 0.5,
+        "y": F_0 + np.array([dice.integer(3, 8), -dice.integer(3, 8)]),
+        **{f"h_{m}": 2 * np.array([dice.integer(-1, 4), dice.integer(-4, 1)]) for m in range(1, 5)},
+    }
+    errors = stages_by_hand(**numbers)["errors"]
+    return numbers if len(set(errors)) == 4 and np.argmin(errors) in (1, 2) else None
+
+
+def stages_by_hand(F_0: float, rate: float, y: np.ndarray, **trees: np.ndarray) -> dict[str, Any]:
+    return score_stages(y, F_0 + rate * np.cumsum(list(trees.values()), axis=0))
+
+
+def score_stages(y: np.ndarray, stages: np.ndarray) -> dict[str, Any]:
+    errors = np.mean((y - stages) ** 2, axis=1)
+    best = np.argmin(errors)
+    return {"errors": errors, "best count": best + 1, "its predictions": stages[best]}
+
+
+STAGES_BY_HAND = Pencil(
+    name="stages_by_hand",
+    deal=deal_stages,
+    reference=stages_by_hand,
+    mistakes=[
+        Mistake(
+            "rate forgotten",
+            "The trees' answers are unscaled, and you added them in full.",
+            lambda rate, **numbers: stages_by_hand(rate=1, **numbers),
+        ),
+        Mistake(
+            "earlier trees dropped",
+            "Each of your stages holds only its latest tree. A stage builds on the one before.",
+            lambda F_0, rate, y, **trees: score_stages(y, F_0 + rate * np.stack([*trees.values()])),
+        ),
+        Mistake(
+            "sum for mean",
+            "Those are summed squared errors. Divide by the number of rows.",
+            slip(stages_by_hand, "errors", lambda **n: 2 * stages_by_hand(**n)["errors"]),
+        ),
+        Mistake(
+            "argmin without + 1",
+            "You gave a position in the list. How many trees has the model at position 0?",
+            slip(stages_by_hand, "best count", lambda **n: stages_by_hand(**n)["best count"] - 1),
+        ),
+        Mistake(
+            "last round instead of best",
+            "More trees are not always better. Where is your own list of errors lowest?",
+            slip(stages_by_hand, "best count", lambda **n: 4),
+        ),
+    ],
+    further_mistakes=[
+        Mistake(
+            "start left out",
+            "Your stages hold only the trees. Each begins with F_0.",
+            lambda F_0, **numbers: stages_by_hand(0, **numbers),
+        ),
+        Mistake(
+            "stages one round late",
+            "Your first error is that of F_0 alone. The first stage has one tree in it.",
+            lambda F_0, rate, y, h_1, h_2, h_3, h_4: score_stages(
+                y, F_0 + rate * np.cumsum([0 * h_1, h_1, h_2, h_3], axis=0)
+            ),
+        ),
+    ],
+)
+
+
+def slack_inputs(rng: np.random.Generator, size: int) -> dict[str, Any] | None:
+    errors, slack = samples.validation_curve(rng, size + 3) / 10, rng.choice([0, 0.05, 0.15, 0.25])
+    # Rounding would decide an error that lies exactly on the limit.
+    on_limit = slack > 0 and np.isclose(errors, (1 + slack) * errors.min()).any()
+    return None if on_limit else {"errors": errors, "slack": slack}
+
+
+def fewest_trees(errors: np.ndarray, slack: float) -> int:
+    return int(np.argmax(errors <= (1 + slack) * errors.min())) + 1
+
+
+def walked_back(errors: np.ndarray, slack: float) -> int:
+    too_high = np.flatnonzero(errors[: errors.argmin()] > (1 + slack) * errors.min())
+    return too_high.max(initial=-1) + 2
+
+
+FEWEST_TREES = Function(
+    name="fewest_trees",
+    reference=fewest_trees,
+    inputs=slack_inputs,
+    drawing=chosen_round,
+    mistakes=[
+        Mistake(
+            "argmin without + 1",
+            "You return a position in the array. How many trees has the model at position 0?",
+            lambda errors, slack: fewest_trees(errors, slack) - 1,
+        ),
+        Mistake(
+            "slack ignored",
+            "That is the best model. Is a smaller one nearly as good?",
+            lambda errors, slack: fewest_trees(errors, 0),
+        ),
+        Mistake(
+            "slack added, not multiplied",
+            "`slack` is a fraction of the lowest error, not an amount of error.",
+            lambda errors, slack: fewest_trees(errors, slack / errors.min()),
+        ),
+        Mistake(
+            "largest good model",
+            "That model is good enough, but it is the largest such. We want the smallest.",
+            lambda errors, slack: len(errors) + 1 - fewest_trees(errors[::-1], slack),
+        ),
+        Mistake(
+            "earlier dip missed",
+            "You walk back from the best model, and stop at the first that is too poor. A still "
+            "smaller one may be good enough.",
+            walked_back,
+        ),
+    ],
+)
+
+
+def ensemble_inputs(rng: np.random.Generator, size: int) -> dict[str, Any]:
+    learners = [
+        Split(0, rng.integers(2, 11) + 0.5, *map(Constant, rng.integers(-9, 10, 2).astype(float)))
+        for _ in range(size - 1)
+    ]
+    start, rate = float(rng.integers(10, 20)), rng.choice([0.1, 0.2, 0.5])
+    return {"start": start, "learners": learners, "rate": rate, "X": samples.rows(rng, size)}
+
+
+def all_stages(start: float, learners: list[Model], rate: float, X: np.ndarray) -> np.ndarray:
+    return start + rate * np.cumsum([h(X) for h in learners], axis=0)
+
+
+def validation_inputs(rng: np.random.Generator, size: int) -> dict[str, Any] | None:
+    inputs = ensemble_inputs(rng, size)
+    inputs["y"] = samples.targets(rng, size)
+    lowest, runner_up = np.sort(stage_errors(**inputs))[:2]
+    return inputs if runner_up - lowest > 1e-3 else None
+
+
+def stage_errors(
+    start: float, learners: list[Model], rate: float, X: np.ndarray, y: np.ndarray
+) -> np.ndarray:
+    """The error with 0, 1, 2, ... learners."""
+    stages = all_stages(start, [Constant(0), *learners], rate, X)
+    return np.mean((y - stages) ** 2, axis=1)
+
+
+def best_stage(*arguments: Any) -> int:
+    return int(np.argmin(stage_errors(*arguments)))
+
+
+def first_dip(*arguments: Any) -> int:
+    return int(np.argmax(np.diff(stage_errors(*arguments), append=np.inf) > 0))
+
+
+def in_one_pass(function: Callable[..., Any], /, **inputs: Any) -> Any:
+    """A probe that refuses to let a learner predict twice."""
+
+    def once(h: Model) -> Model:
+        calls = []
+
+        def predict(X: np.ndarray) -> np.ndarray:
+            calls.append(X)
+            if len(calls) > 1:
+                hint = (
+                    "A learner was asked to predict twice. Carry a running sum from stage to stage."
+                )
+                raise Unusable("more than one pass", hint)
+            return h(X)
+
+        return predict
+
+    return returned_value(function, **inputs | {"learners": [*map(once, inputs["learners"])]})
+
+
+BEST_STAGE = Function(
+    name="best_stage",
+    reference=best_stage,
+    inputs=validation_inputs,
+    probe=in_one_pass,
+    points=3,
+    mistakes=[
+        Mistake(
+            "no learners not considered",
+            "You are right unless the constant alone is best. Is it among your candidates?",
+            lambda *arguments: np.argmin(stage_errors(*arguments)[1:]) + 1,
+        ),
+        Mistake(
+            "argmin without + 1",
+            "Your errors begin with one learner, so position 0 is not a count of 0. And the "
+            "constant alone needs a place among them.",
+            lambda *arguments: np.argmin(stage_errors(*arguments)[1:]),
+        ),
+        Mistake(
+            "one too many",
+            "Your errors begin with no learners at all. Is the usual + 1 still needed?",
+            lambda *arguments: best_stage(*arguments) + 1,
+        ),
+        Mistake(
+            "rate forgotten",
+            "You score the learners added in full, which is not the model that was trained.",
+            lambda start, learners, rate, X, y: best_stage(start, learners, 1, X, y),
+        ),
+        Mistake(
+            "stops at the first rise",
+            "A validation curve can rise and then fall lower still. Look at every stage.",
+            first_dip,
+        ),
+        Mistake(
+            "last round instead of best",
+            "You always keep every learner. Which stage had the lowest error?",
+            lambda start, learners, rate, X, y: len(learners),
+        ),
+        Mistake(
+            "constant refitted",
+            "For no learners you score the mean of the validation targets. That model predicts "
+            "`start`.",
+            lambda start, learners, rate, X, y: np.argmin(
+                [y.var(), *stage_errors(start, learners, rate, X, y)[1:]]
+            ),
+        ),
+    ],
+)
+
+
+def collected_stages(function: Callable[..., Any], /, **inputs: Any) -> dict[str, Any]:
+    return {"stages, once collected": as_numbers(returned_value(function, **inputs))}
+
+
+def last_stage_repeated(*arguments: Any) -> np.ndarray:
+    stages = all_stages(*arguments)
+    return np.broadcast_to(stages[-1], stages.shape)
+
+
+ALL_STAGES = Function(
+    name="all_stages",
+    reference=all_stages,
+    inputs=ensemble_inputs,
+    probe=collected_stages,
+    planted=last_stage_repeated,
+    mistakes=[
+        Mistake(
+            "earlier trees dropped",
+            "The stages now differ, but each holds only its latest learner. F must still build up.",
+            lambda start, learners, rate, X: [start + rate * h(X) for h in learners],
+        ),
+        Mistake(
+            "stages one round late",
+            "Your first stage has no learner in it, and the full model never appears.",
+            lambda start, learners, rate, X: all_stages(
+                start, [Constant(0), *learners[:-1]], rate, X
+            ),
+        ),
+    ],
+)
+
+EXERCISES = [STAGES_BY_HAND, FEWEST_TREES, BEST_STAGE, ALL_STAGES]

@@ -1,0 +1,373 @@
+"""Checks for homework 06."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from gbcourse.checks import Dice, Function, Mistake, Pencil, Unusable, as_numbers, samples, slip
+from gbcourse.checks.drawing import Result, model_curves
+from gbcourse.checks.learners import (
+    Fit,
+    Model,
+    WeightedSum,
+    boost,
+    find_split,
+    fit_tree,
+    on_the_cut_goes_right,
+)
+from gbcourse.checks.running import model_predictions, require_same_refit, returned_value
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+TITLE = "A booster of your own"
+
+
+def deal_people(dice: Dice) -> dict[str, Any] | None:
+    gardens = np.array([0, 0, 1, 1, 1])
+    age = np.concatenate([dice.distinct(12, 30, 2), dice.distinct(40, 75, 3)])
+    if age[:2].sum() % 2 or age[2:].sum() % 3 or age[2:].mean() == np.median(age[2:]):
+        return None
+    cycles = np.array(dice.choice([[1, 0, 1, 0, 0], [0, 1, 0, 1, 0], [1, 0, 0, 1, 1]]))
+    return {"gardens": gardens, "cycles": cycles, "age": age}
+
+
+def leaf_values(answer: np.ndarray, targets: np.ndarray, leaf: Any = np.mean) -> np.ndarray:
+    return np.array([leaf(targets[answer == 0]), leaf(targets[answer == 1])])
+
+
+def ages_by_hand(
+    gardens: np.ndarray, cycles: np.ndarray, age: np.ndarray, leaf: Any = np.mean
+) -> dict[str, Any]:
+    first = leaf_values(gardens, age, leaf)
+    r = age - first[gardens]
+    second = leaf_values(cycles, r, leaf)
+    return {
+        "stump 1": first,
+        "MSE": np.mean(r**2),
+        "stump 2": second,
+        "gardener who cycles": first[1] + second[1],
+    }
+
+
+AGES_BY_HAND = Pencil(
+    name="ages_by_hand",
+    deal=deal_people,
+    reference=ages_by_hand,
+    mistakes=[
+        Mistake(
+            "leaf MSEs added",
+            "You added the two leaves' MSEs. The overall MSE must lie between them.",
+            slip(
+                ages_by_hand,
+                "MSE",
+                lambda gardens, cycles, age: leaf_values(gardens, age, np.var).sum(),
+            ),
+        ),
+        Mistake(
+            "leaf MSEs not weighted",
+            "You gave the two leaves equal weight, but one holds more people than the other.",
+            slip(
+                ages_by_hand,
+                "MSE",
+                lambda gardens, cycles, age: leaf_values(gardens, age, np.var).mean(),
+            ),
+        ),
+        Mistake(
+            "median for mean",
+            "Under squared error a leaf does not predict its middle value.",
+            partial(ages_by_hand, leaf=np.median),
+        ),
+        Mistake(
+            "fitted to y",
+            "Your second stump predicts ages. It should predict what the first one got wrong.",
+            slip(ages_by_hand, "stump 2", lambda gardens, cycles, age: leaf_values(cycles, age)),
+        ),
+        Mistake(
+            "flipped sign",
+            "People who are older than predicted need a positive correction.",
+            slip(ages_by_hand, "stump 2", lambda **numbers: -ages_by_hand(**numbers)["stump 2"]),
+        ),
+    ],
+    further_mistakes=[
+        Mistake(
+            "residuals from the mean",
+            "Your second stump corrects the overall mean. It should correct stump 1.",
+            slip(
+                ages_by_hand,
+                "stump 2",
+                lambda gardens, cycles, age: leaf_values(cycles, age - age.mean()),
+            ),
+        ),
+        Mistake(
+            "wrong leaf of stump 2",
+            "A gardener who cycles gets the yes leaf of both stumps.",
+            slip(
+                ages_by_hand,
+                "gardener who cycles",
+                lambda **n: ages_by_hand(**n)["stump 1"][1] + ages_by_hand(**n)["stump 2"][0],
+            ),
+        ),
+    ],
+)
+
+
+def tree_inputs(rng: np.random.Generator, size: int) -> dict[str, Any]:
+    return {
+        "X": samples.rows(rng, size + 2),
+        "y": samples.targets(rng, size + 2),
+        "depth": {5: 1, 6: 3, 12: 0, 40: 4}.get(size, 2),
+        "find_split": find_split,
+        "X_new": samples.new_rows(rng, size + 2),
+    }
+
+
+def grow_tree(X: np.ndarray, y: np.ndarray, depth: int, find_split: Any) -> Model:
+    return fit_tree(X, y, depth)
+
+
+GROW_TREE = Function(
+    name="grow_tree",
+    reference=grow_tree,
+    inputs=tree_inputs,
+    probe=model_predictions,
+    drawing=model_curves,
+    points=3,
+    mistakes=[
+        Mistake(
+            "one level too deep",
+            "Your tree asks one question too many. At depth 0 it should ask none.",
+            lambda X, y, depth, find_split: fit_tree(X, y, depth + 1),
+        ),
+        Mistake(
+            "one level too shallow",
+            "Your tree asks one question too few. At depth 1 it should be a stump.",
+            lambda X, y, depth, find_split: fit_tree(X, y, max(depth - 1, 0)),
+        ),
+        Mistake(
+            "depth never reduced",
+            "Your tree grows until nothing can be split. How much depth is left for a child?",
+            lambda X, y, depth, find_split: fit_tree(X, y, depth and len(y)),
+        ),
+        Mistake(
+            "row on the cut goes right",
+            "Only rows that lie exactly on a cut are wrong. Which side should they take?",
+            lambda X, y, depth, find_split: on_the_cut_goes_right(fit_tree(X, y, depth)),
+        ),
+    ],
+)
+
+
+def cross_validate(
+    X: np.ndarray,
+    y: np.ndarray,
+    fit_learner: Fit,
+    fold: np.ndarray,
+    swapped: bool = False,
+    weighted: bool = True,
+) -> float:
+    """`swapped` and `weighted=False` switch on the two planted bugs."""
+    squares = []
+    for k in np.unique(fold):
+        test = (fold == k) != swapped
+        squares.append((y[test] - fit_learner(X[~test], y[~test])(X[test])) ** 2)
+    return np.mean(np.concatenate(squares) if weighted else [s.mean() for s in squares])
+
+
+CROSS_VALIDATE = Function(
+    name="cross_validate",
+    reference=cross_validate,
+    inputs=lambda rng, size: (
+        samples.boosting_problem(rng, size)
+        | {"fold": rng.permutation(size) % (3 if size < 8 else 5) + (size == 6)}
+    ),
+    planted=partial(cross_validate, swapped=True, weighted=False),
+    mistakes=[
+        Mistake(
+            "trained on the held-out fold",
+            "One bug down. With ten folds, how much of the data should each model learn from?",
+            partial(cross_validate, swapped=True),
+        ),
+        Mistake(
+            "folds not weighted",
+            "One bug down. Does a row in a small fold count the same as a row in a large one?",
+            partial(cross_validate, weighted=False),
+        ),
+    ],
+)
+
+
+@dataclass
+class MyBooster:
+    fit_learner: Fit
+    n_estimators: int
+    learning_rate: float
+    target: Callable[[np.ndarray, np.ndarray], np.ndarray] = np.subtract
+
+    def fit(self, X: np.ndarray, y: np.ndarray) -> "MyBooster":
+        self.model = WeightedSum(y.mean(), [], [])
+        return self.boost_on(X, y, self.n_estimators, self.learning_rate)
+
+    def fit_more(self, X: np.ndarray, y: np.ndarray, n_more: int, rate: float) -> "MyBooster":
+        return self.boost_on(X, y, n_more, rate)
+
+    def boost_on(self, X: np.ndarray, y: np.ndarray, n_rounds: int, rate: float) -> "MyBooster":
+        old, so_far = self.model, self.model(X)
+
+        def target(y: np.ndarray, added: np.ndarray) -> np.ndarray:
+            return self.target(y, so_far + added)
+
+        new = boost(X, y, self.fit_learner, [rate] * n_rounds, start=0, target=target)
+        self.model = WeightedSum(
+            old.start, [*old.learners, *new.learners], [*old.rates, *new.rates]
+        )
+        return self
+
+    def predict(self, X: np.ndarray) -> np.ndarray:
+        return self.model(X)
+
+
+class StartsFromZero(MyBooster):
+    def fit(self, X: np.ndarray, y: np.ndarray) -> MyBooster:
+        self.model = WeightedSum(0, [], [])
+        return self.boost_on(X, y, self.n_estimators, self.learning_rate)
+
+
+class OldRateKept(MyBooster):
+    def fit_more(self, X: np.ndarray, y: np.ndarray, n_more: int, rate: float) -> MyBooster:
+        return super().fit_more(X, y, n_more, self.learning_rate)
+
+
+class OldLearnersRescaled(MyBooster):
+    def fit_more(self, X: np.ndarray, y: np.ndarray, n_more: int, rate: float) -> MyBooster:
+        super().fit_more(X, y, n_more, rate)
+        self.model = replace(self.model, rates=[rate] * len(self.model.rates))
+        return self
+
+
+class NewRateNotKept(MyBooster):
+    def fit_more(self, X: np.ndarray, y: np.ndarray, n_more: int, rate: float) -> MyBooster:
+        super().fit_more(X, y, n_more, rate)
+        self.model = replace(self.model, rates=[self.learning_rate] * len(self.model.rates))
+        return self
+
+
+class StartMoved(MyBooster):
+    def fit_more(self, X: np.ndarray, y: np.ndarray, n_more: int, rate: float) -> MyBooster:
+        self.model = replace(self.model, start=y.mean())
+        return super().fit_more(X, y, n_more, rate)
+
+
+class OldLearnersIgnored(MyBooster):
+    def fit_more(self, X: np.ndarray, y: np.ndarray, n_more: int, rate: float) -> MyBooster:
+        return super().fit_more(X, y + self.model(X) - self.model.start, n_more, rate)
+
+
+def booster_inputs(rng: np.random.Generator, size: int) -> dict[str, Any]:
+    rate, later_rate = rng.choice([0.1, 0.2, 0.5], 2, replace=False)
+    return samples.boosting_problem(rng, size) | {
+        "n_estimators": size // 2,
+        "learning_rate": rate,
+        "X_more": samples.rows(rng, size - 1),
+        "y_more": samples.targets(rng, size - 1),
+        "n_more": int(rng.integers(2, 4)),
+        "rate": later_rate,
+        "X_new": samples.new_rows(rng, size),
+    }
+
+
+def fitted_predictions(booster: Callable[..., Any], /, **inputs: Any) -> dict[str, Any]:
+    """A probe that fits, carries on, and fits again, as a grid search would reuse a model."""
+    X, y, fit_learner, n_estimators, learning_rate, *more, X_new = inputs.values()
+    model = booster(fit_learner, n_estimators, learning_rate)
+
+    def predictions() -> np.ndarray:
+        return as_numbers(returned_value(model.predict, X=X_new))
+
+    if model.fit(X, y) is not model:
+        raise Unusable("fit does not return self", "End `fit` with `return self`.")
+    first = predictions()
+    model.fit_more(*more)
+    carried_on = predictions()
+    settings = {"n_estimators": n_estimators, "learning_rate": learning_rate}
+    for name, value in settings.items():
+        if getattr(model, name, value) != value:
+            hint = f"You change `self.{name}`. The settings in `__init__` must stay as they are."
+            raise Unusable("settings changed", hint)
+    model.fit_more(X, y, 1, learning_rate)
+    carried_on_twice = predictions()
+    model.fit(X, y)
+    require_same_refit(first, predictions())
+    model.fit_more(X, y, 1, 1.0)  # at a rate that no earlier round had
+    return {
+        "for X_new, after fit_more": carried_on,
+        "for X_new, after fit alone": first,
+        "after one more round on X, at learning_rate": carried_on_twice,
+        "after a new fit, and one round on X at rate 1": predictions(),
+    }
+
+
+def draw_carried_on(axes: "Axes", inputs: dict[str, Any], expected: Result, got: Result) -> None:
+    model_curves(axes, inputs | {"X": inputs["X_more"], "y": inputs["y_more"]}, expected, got)
+    axes.set(ylabel="y, after fit_more")
+
+
+MY_BOOSTER = Function(
+    name="MyBooster",
+    reference=MyBooster,
+    inputs=booster_inputs,
+    probe=fitted_predictions,
+    drawing=draw_carried_on,
+    points=3,
+    mistakes=[
+        Mistake(
+            "old learners rescaled",
+            "`fit` is right. After `fit_more`, the earlier learners get the new rate too, though "
+            "each was fitted to what the old rate left.",
+            OldLearnersRescaled,
+        ),
+        Mistake(
+            "new rate ignored",
+            "`fit` is right. `fit_more` goes on at the old rate.",
+            OldRateKept,
+        ),
+        Mistake(
+            "new rate missing in prediction",
+            "`fit_more` trains at the new rate, but `predict` gives every learner the old one. "
+            "What must be stored with each learner?",
+            NewRateNotKept,
+        ),
+        Mistake(
+            "start moved",
+            "`fit_more` takes the mean of the new targets for the start. The earlier learners "
+            "are corrections to the old one.",
+            StartMoved,
+        ),
+        Mistake(
+            "old learners ignored",
+            "`fit_more` measures its residuals from the constant. What does the whole model say "
+            "about the new rows?",
+            OldLearnersIgnored,
+        ),
+        Mistake(
+            "starts from zero",
+            "scikit-learn starts from the best constant. Below rate 1, the start matters.",
+            StartsFromZero,
+        ),
+        Mistake(
+            "fitted to y",
+            "Each learner is fitted to y itself. It should learn what is still missing.",
+            partial(MyBooster, target=lambda y, F: y),
+        ),
+        Mistake(
+            "flipped sign",
+            "Each round moves away from the data. Which way round is a residual?",
+            partial(MyBooster, target=lambda y, F: F - y),
+        ),
+    ],
+)
+
+EXERCISES = [AGES_BY_HAND, GROW_TREE, CROSS_VALIDATE, MY_BOOSTER]

@@ -1,0 +1,353 @@
+"""Checks for homework 07."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from gbcourse.checks import Dice, Function, Mistake, Pencil, samples, slip
+from gbcourse.checks.drawing import DATA, EXPECTED, YOURS, Result, model_curves
+from gbcourse.checks.learners import Fit, WeightedSum
+from gbcourse.checks.leaves import boost_leaves, four_leaves, two_leaves
+from gbcourse.checks.running import model_predictions, returned_parts
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+TITLE = "Any loss"
+
+
+def deal_days(dice: Dice) -> dict[str, Any] | None:
+    residuals = dice.distinct(-9, 14, 7)
+    residuals[dice.integer(0, 6)] = dice.integer(60, 140)
+    F = 10 * dice.integers(8, 16, 7)
+    # Neither alpha times 7 is whole, so one value alone has the least quantile loss.
+    alpha, delta = dice.choice([0.2, 0.8]), dice.choice([15, 18, 21, 24])
+    if np.sum(abs(residuals - huber_leaf(residuals, delta)) >= delta) != 1:
+        return None
+    return {"y": F + residuals, "F": F, "alpha": alpha, "delta": delta}
+
+
+def huber_leaf(residuals: np.ndarray, freak_pull: float) -> float:
+    """Where the ordinary rows' pulls, residual - leaf, balance the pull of the largest."""
+    ordinary = np.sort(residuals)[:-1]
+    return (ordinary.sum() + freak_pull) / len(ordinary)
+
+
+def quantile_leaf(residuals: np.ndarray, alpha: float) -> float:
+    return np.sort(residuals)[math.floor(alpha * len(residuals))]
+
+
+def one_leaf(y: np.ndarray, F: np.ndarray, alpha: float, delta: int) -> dict[str, Any]:
+    return {
+        "squared": np.mean(y - F),
+        "absolute": np.median(y - F),
+        "quantile": quantile_leaf(y - F, alpha),
+        "huber": huber_leaf(y - F, delta),
+    }
+
+
+ONE_LEAF = Pencil(
+    name="one_leaf",
+    deal=deal_days,
+    reference=one_leaf,
+    mistakes=[
+        Mistake(
+            "fitted to y",
+            "Those values suit the sales themselves. A leaf is added to F, so it has to suit "
+            "what F has left over.",
+            lambda y, F, alpha, delta: one_leaf(y, 0 * F, alpha, delta),
+        ),
+        Mistake(
+            "flipped sign",
+            "The freak day sold far more than predicted. Should it pull the leaf up or down?",
+            lambda y, F, alpha, delta: (
+                {part: -value for part, value in one_leaf(y, F, alpha, delta).items()}
+                | {"quantile": quantile_leaf(F - y, alpha)}
+            ),
+        ),
+        Mistake(
+            "mean where the median belongs",
+            "Under absolute error every day pulls equally hard, however far away it is.",
+            slip(one_leaf, "absolute", lambda y, F, **_: np.mean(y - F)),
+        ),
+        Mistake(
+            "leaf filled with signs",
+            "The mean sign says which way to go, and knows nothing of how far.",
+            slip(one_leaf, "absolute", lambda y, F, **_: np.mean(np.sign(y - F))),
+        ),
+        Mistake(
+            "quantile from the wrong end",
+            "With a large alpha it is guessing too low that costs most. Should the leaf then be "
+            "high or low?",
+            slip(one_leaf, "quantile", lambda y, F, alpha, **_: quantile_leaf(y - F, 1 - alpha)),
+        ),
+        Mistake(
+            "interpolated quantile",
+            "That is what `np.quantile` says, but the loss is lower at one of the residuals next "
+            "to it. Between two residuals the loss is a straight line.",
+            slip(one_leaf, "quantile", lambda y, F, alpha, **_: np.quantile(y - F, alpha)),
+        ),
+        Mistake(
+            "freak day dropped",
+            "Huber loss limits the pull of the freak day. It does not remove it.",
+            slip(one_leaf, "huber", lambda y, F, **_: huber_leaf(y - F, 0)),
+        ),
+        Mistake(
+            "clipped around zero",
+            "You clipped the residuals and took their mean. But the freak day pulls with delta "
+            "wherever the leaf is, so only the other days' pulls change as the leaf moves.",
+            slip(one_leaf, "huber", lambda y, F, delta, **_: np.minimum(y - F, delta).mean()),
+        ),
+    ],
+    further_mistakes=[
+        Mistake(
+            "median of the unsorted",
+            "You took the residual in the middle of the list. Sort them first.",
+            slip(one_leaf, "absolute", lambda y, F, **_: (y - F)[3]),
+        ),
+    ],
+)
+
+
+def step_errors(r: np.ndarray, h: np.ndarray, steps: np.ndarray) -> np.ndarray:
+    return np.abs(r - steps[:, None] * h).sum(axis=1)
+
+
+def kinks(r: np.ndarray, h: np.ndarray) -> np.ndarray:
+    """The steps at which some row is fitted exactly."""
+    return r[h != 0] / h[h != 0]
+
+
+def absolute_step(r: np.ndarray, h: np.ndarray) -> float:
+    return kinks(r, h)[np.argmin(step_errors(r, h, kinks(r, h)))]
+
+
+def step_inputs(rng: np.random.Generator, size: int) -> dict[str, Any] | None:
+    r = samples.targets(rng, size) - 10
+    h = rng.choice([-4.0, -2.0, -1.0, 1.0, 2.0, 4.0, 5.0], size)
+    h[0] *= size < 8  # from here on, one row has no kink
+    errors = np.sort(step_errors(r, h, np.unique(kinks(r, h))))
+    # On a flat stretch many steps would be right.
+    return {"r": r, "h": h} if len(errors) > 2 and errors[1] - errors[0] > 0.01 else None
+
+
+def draw_steps(axes: "Axes", inputs: dict[str, Any], expected: Result, got: Result) -> None:
+    corners = np.append(kinks(**inputs), got())
+    steps = np.sort([corners.min() - 1, *corners, corners.max() + 1])
+    axes.plot(steps, step_errors(**inputs, steps=steps), label="loss", **DATA)
+    axes.axvline(expected().item(), **EXPECTED)
+    axes.axvline(got().item(), **YOURS)
+    axes.set(xlabel="step γ", ylabel="summed absolute error")
+
+
+ABSOLUTE_STEP = Function(
+    name="absolute_step",
+    reference=absolute_step,
+    inputs=step_inputs,
+    drawing=draw_steps,
+    tolerance=1e-5,
+    mistakes=[
+        Mistake(
+            "step for squared error",
+            "That step has the least squared error. The absolute error is lowest elsewhere.",
+            lambda r, h: r @ h / (h @ h),
+        ),
+        Mistake(
+            "learner ignored",
+            "The median residual is the answer when h is 1 on every row. Here it is not.",
+            lambda r, h: np.median(r),
+        ),
+        Mistake(
+            "rows not weighted",
+            "You have found the corners, and taken the middle one. But a row with a large h "
+            "bends the curve more than a row with a small one.",
+            lambda r, h: np.median(kinks(r, h)),
+        ),
+        Mistake(
+            "loss returned",
+            "That is the least loss. Return the step at which it is reached.",
+            lambda r, h: step_errors(r, h, kinks(r, h)).min(),
+        ),
+        Mistake(
+            "zero in h not handled",
+            "Right, until h holds a zero. Does such a row care which step you take?",
+            lambda r, h: (r / h)[np.argmin(step_errors(r, h, r / h))],
+        ),
+        Mistake(
+            "negative h left out",
+            "You try only the corners of rows with a positive h. A negative h makes a corner too.",
+            lambda r, h: min(kinks(r, h * (h > 0)), key=lambda step: np.abs(r - step * h).sum()),
+        ),
+    ],
+)
+
+
+@dataclass(frozen=True)
+class LopsidedSquares:
+    """Half the squared error, multiplied by `too_low` wherever F is below y."""
+
+    too_low: int
+
+    def value(self, y: np.ndarray, F: np.ndarray) -> np.ndarray:
+        return self.gradient(y, F) * (F - y) / 2
+
+    def gradient(self, y: np.ndarray, F: np.ndarray) -> np.ndarray:
+        return np.where(y > F, self.too_low, 1) * (F - y)
+
+
+def searched_leaf(loss: Any, y: np.ndarray, F: np.ndarray) -> float:
+    from scipy.optimize import minimize_scalar
+
+    return minimize_scalar(lambda step: loss.value(y, F + step).sum()).x
+
+
+def boost_any_loss(
+    X: np.ndarray,
+    y: np.ndarray,
+    loss: Any,
+    fit_leaves: Fit,
+    n_rounds: int,
+    rate: float,
+    start: float | None = None,
+    target: Callable[[np.ndarray, np.ndarray], np.ndarray] | None = None,
+    leaf: Callable[[Any, np.ndarray, np.ndarray], float] = searched_leaf,
+) -> WeightedSum:
+    start = searched_leaf(loss, y, np.zeros(len(y))) if start is None else start
+    target = target or (lambda y, F: -loss.gradient(y, F))
+    return boost_leaves(X, y, fit_leaves, [rate] * n_rounds, start, target, partial(leaf, loss))
+
+
+def any_loss_inputs(rng: np.random.Generator, size: int) -> dict[str, Any] | None:
+    from gbcourse.losses import Poisson
+
+    X, y, X_new = samples.rows(rng, size), rng.uniform(1, 30, size), samples.new_rows(rng, size)
+    if size <= 8:
+        y = y.round()
+    settings: dict[str, Any] = {
+        "loss": Poisson() if size == 20 else LopsidedSquares(int(rng.integers(3, 10))),
+        "fit_leaves": two_leaves if size <= 12 else four_leaves,
+        "n_rounds": 2 + (size == 12),
+        "rate": rng.choice([0.2, 0.5, 0.8]),
+    }
+    # A search is only good to a few digits, so it must not be left to decide between tied cuts.
+    if size <= 8:
+        nudge = rng.normal(0, 1e-3, size)
+        up, down = (boost_any_loss(X, y + d, **settings)(X_new) for d in (nudge, -nudge))
+        if not np.allclose(up, down, atol=0.02):
+            return None
+    return {"X": X, "y": y, **settings, "X_new": X_new}
+
+
+BOOST_ANY_LOSS = Function(
+    name="boost_any_loss",
+    reference=boost_any_loss,
+    inputs=any_loss_inputs,
+    probe=model_predictions,
+    drawing=model_curves,
+    tolerance=1e-4,  # the leaves come from a numerical search
+    points=3,
+    mistakes=[
+        Mistake(
+            "starts from the mean",
+            "The mean is the best constant for squared error. This loss has its own.",
+            lambda X, y, loss, fit, n, rate: boost_any_loss(X, y, loss, fit, n, rate, y.mean()),
+        ),
+        Mistake(
+            "starts from zero",
+            "You start from zero. The search that fills a leaf can find a better constant.",
+            partial(boost_any_loss, start=0),
+        ),
+        Mistake(
+            "cuts chosen by residuals",
+            "Your leaves suit the loss, but your cuts come from y - F, which suits squared error.",
+            partial(boost_any_loss, target=np.subtract),
+        ),
+        Mistake(
+            "leaves hold mean gradients",
+            "The gradient says where to cut. How far each leaf should go takes a search.",
+            partial(boost_any_loss, leaf=lambda loss, y, F: -loss.gradient(y, F).mean()),
+        ),
+        Mistake(
+            "leaves hold mean residuals",
+            "The mean residual is the best leaf for squared error. Ask `loss.value` instead.",
+            partial(boost_any_loss, leaf=lambda loss, y, F: np.mean(y - F)),
+        ),
+        Mistake(
+            "leaf searched without F",
+            "Each leaf gets the best prediction for its rows, and is then added to F. Search for "
+            "the best amount to add.",
+            partial(boost_any_loss, leaf=lambda loss, y, F: searched_leaf(loss, y, 0 * F)),
+        ),
+        Mistake(
+            "rate forgotten",
+            "Every leaf is added in full. The search does not take the place of the rate.",
+            lambda X, y, loss, fit, n, rate: boost_any_loss(X, y, loss, fit, n, 1),
+        ),
+        Mistake(
+            "rate missing in prediction",
+            "Training takes small steps, but your model then adds the leaves in full.",
+            lambda *given: replace(model := boost_any_loss(*given), rates=[1] * len(model.rates)),
+        ),
+    ],
+)
+
+
+def cost_inputs(rng: np.random.Generator, size: int) -> dict[str, Any]:
+    return {"y": rng.integers(1, 30, size - 1) * 1.0, "F": rng.uniform(0, 3, size - 1).round(1)}
+
+
+def gamma_loss(
+    y: np.ndarray,
+    F: np.ndarray,
+    gradient: Callable[[np.ndarray, np.ndarray], np.ndarray] = lambda y, F: 1 - y * np.exp(-F),
+    start: Callable[[np.ndarray], float] = lambda y: np.log(y.mean()),
+) -> tuple[np.ndarray, np.ndarray, float]:
+    return y * np.exp(-F) + F, gradient(y, F), start(y)
+
+
+def chain_rule_slip(y: np.ndarray, F: np.ndarray) -> np.ndarray:
+    return 1 + y * np.exp(-F)
+
+
+def mean_log(y: np.ndarray) -> float:
+    return np.log(y).mean()
+
+
+GAMMA_LOSS = Function(
+    name="gamma_loss",
+    reference=gamma_loss,
+    inputs=cost_inputs,
+    probe=returned_parts("value", "gradient", "start"),
+    planted=partial(gamma_loss, gradient=chain_rule_slip, start=mean_log),
+    tolerance=1e-5,
+    mistakes=[
+        Mistake(
+            "chain rule forgotten",
+            "One bug down. Your gradient is positive on every row, so every prediction would "
+            "fall for ever. Compare it with a finite difference.",
+            partial(gamma_loss, gradient=chain_rule_slip),
+        ),
+        Mistake(
+            "mean of the logarithms",
+            "One bug down. At the best constant the gradients sum to zero. Do they at yours?",
+            partial(gamma_loss, start=mean_log),
+        ),
+        Mistake(
+            "start on the scale of y",
+            "That is the best predicted cost. The booster starts from a score F, which is on "
+            "another scale.",
+            partial(gamma_loss, start=np.mean),
+        ),
+        Mistake(
+            "flipped sign",
+            "You return the negative gradient. The booster takes the negative itself.",
+            partial(gamma_loss, gradient=lambda y, F: y * np.exp(-F) - 1),
+        ),
+    ],
+)
+
+EXERCISES = [ONE_LEAF, ABSOLUTE_STEP, BOOST_ANY_LOSS, GAMMA_LOSS]

@@ -1,0 +1,318 @@
+"""Checks for homework 10."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from gbcourse.checks import Dice, Function, Mistake, Pencil, samples, slip
+from gbcourse.checks.drawing import sequences
+from gbcourse.checks.learners import Fit, fit_tree
+from gbcourse.checks.running import returned_parts
+
+TITLE = "Overfitting and tuning"
+
+
+def deal_prices(dice: Dice) -> dict[str, Any]:
+    small, area, garage = (
+        10 * dice.integer(12, 25),
+        10 * dice.integer(6, 15),
+        5 * dice.integer(3, 9),
+    )
+    return {
+        "small": small,
+        "large": small + area,
+        "small_garage": small + garage,
+        "large_garage": small + area + garage + 4 * dice.integer(3, 12),
+    }
+
+
+def missing_corner(small: int, large: int, small_garage: int, large_garage: int) -> dict[str, Any]:
+    additive = large + small_garage - small
+    return {
+        "large, garage": additive,
+        "huge, no garage": large,
+        # The four residuals are equal in size, and share what the sum cannot explain.
+        "least MSE": ((large_garage - additive) / 4) ** 2,
+    }
+
+
+MISSING_CORNER = Pencil(
+    name="missing_corner",
+    deal=deal_prices,
+    reference=missing_corner,
+    mistakes=[
+        Mistake(
+            "kept within the range of y",
+            "One tree never predicts above the dearest house it has seen. A sum of trees can: "
+            "this house collects from the area stumps and from the garage stumps.",
+            slip(missing_corner, "large, garage", lambda large, **_: large),
+        ),
+        Mistake(
+            "unseen price used",
+            "That is what the house sold for. The model has seen only the other three.",
+            slip(missing_corner, "large, garage", lambda large_garage, **_: large_garage),
+        ),
+        Mistake(
+            "trend continued",
+            "A line would go on rising. Is there any cut that parts 300 m² from 200 m²?",
+            slip(missing_corner, "huge, no garage", lambda small, large, **_: 2 * large - small),
+        ),
+        Mistake(
+            "stumps taken to fit anything",
+            "To a sum of stumps a garage is worth the same on every house. Is it, in these four?",
+            slip(missing_corner, "least MSE", lambda **_: 0),
+        ),
+        Mistake(
+            "error left on one house",
+            "Either you left the whole misfit on one house, or you summed the squares and did "
+            "not average them. Four small errors cost less than one large one.",
+            slip(missing_corner, "least MSE", lambda **n: 4 * missing_corner(**n)["least MSE"]),
+        ),
+    ],
+    further_mistakes=[
+        Mistake(
+            "effects multiplied",
+            "You let the garage multiply the price. A sum of stumps adds the same amount to every "
+            "house.",
+            slip(
+                missing_corner,
+                "large, garage",
+                lambda small, large, small_garage, **_: large * small_garage / small,
+            ),
+        ),
+        Mistake(
+            "whole misfit squared",
+            "That is the square of the whole misfit. The four houses share it, and the MSE is a "
+            "mean.",
+            slip(missing_corner, "least MSE", lambda **n: 16 * missing_corner(**n)["least MSE"]),
+        ),
+    ],
+)
+
+
+def subsample_inputs(rng: np.random.Generator, size: int) -> dict[str, Any]:
+    n_drawn = size * 3 // 4 if size <= 8 else size // 2
+    subsamples = np.sort([rng.permutation(size)[:n_drawn] for _ in range(3 + (size > 8))])
+    problem = samples.boosting_problem(rng, size)
+    problem["y"] += 5 * problem["X"][:, 0]  # something to learn, so that gains can be positive
+    return problem | {"subsamples": subsamples, "rate": rng.choice([0.2, 0.5])}
+
+
+def left_out_gains(
+    X: np.ndarray,
+    y: np.ndarray,
+    fit_learner: Fit,
+    subsamples: np.ndarray,
+    rate: float,
+    fitted: str = "drawn",
+    judged: str = "left out",
+    moved: str = "all",
+    total: Callable[[np.ndarray], float] = np.mean,
+) -> list[float]:
+    """`fitted`, `judged` and `moved` say which rows each part of a round uses."""
+    F, gains = np.full(len(y), y.mean()), []
+    for subsample in subsamples:
+        drawn = np.isin(np.arange(len(y)), subsample)
+        rows = {"drawn": drawn, "left out": ~drawn, "all": drawn | ~drawn}
+        r = y - F
+        step = rate * fit_learner(X[rows[fitted]], r[rows[fitted]])(X)
+        gains.append(total((r**2 - (r - step) ** 2)[rows[judged]]))
+        F = F + step * rows[moved]
+    return gains
+
+
+LEFT_OUT_GAINS = Function(
+    name="left_out_gains",
+    reference=left_out_gains,
+    inputs=subsample_inputs,
+    drawing=sequences("round", "gain on left-out rows"),
+    points=3,
+    mistakes=[
+        Mistake(
+            "only the drawn rows updated",
+            "The first round is right. A learner joins the model for every row, whether or not "
+            "that row helped to fit it.",
+            partial(left_out_gains, moved="drawn"),
+        ),
+        Mistake(
+            "left-out rows never updated",
+            "Your gains are all zero: the left-out rows' predictions never move. A learner is "
+            "fitted to some of the rows, and added for all of them.",
+            partial(left_out_gains, total=lambda gains: 0),
+        ),
+        Mistake(
+            "fitted to all rows",
+            "Your learners see every row, so none is really left out.",
+            partial(left_out_gains, fitted="all"),
+        ),
+        Mistake(
+            "judged on the drawn rows",
+            "Your gains are never negative, because each learner is judged on the rows that it "
+            "was fitted to.",
+            partial(left_out_gains, judged="drawn"),
+        ),
+        Mistake(
+            "judged on all rows",
+            "The rows that the learner was fitted to are in your error, and flatter it.",
+            partial(left_out_gains, judged="all"),
+        ),
+        Mistake(
+            "flipped sign",
+            "A round that lowers the error should have a positive gain.",
+            partial(left_out_gains, total=lambda gains: -gains.mean()),
+        ),
+        Mistake(
+            "sum for mean",
+            "You add up the left-out rows' squared errors. Take their mean.",
+            partial(left_out_gains, total=np.sum),
+        ),
+        Mistake(
+            "rate forgotten",
+            "Every learner is added in full. Subsampling does not take the place of the rate.",
+            lambda X, y, fit, subsamples, rate: left_out_gains(X, y, fit, subsamples, 1),
+        ),
+    ],
+)
+
+
+def race_inputs(rng: np.random.Generator, size: int) -> dict[str, Any]:
+    n_settings, first = (size - 1, 1) if size <= 5 else (size // 2 + 2, int(rng.integers(1, 4)))
+    n_rounds = first * 2 ** int(np.ceil(np.log2(n_settings)))
+    # All different, so that no tie decides who goes on.
+    errors = 10.0 + rng.permutation(n_settings * n_rounds).reshape(n_settings, n_rounds)
+    return {"errors": errors, "first": first}
+
+
+def race(
+    errors: np.ndarray,
+    first: int,
+    score: Callable[[np.ndarray, int], float] = lambda curve, rounds: curve[:rounds].min(),
+    survivors: Callable[[int], int] = lambda n: (n + 1) // 2,
+    warm: bool = True,
+    renumbered: bool = False,
+) -> tuple[int, int]:
+    running, grown, rounds, trees = list(range(len(errors))), 0, first, 0
+    while len(running) > 1:
+        trees += len(running) * (rounds - grown * warm)
+        scores = [score(errors[setting], rounds) for setting in running]
+        places = np.argsort(scores)[: survivors(len(running))]
+        running = [i if renumbered else running[i] for i in places]
+        grown, rounds = rounds, 2 * rounds
+    return running[0], trees
+
+
+RACE = Function(
+    name="race",
+    reference=race,
+    inputs=race_inputs,
+    probe=returned_parts("winner", "trees"),
+    mistakes=[
+        Mistake(
+            "last round instead of best",
+            "You judge a setting by its latest error. Early stopping would keep its best round.",
+            partial(race, score=lambda curve, rounds: curve[rounds - 1]),
+        ),
+        Mistake(
+            "looks at trees not yet grown",
+            "You judge a setting by its whole row, including rounds that nobody has paid for.",
+            partial(race, score=lambda curve, rounds: curve.min()),
+        ),
+        Mistake(
+            "one round too many",
+            "You look one column too far. Column 0 is the error after one tree.",
+            partial(race, score=lambda curve, rounds: curve[: rounds + 1].min()),
+        ),
+        Mistake(
+            "half rounded down",
+            "Of three settings, two go on. You keep only one.",
+            partial(race, survivors=lambda n: n // 2),
+        ),
+        Mistake(
+            "trees counted again",
+            "The winner is right. A setting that goes on keeps its trees: pay only for new ones.",
+            partial(race, warm=False),
+        ),
+        Mistake(
+            "place taken for row",
+            "`np.argsort` gives places among the survivors. After the first stage those are no "
+            "longer row numbers.",
+            partial(race, renumbered=True),
+        ),
+    ],
+)
+
+
+def search_inputs(rng: np.random.Generator, size: int) -> dict[str, Any] | None:
+    n_rows = size + 4
+    X = rng.permutation(n_rows)[:, None] + 1.0
+    y = np.round(20 * np.sin(X[:, 0] * 4 / n_rows) ** 2 + rng.uniform(0, 12, n_rows))
+    role = np.array(["train", "train", "validation", "test"])[np.sort(np.arange(n_rows) % 4)]
+    errors = np.sort(
+        [split_error(X, y, d, role == "train", role == "validation") for d in range(3)]
+    )
+    if errors[1] - errors[0] < 1e-6:
+        return None
+    return {"X": X, "y": y, "role": role, "depths": rng.permutation(3).tolist()}
+
+
+def split_error(
+    X: np.ndarray, y: np.ndarray, depth: int, fit_on: np.ndarray, score_on: np.ndarray
+) -> float:
+    return np.mean((y[score_on] - fit_tree(X[fit_on], y[fit_on], depth)(X[score_on])) ** 2)
+
+
+def honest_score(
+    X: np.ndarray,
+    y: np.ndarray,
+    role: np.ndarray,
+    depths: list[int],
+    search_on: tuple[str, ...] = ("train",),
+    choose_on: str = "validation",
+    refit_on: tuple[str, ...] = ("train", "validation"),
+) -> tuple[int, float]:
+    errors = [split_error(X, y, d, np.isin(role, search_on), role == choose_on) for d in depths]
+    depth = depths[np.argmin(errors)]
+    return depth, split_error(X, y, depth, np.isin(role, refit_on), role == "test")
+
+
+NOT_TEST, NOT_VALIDATION = ("train", "validation"), ("train", "test")
+
+HONEST_SCORE = Function(
+    name="honest_score",
+    reference=honest_score,
+    inputs=search_inputs,
+    probe=returned_parts("depth", "test error"),
+    planted=partial(honest_score, search_on=NOT_VALIDATION, refit_on=(*NOT_TEST, "test")),
+    mistakes=[
+        Mistake(
+            "test rows in the search",
+            "One bug down. Change a test row's y: could that change the depth you choose?",
+            partial(honest_score, search_on=NOT_VALIDATION),
+        ),
+        Mistake(
+            "test rows in the last fit",
+            "One bug down: the depth is right. Has the last model seen the rows it is scored on?",
+            partial(honest_score, refit_on=(*NOT_TEST, "test")),
+        ),
+        Mistake(
+            "validation rows in the search",
+            "Your candidates are fitted to the rows that judge them, which favours deep trees.",
+            partial(honest_score, search_on=NOT_TEST),
+        ),
+        Mistake(
+            "validation rows wasted",
+            "Nothing leaks now. But once the depth is chosen, the validation rows are free to "
+            "help fit the last model.",
+            partial(honest_score, refit_on=("train",)),
+        ),
+        Mistake(
+            "chosen on the test rows",
+            "The test rows pick the depth, so their error is the best of several tries.",
+            partial(honest_score, choose_on="test"),
+        ),
+    ],
+)
+
+EXERCISES = [MISSING_CORNER, LEFT_OUT_GAINS, RACE, HONEST_SCORE]

@@ -1,0 +1,311 @@
+"""Checks for homework 15."""
+
+from collections import Counter
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from gbcourse.checks import Dice, Function, Mistake, Pencil, samples, slip
+from gbcourse.checks.drawing import bars
+
+TITLE = "Categories and leaks"
+
+OTHER_SHOPS_ROWS = 5
+
+
+def deal_sales(dice: Dice) -> dict[str, Any] | None:
+    sales, m = dice.distinct(5, 60, 6), dice.integer(2, 4)
+    total, code = dice.integer(120, 200), dice.integer(20, 45)
+    numbers: dict[str, Any] = {
+        "A": sales[:3],
+        "B": sales[3:5],
+        "C": sales[5:],
+        "m": m,
+        "total": total,
+        "code": code,
+    }
+    is_plausible = 5 <= codes_by_hand(**numbers)["hidden target"] <= 60
+    return numbers if sales.sum() % 6 == 0 and is_plausible else None
+
+
+def codes_by_hand(
+    A: np.ndarray,
+    B: np.ndarray,
+    C: np.ndarray,
+    m: int,
+    total: int,
+    code: int,
+    overall: Callable[..., float] = lambda *shops: np.concatenate(shops).mean(),
+    own_target_out: bool = True,
+    own_count_out: bool = True,
+    unseen: float | None = None,
+) -> dict[str, Any]:
+    mean = overall(A, B, C)
+    return {
+        "new rows": [(A.sum() + m * mean) / (len(A) + m), mean if unseen is None else unseen],
+        "leave one out": (A.sum() - own_target_out * A + m * mean) / (len(A) - own_count_out + m),
+        "hidden target": total + m * mean - code * (OTHER_SHOPS_ROWS - own_count_out + m),
+    }
+
+
+CODES_BY_HAND = Pencil(
+    name="codes_by_hand",
+    deal=deal_sales,
+    reference=codes_by_hand,
+    mistakes=[
+        Mistake(
+            "no smoothing",
+            "Those are plain means. Each shop also has m imaginary rows.",
+            lambda m, **numbers: codes_by_hand(m=0, **numbers),
+        ),
+        Mistake(
+            "mean of the shops' means",
+            "Your overall mean gives each shop the same say. It is a mean over the rows.",
+            partial(codes_by_hand, overall=lambda *shops: np.mean([s.mean() for s in shops])),
+        ),
+        Mistake(
+            "unseen shop gets zero",
+            "Shop D has no real rows. What is left of the formula?",
+            partial(codes_by_hand, unseen=0.0),
+        ),
+        Mistake(
+            "own row still counted",
+            "You take the row's target out of the sum. How many rows are then left in it?",
+            partial(codes_by_hand, own_count_out=False),
+        ),
+        Mistake(
+            "own target left in",
+            "Your three codes are alike: each holds its own row's target, as in the naive way.",
+            partial(codes_by_hand, own_target_out=False, own_count_out=False),
+        ),
+        Mistake(
+            "smoothing not undone",
+            "The hidden row's code was smoothed like the others. Write out its formula, with the "
+            "target as the unknown.",
+            slip(
+                codes_by_hand,
+                "hidden target",
+                lambda total, code, **_: total - (OTHER_SHOPS_ROWS - 1) * code,
+            ),
+        ),
+    ],
+)
+
+
+def shops(rng: np.random.Generator, size: int, n_shops: int) -> np.ndarray:
+    return rng.choice(list("ABCDEFGHIJKL"[:n_shops]), size)
+
+
+def dated_sales(rng: np.random.Generator, size: int) -> dict[str, Any]:
+    return {
+        "category": shops(rng, size, 2 + size // 8),
+        "day": rng.integers(1, 8, size),
+        "y": samples.targets(rng, size),
+        "delay": int(rng.integers(1, 4)),
+        "m": float(rng.choice([0.5, 1, 2, 3])),
+        "prior": float(rng.integers(10, 20)),
+    }
+
+
+def codes_in_time(
+    category: np.ndarray,
+    day: np.ndarray,
+    y: np.ndarray,
+    delay: int,
+    m: float,
+    prior: float,
+    wait: Callable[[int], int] = lambda delay: delay,
+    only_rows_above: bool = False,
+    by_category: bool = True,
+    imaginary_total: Callable[..., float] = lambda m, prior, y: m * prior,
+    sorted_by_day: bool = False,
+) -> np.ndarray:
+    uses = day <= day[:, None] - wait(delay)  # uses[i, j]: row j goes into the code of row i
+    if by_category:
+        uses &= category == category[:, None]
+    if only_rows_above:
+        uses = np.tril(uses)
+    code = (uses @ y + imaginary_total(m, prior, y)) / (uses.sum(axis=1) + m)
+    return code[np.argsort(day, kind="stable")] if sorted_by_day else code
+
+
+CODES_IN_TIME = Function(
+    name="codes_in_time",
+    reference=codes_in_time,
+    inputs=dated_sales,
+    drawing=bars("row", "code"),
+    points=3,
+    mistakes=[
+        Mistake(
+            "delay ignored",
+            "You use every earlier day. Had all of those targets arrived by then?",
+            partial(codes_in_time, wait=lambda delay: 1),
+        ),
+        Mistake(
+            "same day used",
+            "Your codes use targets from the row's own day, and its own among them.",
+            partial(codes_in_time, wait=lambda delay: 0),
+        ),
+        Mistake(
+            "waits a day too long",
+            "Nothing leaks, but you leave out the targets that arrived that very morning.",
+            partial(codes_in_time, wait=lambda delay: delay + 1),
+        ),
+        Mistake(
+            "delay runs backwards",
+            "Your codes use later days. A longer delay should leave a row with less to go on.",
+            partial(codes_in_time, wait=lambda delay: -delay),
+        ),
+        Mistake(
+            "table taken as sorted",
+            "You look only at the rows above. An earlier day may stand lower in the table.",
+            partial(codes_in_time, only_rows_above=True),
+        ),
+        Mistake(
+            "codes left in order of day",
+            "The codes are right, but they no longer line up with the rows that you were given.",
+            partial(codes_in_time, sorted_by_day=True),
+        ),
+        Mistake(
+            "categories pooled",
+            "All the rows of one day get the same code from you, whatever their category.",
+            partial(codes_in_time, by_category=False),
+        ),
+        Mistake(
+            "overall mean for the prior",
+            "You smooth towards the mean of `y`, which is made partly of the future.",
+            partial(codes_in_time, imaginary_total=lambda m, prior, y: m * y.mean()),
+        ),
+        Mistake(
+            "prior added once",
+            "Right only when `m` is 1. A row with nothing to go on should get `prior` for any `m`.",
+            partial(codes_in_time, imaginary_total=lambda m, prior, y: prior),
+        ),
+    ],
+)
+
+
+def grouped_rows(rng: np.random.Generator, size: int) -> dict[str, Any] | None:
+    group, n_folds = shops(rng, size + 2, min(size, 12)), int(rng.integers(2, 4 + (size > 8)))
+    return {"group": group, "n_folds": n_folds} if len(set(group)) >= n_folds else None
+
+
+def balanced_folds(
+    group: np.ndarray,
+    n_folds: int,
+    turn: Callable[[int, int, str], Any] = lambda size, first, name: (-size, first),
+    load_of: Callable[[int], int] = lambda size: size,
+    lightest: Callable[[np.ndarray], Any] = np.argmin,
+) -> np.ndarray:
+    names = group.tolist()
+    sizes, load, fold_of = Counter(names), np.zeros(n_folds), {}
+    for name in sorted(sizes, key=lambda name: turn(sizes[name], names.index(name), name)):
+        fold_of[name] = lightest(load)
+        load[fold_of[name]] += load_of(sizes[name])
+    return np.array([fold_of[name] for name in names])
+
+
+BALANCED_FOLDS = Function(
+    name="balanced_folds",
+    reference=balanced_folds,
+    inputs=grouped_rows,
+    mistakes=[
+        Mistake(
+            "groups dealt in turn",
+            "Your folds get equal numbers of groups. It is their rows that should balance.",
+            partial(balanced_folds, load_of=lambda size: 1),
+        ),
+        Mistake(
+            "smallest group first",
+            "Your largest group comes last, when nothing is left to balance it with.",
+            partial(balanced_folds, turn=lambda size, first, name: (size, first)),
+        ),
+        Mistake(
+            "groups not sorted by size",
+            "You place the groups as they turn up in the table. That only settles ties.",
+            partial(balanced_folds, turn=lambda size, first, name: first),
+        ),
+        Mistake(
+            "ties in alphabetical order",
+            "Groups of one size go by their names in yours. `np.unique` sorts what it finds.",
+            partial(balanced_folds, turn=lambda size, first, name: (-size, name)),
+        ),
+        Mistake(
+            "ties in reverse alphabetical order",
+            "You order groups of one size by name, backwards. Where does each first occur?",
+            partial(balanced_folds, turn=lambda size, first, name: (-size, -ord(name))),
+        ),
+        Mistake(
+            "ties reversed",
+            "Of two groups of one size, you place the later first. Reversing a sorted list "
+            "reverses its ties as well.",
+            partial(balanced_folds, turn=lambda size, first, name: (-size, -first)),
+        ),
+        Mistake(
+            "last of the lightest folds",
+            "When several folds are equally light, you choose the highest number.",
+            partial(balanced_folds, lightest=lambda load: np.flatnonzero(load == load.min())[-1]),
+        ),
+    ],
+)
+
+
+def folded_sales(rng: np.random.Generator, size: int) -> dict[str, Any]:
+    return {
+        "category": shops(rng, size, 2 + size // 4),
+        "y": samples.targets(rng, size),
+        "fold": rng.permutation(size) % rng.integers(2, 4),
+        "m": float(rng.integers(1, 4)),
+    }
+
+
+def out_of_fold_codes(
+    category: np.ndarray,
+    y: np.ndarray,
+    fold: np.ndarray,
+    m: float,
+    mean_of: Callable[[np.ndarray], Any] = lambda others: others,
+    unseen: Callable[[float, np.ndarray], float] = lambda mean, y: mean,
+) -> np.ndarray:
+    """`mean_of` picks the rows of the overall mean. `unseen` gives an unseen category's code."""
+    code = np.zeros(len(y))
+    for row in range(len(y)):
+        others = fold != fold[row]
+        mean, known = y[mean_of(others)].mean(), y[others & (category == category[row])]
+        code[row] = (known.sum() + m * mean) / (len(known) + m) if len(known) else unseen(mean, y)
+    return code
+
+
+OUT_OF_FOLD_CODES = Function(
+    name="out_of_fold_codes",
+    reference=out_of_fold_codes,
+    inputs=folded_sales,
+    planted=partial(out_of_fold_codes, mean_of=np.ones_like, unseen=lambda mean, y: 0.0),
+    drawing=bars("row", "code"),
+    mistakes=[
+        Mistake(
+            "overall mean leaks",
+            "One bug down. Add 1000 to one row's target. Should that row's code move?",
+            partial(out_of_fold_codes, mean_of=np.ones_like),
+        ),
+        Mistake(
+            "unseen category gets zero",
+            "One bug down. Follow a row whose category occurs in no other fold.",
+            partial(out_of_fold_codes, unseen=lambda mean, y: 0.0),
+        ),
+        Mistake(
+            "unseen category leaks",
+            "Nearly. When a category occurs in no other fold, whose targets are in its code?",
+            partial(out_of_fold_codes, unseen=lambda mean, y: y.mean()),
+        ),
+        Mistake(
+            "mean of the fold itself",
+            "Your overall mean now comes from the very rows that must have no part in it.",
+            partial(out_of_fold_codes, mean_of=np.logical_not),
+        ),
+    ],
+)
+
+EXERCISES = [CODES_BY_HAND, CODES_IN_TIME, BALANCED_FOLDS, OUT_OF_FOLD_CODES]

@@ -1,0 +1,144 @@
+"""Slips that no exercise lists are described by general means, and only as far as is true."""
+
+import ctypes
+import os
+import re
+from pathlib import Path
+
+import pytest
+from homework_kit import ASSIGNMENTS, answer, solution
+
+from gbteach.checks import Exercise, Function
+
+HOMEWORK_OF = {e.name: name for name, homework in ASSIGNMENTS.items() for e in homework.exercises}
+
+
+def edited(exercise, *edits):
+    """A notebook in which the last occurrence of each old text in the solution is replaced."""
+    source = solution(HOMEWORK_OF[exercise], exercise)
+    for old, new in edits:
+        before, found, after = source.rpartition(old)
+        assert found, old
+        source = before + new + after
+    return answer(HOMEWORK_OF[exercise], source)
+
+
+def mark(exercise, notebook):
+    return ASSIGNMENTS[HOMEWORK_OF[exercise]].exercise(exercise).mark(notebook, "s1", 0)
+
+
+@pytest.mark.parametrize(
+    ("exercise", "old", "new", "words"),
+    [
+        # What is passed to the learner, or to the metric.
+        ("improve", "F = F + h(X)", "F = h(X)", "right targets, but learner 2 is fitted to y - h,"),
+        ("boost_with_cap", "F + nu * h(X)", "F + h(X)", "the learner before it is added in full"),
+        ("boost_with_cap", "F + nu *", "F + nu / 4 *", "was 0.25 times the right one"),
+        ("descend", "len(y), start", "len(y), y.mean()", "Look at where F starts"),
+        ("boost_with_patience", "== patience", "== patience or m == 3", "should end after round"),
+        ("boost_with_patience", "[:kept]", "[kept - 1 : kept]", "learners that your model asks"),
+        ("held_out_error", "X[~held_out], y[~held_out]", "X[1:], y[1:]", "and never on the rows"),
+        ("mean_over_queries", "grades[rows][order]", "np.sort(grades[rows])", "you call `metric`"),
+        ("cross_validate", "np.mean(errors)", "np.std(errors)", "Every call of `fit_learner` is"),
+        # How the result stands to the right one.
+        ("cross_validate", "np.mean(errors)", "np.sum(errors)", "times the length of `X`"),
+        ("add_up_leaves", "F = start", "F = 0", "the right one minus `start`"),
+        ("smooth_residuals", "return miss", "return miss / 3", "0.333333 times"),
+        ("patience_needed", "return needed", "return needed + 1", "too large by 1"),
+        ("training_curve", "return errors", "return errors[::-1]", "backwards"),
+        ("training_curve", "range(n_rounds)", "range(n_rounds + 1)", "one entry too many"),
+        ("staircase", "x <= cut", "x < cut", '"heights" has each entry one place too early'),
+        ("race", "running[0], grown.sum()", "grown.sum(), running[0]", 'swapped "winner" and'),
+        ("MyClassifier", "> 0", "< 0", '"predicted classes, as 0 and 1" is 1 minus'),
+        # How the arguments are used.
+        ("true_probability", "kept * p", "(1 - kept) * p", "`kept` were 1 minus itself"),
+        (
+            "best_step",
+            "return np.sum((y - F) * h)",
+            "return np.sum((y - F) * h).clip(0)",
+            "negative",
+        ),
+        ("fewest_trees", "errors <=", "errors * (1 + 1e-12) <=", "only when `slack` is 0"),
+        ("improve", "F = model(X)", "F = model(X).astype(y.dtype) / 1.5", "learner 1 is fitted"),
+        ("training_curve", "np.full(len(y), y.mean())", "np.zeros(len(y))", "`fit_half_a_stump`"),
+        (
+            "out_of_bag",
+            "total += unseen * h(X)",
+            "total += (unseen * h(X)).astype(y.dtype)",
+            "integers",
+        ),
+        # The line in which one edit mends it.
+        ("true_probability", "/ (1 + odds)", "/ 1 + odds", "`odds / 1 + odds` in this line"),
+        ("patience_needed", "best, waited = error, 0", "waited = 0", "Adding a line that you"),
+        ("leaf_by_leaf", "low + 1, high)", "low + 1, high - 1)", "`high - 1` in this line"),
+        ("boosted_slopes", "rate * lines[j][1]", "lines[j][1]", "    intercept += lines[j][1]"),
+        ("MyBooster", "F + rate *", "F + self.learning_rate *", "`self.learning_rate` in this"),
+    ],
+)
+def test_an_unlisted_slip_is_described(exercise, old, new, words):
+    verdict = mark(exercise, edited(exercise, (old, new)))
+    assert verdict.status == "failed"
+    assert words in verdict.hint, verdict.hint
+    assert "another cell" not in verdict.mistake + verdict.hint
+
+
+def test_two_listed_mistakes_at_once_are_both_named():
+    notebook = edited("path_shares", ("+= after", "= after"), ("before = after", "pass"))
+    assert "measured from the root, and share overwritten" in mark("path_shares", notebook).hint
+
+
+def test_a_variable_from_another_cell_is_named_also_inside_a_method():
+    notebook = edited("MyBooster", ("rate * h(X_new)", "nu * h(X_new)"))
+    notebook["nu"] = 0.3
+    verdict = mark("MyBooster", notebook)
+    assert verdict.mistake == "variable from another cell"
+    assert "`predict` reads `nu`" in verdict.hint
+
+
+def test_a_learner_fitted_to_scaled_targets_is_not_blamed_for_a_slip_elsewhere():
+    scaled = ("y - F)", "(y - F) / 2)"), ("F + h(X)", "F + 2 * h(X)")
+    hint = mark("improve", edited("improve", *scaled)).hint
+    assert "fitted to" not in hint
+    assert "return model(X_new) + sum(" in hint
+
+
+def test_edits_that_never_end_are_stopped_and_the_students_function_is_left_as_it_was():
+    # Among the edits are endless loops, a list that holds itself, and one that keeps doubling.
+    source = """
+def rounds_needed(rate, fraction):
+    errors = [1.0]
+    if rate >= 2:
+        return np.inf
+    while np.min(errors) > fraction:
+        errors += [errors[-1] * (1 - rate) ** 2]
+        errors.append(errors[-1])
+    return len(errors) ** 3 % 7
+"""
+    notebook = answer("02_learning_rate", source)
+    code = notebook["rounds_needed"].__code__
+    assert mark("rounds_needed", notebook).mistake == "wrong value"
+    assert notebook["rounds_needed"].__code__ is code
+
+
+def test_edits_that_hand_nan_to_a_least_squares_fit_print_nothing(capfd):
+    verdict = mark(
+        "boosted_slopes",
+        edited("boosted_slopes", ("return intercept", "return np.sin(np.cos(intercept))")),
+    )
+    if os.name == "posix":
+        ctypes.CDLL(None).fflush(None)  # LAPACK prints through C's own buffer
+    assert verdict.mistake == "one part wrong"
+    assert capfd.readouterr() == ("", "")
+
+
+def test_the_examples_in_the_docs_work():
+    page = (Path(__file__).parents[3] / "docs" / "exercises.md").read_text(encoding="utf-8")
+    exec("\n".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL)), examples := {})
+    exercises = [value for value in examples.values() if isinstance(value, Exercise)]
+    assert len(exercises) == 2
+    for exercise in exercises:
+        assert exercise.name not in HOMEWORK_OF
+        labels = {exercise.reference: ""} | {m.variant: m.label for m in exercise.mistakes}
+        for method, label in labels.items():
+            given = method if isinstance(exercise, Function) else method(**exercise.numbers("s1"))
+            assert exercise.mark({exercise.name: given}, "s1", 0).mistake == label

@@ -1,0 +1,150 @@
+"""Every exercise accepts right answers and names wrong ones."""
+
+import dataclasses
+import hashlib
+import json
+
+import numpy as np
+import pytest
+from homework_kit import ASSIGNMENTS, answer, cases, solution, sources, wrong_answer
+
+from gbcourse.checks import Pencil
+from gbteach.checks import PRACTICE_SEED, Function
+from gbteach.checks.running import run
+from gbteach.checks.values import listing, show
+
+STUDENTS = [("s1", PRACTICE_SEED), ("Zoë O'Neil", 1), ("20270042", 2**32 - 1)]
+
+
+def each(kind=object):
+    exercises = [
+        pytest.param(name, exercise, id=f"{name[:3]}{exercise.name}")
+        for name, assignment in ASSIGNMENTS.items()
+        for exercise in assignment.exercises
+        if isinstance(exercise, kind)
+    ]
+    return pytest.mark.parametrize(("name", "exercise"), exercises)
+
+
+def verdicts(name, exercise, source, students=STUDENTS):
+    return [exercise.mark(answer(name, source, who), who, seed) for who, seed in students]
+
+
+def test_exercise_names_are_unique_in_the_course():
+    names = [e.name for assignment in ASSIGNMENTS.values() for e in assignment.exercises]
+    assert len(names) == len(set(names))
+
+
+@each()
+def test_the_solution_passes_with_every_other_exercise_left_out(name, exercise):
+    students = [*STUDENTS, *((f"student {n}", n) for n in range(2, 4))]
+    for verdict in verdicts(name, exercise, solution(name, exercise.name), students):
+        assert verdict.status == "passed", verdict
+
+
+@each()
+def test_a_differently_written_answer_passes(name, exercise):
+    for verdict in verdicts(name, exercise, cases(name)["RIGHT"][exercise.name]):
+        assert verdict.status == "passed", verdict
+
+
+@each()
+def test_an_untouched_cell_is_not_attempted(name, exercise):
+    for verdict in verdicts(name, exercise, sources("homework", name)[exercise.name]):
+        assert verdict.status == "not attempted", verdict
+
+
+@each()
+def test_each_typical_mistake_fails_with_its_own_hint(name, exercise):
+    labels = [mistake.label for mistake in exercise.mistakes]
+    assert len(set(labels)) == len({m.hint for m in exercise.mistakes}) == len(labels) >= 2
+    wrong = cases(name)["WRONG"][exercise.name]
+    assert set(labels) <= set(wrong), "every named mistake needs a wrong answer in cases/"
+    for label in wrong:
+        for verdict in verdicts(name, exercise, wrong_answer(name, exercise.name, label)):
+            assert (verdict.status, verdict.mistake) == ("failed", label), verdict
+            assert verdict.example or label not in labels
+            assert json.loads(json.dumps(dataclasses.asdict(verdict)))["hint"]
+
+
+@pytest.mark.parametrize(
+    ("name", "exercise", "edit"),
+    [
+        ("00_decision_stumps", "best_cut", ("/ 2:", "/ 2:\n        if cut > values[-2]: break")),
+        ("03_staged_predict", "best_stage", ("in learners:", "in learners[:-1]:")),
+        ("04_early_stopping", "patience_needed", ("in errors:", "in errors[1:]:")),
+        ("04_early_stopping", "patience_needed", ("in errors:", "in errors[:-1]:")),
+    ],
+)
+def test_a_loop_that_misses_one_end_fails_under_every_seed(name, exercise, edit):
+    notebook = answer(name, solution(name, exercise).replace(*edit))
+    mark = ASSIGNMENTS[name].exercise(exercise).mark
+    assert {mark(notebook, "", seed, diagnose=False).status for seed in range(12)} == {"failed"}
+
+
+@each(Function)
+def test_constant_and_memorised_answers_fail(name, exercise):
+    # With a probe that asks for the final numbers, these two stand for any way of faking them.
+    faked = dataclasses.replace(
+        exercise,
+        probe=lambda f, /, **inputs: (
+            f(inputs) if f in (constant, memorised) else exercise.probe(f, **inputs)
+        ),
+    )
+    practice = exercise.trials(PRACTICE_SEED)
+    memory = {listing(trial.inputs): trial.expected.parts for trial in practice}
+
+    def constant(inputs):
+        return practice[0].expected.parts
+
+    def memorised(inputs):
+        return memory.get(listing(inputs), constant(inputs))
+
+    assert faked.mark({exercise.name: constant}, "s1", PRACTICE_SEED).status == "failed"
+    assert faked.mark({exercise.name: memorised}, "s1", 1).status == "failed"
+
+
+@each(Function)
+def test_an_example_shows_inputs_that_can_be_read(name, exercise):
+    smallest = exercise.trials(PRACTICE_SEED)[0]
+    assert " at 0x" not in listing(smallest.inputs)
+    assert "<lambda>" not in listing(smallest.inputs)
+    assert not run(exercise.probe, exercise.reference, smallest.inputs).changed_input
+
+
+@each(Function)
+def test_a_named_mistake_is_drawn_where_the_exercise_has_a_drawing(name, exercise):
+    source = wrong_answer(name, exercise.name, exercise.mistakes[0].label)
+    png = exercise.picture(answer(name, source), PRACTICE_SEED)
+    assert png.startswith(b"\x89PNG") if exercise.drawing else png is None
+
+
+@each(Pencil)
+def test_answers_rounded_as_asked_pass_and_a_classmates_fail(name, exercise):
+    copied = exercise.reference(**exercise.numbers("classmate"))
+    shared = 0
+    for who in map(str, range(100)):
+        parts = exercise.reference(**exercise.numbers(who))
+        typed = {part: np.round(v, exercise.decimals).tolist() for part, v in parts.items()}
+        assert exercise.mark({exercise.name: typed}, who, 0).status == "passed"
+        shared += exercise.mark({exercise.name: copied}, who, 0).status == "passed"
+    assert shared <= 2
+
+
+@each(Pencil)
+def test_a_further_pencil_mistake_gets_its_hint_or_that_of_one_with_the_same_effect(name, exercise):
+    for mistake in exercise.further_mistakes:
+        labels = [
+            exercise.mark({exercise.name: mistake.variant(**exercise.numbers(who))}, who, 0).mistake
+            for who in map(str, range(20))
+        ]
+        # Dealing does not keep it apart from the right answer, or from the other mistakes.
+        assert labels.count(mistake.label) >= 10, (mistake.label, labels)
+
+
+@pytest.mark.parametrize("name", ASSIGNMENTS)
+def test_pencil_numbers_never_change(name):
+    """Homework that a student answered last term has to keep its marks."""
+    pencils = [e for e in ASSIGNMENTS[name].exercises if isinstance(e, Pencil)]
+    numbers = [show(list(e.numbers(who).values())) for e in pencils for who in range(50)]
+    assert hashlib.sha256("".join(numbers).encode()).hexdigest()[:8] == cases(name)["NUMBERS"]

@@ -1,0 +1,182 @@
+"""The solution notebooks, the students' copies, and plain nbgrader's marks for both."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+import sysconfig
+
+import nbformat
+import pytest
+from homework_kit import ASSIGNMENTS, NOTEBOOKS, graded_cells, path_of, read, wrong_answer
+from nbgrader.api import Gradebook
+
+from gbcourse.cli import main
+from gbteach.authoring.release import release, student_copy, with_points
+from gbteach.course import CourseError
+
+each_homework = pytest.mark.parametrize("name", ASSIGNMENTS)
+
+
+@pytest.mark.parametrize("folder", ["assignments/*", "homework"])
+def test_notebooks_and_checks_come_in_pairs(folder):
+    assert sorted(path.stem for path in NOTEBOOKS.glob(f"{folder}/*.ipynb")) == list(ASSIGNMENTS)
+
+
+@each_homework
+def test_the_students_copy_is_in_step_with_the_solution(name):
+    solution = with_points(path_of("solutions", name))
+    assert solution == read("solutions", name), "run `gbcourse release`"
+    assert student_copy(solution) == read("homework", name), "run `gbcourse release`"
+
+
+@each_homework
+def test_a_solution_has_the_cells_that_the_grader_relies_on(name):
+    notebook = read("solutions", name)
+    cells = graded_cells(notebook)
+    code = [cell.source for cell in notebook.cells if cell.cell_type == "code"]
+    assert code[0] == 'STUDENT_ID = ""'
+    assert f'check = homework("{name}")' in cells["setup"].source
+    assert f"(../../{name}.ipynb)" in notebook.cells[0].source
+    assert notebook.metadata.gbcourse == {"assignment": name, "format": 1}
+    assert cells["written"].source.startswith("**Your answer**\n")
+    assert "**Marking guide**" in cells["written"].source
+
+    exercises = ASSIGNMENTS[name].exercises
+    checks = [cell for key, cell in cells.items() if key.startswith("check_")]
+    assert [cell.source for cell in checks] == [f'check("{e.name}")' for e in exercises]
+    assert [cell.metadata.nbgrader.points for cell in checks] == [e.points for e in exercises]
+    headings = "\n".join(cell.source for cell in notebook.cells)
+    stated = re.findall(r"^## \d.*, (\d+) points\)$", headings, re.MULTILINE)
+    assert stated == [str(exercise.points) for exercise in exercises]
+
+
+@each_homework
+def test_the_students_copy_gives_nothing_away(name):
+    notebook = read("homework", name)
+    assert graded_cells(notebook)["written"].source == "**Your answer**\n\nYOUR ANSWER HERE"
+    assert not re.search("SOLUTION|Marking guide", nbformat.writes(notebook))
+    assert not any(cell.get("outputs") for cell in notebook.cells)
+
+
+@pytest.fixture
+def notebooks(tmp_path):
+    folder = "assignments/02_learning_rate"
+    shutil.copytree(NOTEBOOKS / folder, tmp_path / folder)
+    return tmp_path
+
+
+def test_release_writes_the_same_bytes_every_time(notebooks):
+    (written,) = release(notebooks)
+    first = written.read_bytes()
+    assert release(notebooks) == [notebooks / "homework" / "02_learning_rate.ipynb"]
+    assert written.read_bytes() == first
+
+
+def test_points_are_stated_once_and_release_copies_them(notebooks):
+    source = path_of("solutions", "02_learning_rate", notebooks)
+    text = source.read_text(encoding="utf-8").replace("- 1 point: the cost", "- 4 points: the cost")
+    source.write_text(text.replace("(pencil, 2 points)", "(pencil)"), encoding="utf-8")
+    with source.with_name("checks.py").open("a", encoding="utf-8") as checks:
+        checks.write("EXERCISES = [*EXERCISES[:-1], replace(EXERCISES[-1], points=1)]")
+    for path in [*release(notebooks), source]:
+        notebook = nbformat.read(path, as_version=4)
+        cells = graded_cells(notebook).values()
+        graded = [cell.metadata.nbgrader.points for cell in cells if cell.metadata.nbgrader.grade]
+        assert graded == [2, 3, 2, 1, 6]
+        text = "\n".join(cell.source for cell in notebook.cells)
+        assert re.findall(r"(?m)^## .*\((.*)\)$", text) == [
+            *("pencil, 2 points", "code, 3 points", "code, 2 points"),
+            *("find the bugs, 1 point", "6 points"),
+        ]
+
+
+def test_release_refuses_to_overwrite_answers(notebooks):
+    (written,) = release(notebooks)
+    notebook = nbformat.read(written, as_version=4)
+    graded_cells(notebook)["written"].source += "\nMy answer."
+    nbformat.write(notebook, written)
+    with pytest.raises(CourseError, match="has answers in it"):
+        release(notebooks)
+    assert "My answer." in written.read_text(encoding="utf-8")
+
+
+def test_release_says_what_to_install(notebooks, monkeypatch, capsys):
+    monkeypatch.setitem(sys.modules, "nbgrader", None)
+    assert main(["release", str(notebooks)]) == 1
+    assert "pip install nbgrader" in capsys.readouterr().err
+
+
+def test_release_from_a_wheel_asks_for_the_notebooks(tmp_path, change_course, capsys):
+    change_course(package=tmp_path, notebooks=tmp_path / "notebooks")
+    assert main(["release"]) == 1
+    assert "give the path of the notebooks" in capsys.readouterr().err
+
+
+def test_release_says_when_there_are_no_solutions(tmp_path):
+    with pytest.raises(CourseError, match="no solution notebooks"):
+        release(tmp_path)
+
+
+def submission(name, student):
+    notebook = read("solutions" if student == "right" else "homework", name)
+    if student != "blank":
+        id_cell = next(cell for cell in notebook.cells if cell.source == 'STUDENT_ID = ""')
+        id_cell.source = f'STUDENT_ID = "{student}"'
+    if student == "wrong":
+        for exercise in ASSIGNMENTS[name].exercises:
+            source = wrong_answer(name, exercise.name, exercise.mistakes[0].label)
+            graded_cells(notebook)[exercise.name].source = source
+    return notebook
+
+
+@pytest.fixture(scope="module")
+def nbgrader_course(request, tmp_path_factory):
+    """A course folder after nbgrader, with no configuration, has marked three students."""
+    root = tmp_path_factory.mktemp("course")
+    # Only the homework that this run asks about, so that `-k 02_` is quick.
+    tests = [
+        t for t in request.session.items if "nbgrader_course" in getattr(t, "fixturenames", [])
+    ]
+    names = {test.callspec.params["name"] for test in tests}
+    (root / "source" / "all").mkdir(parents=True)
+    for name in names:
+        shutil.copy(path_of("solutions", name), root / "source" / "all")
+    for student in ("right", "blank", "wrong"):
+        folder = root / "submitted" / student / "all"
+        folder.mkdir(parents=True)
+        for name in names:
+            nbformat.write(submission(name, student), folder / f"{name}.ipynb")
+    # nbgrader calls `alembic` by name, and the environment may not be activated.
+    env = os.environ | {"PATH": sysconfig.get_path("scripts") + os.pathsep + os.environ["PATH"]}
+    for command in ("generate_assignment", "autograde"):
+        done = subprocess.run(
+            [sys.executable, "-m", "nbgrader", command, "all"],
+            cwd=root,
+            env=env,
+            capture_output=True,
+        )
+        assert done.returncode == 0, done.stderr.decode(errors="replace")
+    return root
+
+
+@each_homework
+@pytest.mark.parametrize("student", ["right", "blank", "wrong"])
+def test_plain_nbgrader_gives_the_solution_full_marks_and_others_none(
+    nbgrader_course, name, student
+):
+    full = sum(exercise.points for exercise in ASSIGNMENTS[name].exercises)
+    with Gradebook(f"sqlite:///{nbgrader_course / 'gradebook.db'}") as book:
+        marked = book.find_submission_notebook(name, "all", student)
+        assert marked.max_code_score == full
+        assert marked.code_score == (full if student == "right" else 0)
+
+    path = nbgrader_course / "autograded" / student / "all" / f"{name}.ipynb"
+    notebook = nbformat.read(path, as_version=4)
+    outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
+    assert [output for output in outputs if output.output_type == "error"] == []
+    said = {"right": "passed", "blank": "not attempted", "wrong": "failed ("}[student]
+    for exercise in ASSIGNMENTS[name].exercises:
+        check = graded_cells(notebook)[f"check_{exercise.name}"]
+        assert check.outputs[0].text.startswith(f"{exercise.name}: {said}")
