@@ -28,7 +28,8 @@ The **mean**, $\\bar y$.
 [Homework](homework/00_a.ipynb)
 """
 GUIDE = """# Guide
-[Solution](../notebooks/assignments/00_a/00_a.ipynb), [folder](../notebooks/assignments/), [key](key.py)
+[Solution](../notebooks/assignments/00_a/00_a.ipynb), [folder](../notebooks/assignments/),
+[key](key.py)
 
 ```{eval-rst}
 NDCG@10, says ada@example.org
@@ -78,7 +79,7 @@ def test_a_solution_is_not_published_even_when_a_page_links_to_it(site):
     files = [path for path in site.rglob("*") if path.is_file()]
     assert [path for path in files if b"THE_SOLUTION" in path.read_bytes()] == []
     guide = (site / "docs" / "guide.html").read_text(encoding="utf-8")
-    assert "<p>Solution, folder, key</p>" in re.sub(r"</?span[^>]*>", "", guide)
+    assert "<p>Solution, folder,\nkey</p>" in re.sub(r"</?span[^>]*>", "", guide)
 
 
 def test_only_a_real_address_becomes_an_email_link(site):

@@ -3,25 +3,51 @@
 import re
 from collections.abc import Callable
 from html import escape
+from typing import Any
 
+import mistune
 from latex2mathml.converter import convert
-from markdown_it import MarkdownIt
-from mdit_py_plugins.dollarmath import dollarmath_plugin
 from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
 
-
-def _parser(typeset: Callable[[str, dict[str, bool]], str]) -> MarkdownIt:
-    return MarkdownIt().enable("table").use(dollarmath_plugin, renderer=typeset)
-
-
-def _for_mathjax(tex: str, options: dict[str, bool]) -> str:
-    return (r"\[{}\]" if options["display_mode"] else r"\({}\)").format(escape(tex))
+DISPLAYED = r"^ {0,3}\$\$(?P<displayed>[\s\S]+?)\$\$[ \t]*(?:\n|$)"
+INLINE = r"\$(?P<inline>(?:\\[\s\S]|[^$\\])+)\$"
 
 
-def _as_mathml(tex: str, options: dict[str, bool]) -> str:
-    return convert(tex, display="block" if options["display_mode"] else "inline")
+def _parser(typeset: Callable[[str, bool], str]) -> mistune.Markdown:
+    """`typeset` is given a formula, and whether it stands on a line of its own."""
+
+    class Renderer(mistune.HTMLRenderer):
+        def inline_math(self, tex: str) -> str:
+            return f'<span class="math inline">{typeset(tex, False)}</span>'
+
+        def block_math(self, tex: str) -> str:
+            return f'<div class="math block">\n{typeset(tex.strip(), True)}\n</div>\n'
+
+    parser = mistune.create_markdown(renderer=Renderer(escape=False), plugins=["table"])
+    # Jupyter's rules, under which a formula may hold `\$`, and `$$` needs no line of its own.
+    parser.block.register("math", DISPLAYED, _displayed, before="list")
+    parser.inline.register("math", INLINE, _inline, before="escape")
+    return parser
+
+
+def _displayed(parser: Any, match: re.Match[str], state: Any) -> int:
+    state.append_token({"type": "block_math", "raw": match["displayed"]})
+    return match.end()
+
+
+def _inline(parser: Any, match: re.Match[str], state: Any) -> int:
+    state.append_token({"type": "inline_math", "raw": match["inline"]})
+    return match.end()
+
+
+def _for_mathjax(tex: str, is_displayed: bool) -> str:
+    return (r"\[{}\]" if is_displayed else r"\({}\)").format(escape(tex))
+
+
+def _as_mathml(tex: str, is_displayed: bool) -> str:
+    return convert(tex, display="block" if is_displayed else "inline")
 
 
 _SLIDE, _NOTES = _parser(_for_mathjax), _parser(_as_mathml)
@@ -32,16 +58,16 @@ def _link_to_pages(html: str) -> str:
 
 
 def prose(markdown: str) -> str:
-    return _link_to_pages(_SLIDE.render(markdown))
+    return _link_to_pages(str(_SLIDE(markdown)))
 
 
 def phrase(markdown: str) -> str:
-    return _SLIDE.renderInline(markdown)
+    return str(_SLIDE(markdown)).strip().removeprefix("<p>").removesuffix("</p>")
 
 
 def notes(markdown: str) -> str:
     """The speaker's window has no MathJax, so its maths is MathML. Its fold-outs are open."""
-    return _link_to_pages(_NOTES.render(markdown)).replace("<details>", "<details open>")
+    return _link_to_pages(str(_NOTES(markdown))).replace("<details>", "<details open>")
 
 
 def python(source: str) -> str:
