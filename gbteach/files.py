@@ -2,7 +2,7 @@
 
 from pathlib import Path, PureWindowsPath
 
-from gbteach.course import CourseError
+from gbteach.course import CourseError, short_name
 
 LESSON_PATTERN = "[0-9][0-9]_*.ipynb"
 
@@ -21,15 +21,20 @@ def student_notebooks(folder: Path) -> list[Path]:
 def find_name(typed: str, names: list[str]) -> str:
     """Return the one of `names` meant by a number (`2`, `homework/2`), a name or a path."""
     path = PureWindowsPath(typed)  # takes either kind of slash
-    prefix = "homework/" if path.parent.name == "homework" else ""
-    wanted = prefix + (f"{path.name:0>2}_" if path.name.isdigit() else f"{path.stem}.ipynb")
-    for name in names:
-        if name.startswith(wanted):
+    in_homework = path.parent.name == "homework"
+    offered = [name for name in names if name.startswith("homework/") == in_homework]
+    wanted = f"{path.name:0>2}" if path.name.isdigit() else path.stem
+    for name in offered:
+        if wanted in (Path(name).stem, short_name(Path(name).stem)):
             return name
-    for name in names:  # it may have been renumbered
-        if not prefix and name[2:] == wanted[2:]:
+    for name in offered:  # it may have been renumbered
+        if unnumbered(name) == unnumbered(f"{wanted}.ipynb"):
             return name
     raise CourseError(
         f"the course has no notebook {typed!r}. Give a lesson's number or name, "
         "such as 02, or a homework's, such as homework/02"
     )
+
+
+def unnumbered(name: str) -> str:
+    return Path(name).name.lstrip("0123456789")

@@ -14,7 +14,7 @@ from nbformat import NotebookNode
 
 from gbteach.authoring.widget_views import drop_widget_views
 from gbteach.course import ONE_THREAD, CourseError, authors_folder
-from gbteach.files import lessons
+from gbteach.files import find_name, lessons
 
 CELL_TIMEOUT_SECONDS = 180
 
@@ -30,14 +30,8 @@ def find_lesson(name: str) -> Path:
     """Return the lesson meant by a path, a name (`02_learning_rate`) or a number (`2`)."""
     if Path(name).is_file():
         return Path(name)
-    known = lessons(authors_folder())
-    for lesson in known:
-        if name in (lesson.name, lesson.stem) or name.zfill(2) == lesson.name[:2]:
-            return lesson
-    raise CourseError(
-        f"{name!r} is neither a file nor one of the lessons: "
-        + ", ".join(lesson.stem for lesson in known)
-    )
+    folder = authors_folder()
+    return folder / find_name(name, [lesson.name for lesson in lessons(folder)])
 
 
 def refresh(lesson: Path) -> bool:

@@ -6,7 +6,8 @@ import signal
 import sys
 from pathlib import Path
 
-from gbteach.course import current_course
+from gbteach.course import CourseError, current_course
+from gbteach.files import find_name
 from gbteach.grading.limits import Limits
 
 
@@ -64,10 +65,11 @@ def add_roster(parser: argparse.ArgumentParser, required: bool) -> None:
 
 
 def homework_name(text: str) -> str:
-    for name in (names := current_course().assignment_names):
-        if text.removesuffix(".ipynb") == name or text.zfill(2) == name[:2]:
-            return name
-    raise argparse.ArgumentTypeError(f"{text!r} is not one of {', '.join(names)}")
+    names = current_course().assignment_names
+    try:
+        return find_name(Path(text).name, names)
+    except CourseError:
+        raise argparse.ArgumentTypeError(f"{text!r} is not one of {', '.join(names)}") from None
 
 
 def positive(text: str) -> int:

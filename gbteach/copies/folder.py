@@ -6,12 +6,12 @@ No file is written over or deleted. One that has to make way is moved.
 import os
 import shutil
 from enum import Enum
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from gbteach.copies.history import History
 from gbteach.copies.versions import ABSENT, DAMAGED, Version, version_of
 from gbteach.course import CourseError
-from gbteach.files import lessons, student_notebooks
+from gbteach.files import lessons, student_notebooks, unnumbered
 from gbteach.writing import unused_name, write_whole
 
 RECORD = Path(".gbcourse/history.json")
@@ -27,7 +27,6 @@ class Action(Enum):
     BESIDE = "The course has a new version of these. Yours is untouched, with the new one beside it"
     REMOVED = "Put away, as they were renumbered or dropped, and you had not changed them"
     LEFT = "These were renumbered or dropped. You changed them, so yours are untouched"
-    AHEAD = "Left as they are, because this installation is older than your copies"
     DAMAGED = "These cannot be opened as notebooks. The command `restore` gives a fresh copy"
     FAILED = "These could not be brought up to date. The next start will try again"
 
@@ -80,8 +79,7 @@ class Copies:
                 kept = copy.rename(unused_name(copy, "mine"))
             write_whole(copy, original)
         version = version_of(self.course / name)
-        if not self._history.is_ahead_of(name, version):
-            self._put_away(self._unchanged_beside(name, version))
+        self._put_away(self._unchanged_beside(name, version))
         self._history.add(name, version)
         return kept
 
@@ -89,8 +87,6 @@ class Copies:
         copy, version = self.folder / name, version_of(self.course / name)
         if version == DAMAGED:
             return Action.FAILED, f"{name}: the course's own file is damaged"
-        if os.path.lexists(copy) and self._history.is_ahead_of(name, version):
-            return Action.AHEAD, name
         if version_of(copy) == version:
             result = Action.CURRENT, name
         elif not os.path.lexists(copy):
@@ -122,9 +118,10 @@ class Copies:
     def _withdraw(self, name: str) -> tuple[Action, str] | None:
         """Deal with a notebook that the course has dropped or renamed."""
         copy = self.folder / name
-        if not copy.is_file() or self._history.is_ahead_of(name, ABSENT):
+        if not copy.is_file():
             return None
-        renamed = [other for other in self.names if _unnumbered(other) == _unnumbered(name)]
+        beside = [other for other in self.names if Path(other).parent == Path(name).parent]
+        renamed = [other for other in beside if unnumbered(other) == unnumbered(name)]
         line = f"{name} (now {renamed[0]})" if renamed else name
         is_news = self._history.add(name, ABSENT)
         if self._is_unchanged(name, copy):
@@ -154,8 +151,3 @@ class Copies:
             target = unused_name(self.folder / REPLACED / path.relative_to(self.folder), "old")
             target.parent.mkdir(parents=True, exist_ok=True)
             shutil.move(path, target)
-
-
-def _unnumbered(name: str) -> tuple[PurePosixPath, str]:
-    path = PurePosixPath(name)
-    return path.parent, path.name.lstrip("0123456789")

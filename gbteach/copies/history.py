@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from gbteach.copies.versions import ABSENT, Version, closest
-from gbteach.course import current_course
+from gbteach.course import CourseError, current_course
 from gbteach.writing import write_whole
 
 
@@ -36,6 +36,13 @@ class History:
         unrecorded = current_course().unrecorded_versions.read_bytes()
         self._unrecorded: dict[str, list[Version]] = json.loads(unrecorded)  # oldest first
         self._receipts = _read(file)
+        releases = [receipt.release for each in self._receipts.values() for receipt in each]
+        if (newest := max(releases, default=[])) > self._release:
+            theirs, ours = (".".join(map(str, release)) for release in (newest, self._release))
+            raise CourseError(
+                f"your copies are from version {theirs} of the course, and this installation is "
+                f"the older {ours}. Nothing was changed. Update the course, and try again"
+            )
 
     def names(self) -> set[str]:
         """Return every notebook that the folder may have received."""
@@ -52,25 +59,11 @@ class History:
             return receipts[-1].version
         return closest(copy, self._unrecorded.get(name, []))
 
-    def is_ahead_of(self, name: str, version: Version) -> bool:
-        """Say whether the folder has had a later version than this installation's."""
-        receipts = self._receipts.get(name)
-        if not receipts or receipts[-1].version == version:
-            return False
-        if receipts[-1].release != self._release:
-            return receipts[-1].release > self._release
-        # If the same installation goes back to a version, the author has undone a change.
-        is_earlier = version == ABSENT or version in self.versions(name)
-        return is_earlier and receipts[-1].installation != self._installation
-
     def add(self, name: str, version: Version) -> bool:
         """Record this installation's `version` of `name`, and say whether that is news."""
-        receipt = Receipt(version, self._release, self._installation)
         before = self._receipts.get(name, [])
-        if before and before[-1].version == version and before[-1].release > self._release:
-            return False
         others = [other for other in before if other.version != version]
-        after = [receipt, *others] if self.is_ahead_of(name, version) else [*others, receipt]
+        after = [*others, Receipt(version, self._release, self._installation)]
         if after != before:
             self._receipts[name] = after
             write_whole(self._file, json.dumps(self._receipts).encode())

@@ -5,6 +5,7 @@ from copy import deepcopy
 from dataclasses import dataclass
 
 from gbteach.checks import normalise_id
+from gbteach.course import short_name
 from gbteach.gradebook.enrolling import EVERY_HOMEWORK
 from gbteach.gradebook.entries import NO_FILE, Marking, MarkingRow, has_content
 from gbteach.gradebook.origins import origin_of
@@ -133,10 +134,13 @@ def _attach(
     """Give each attempt its row, and return the filled-in rows that are left over."""
     by_token = {f.token: a for s in standings for a in s.attempts for f in a.files}
     by_student = {(plain_id(s.student.key), s.homework): s for s in standings}
-    by_number = {plain_id(s.homework[:2]): s.homework for s in standings}
+    by_number = {plain_id(short_name(s.homework)): s.homework for s in standings}
 
     def attempt_of(entry: MarkingRow) -> Attempt | None:
-        homework, key = by_number.get(plain_id(entry["assignment"][:2]), ""), entry["student"]
+        homework, key = (
+            by_number.get(plain_id(short_name(entry["assignment"])), ""),
+            entry["student"],
+        )
         if roster := rosters.get(homework):  # the row may be from the time of another roster
             student = roster.described_by(entry["name"]) or roster.described_by(key)
             key = student.key if student else key

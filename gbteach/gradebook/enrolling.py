@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from dataclasses import asdict
 from typing import Any
 
-from gbteach.course import CourseError, assignments
+from gbteach.course import CourseError, assignments, short_name
 from gbteach.gradebook.origins import origin_of
 from gbteach.gradebook.platform_state import Platform
 from gbteach.gradebook.rosters import Roster, canvas_assignments, listed, read_roster
@@ -54,7 +54,7 @@ def canvas_column(offered: dict[str, str], chosen: dict[str, str], homework: str
     """Unless it was chosen, its title must name it. "Homework 2" may be the instructor's count."""
     if homework in chosen:
         return chosen[homework] if chosen[homework] in offered else None
-    number, words = homework[:2], homework[3:].replace("_", ".")
+    number, words = short_name(homework), homework.partition("_")[2].replace("_", ".")
     topic = re.escape(assignments()[homework].title) if homework in assignments() else words
     pattern = rf"(?i)(homework|hw)[\W_]*{number}(?!\d)|{number}[\W_]*({words}|{topic})"
     found = [k for k in offered if k not in chosen.values() and re.search(pattern, offered[k])]

@@ -11,6 +11,7 @@ import zlib
 from collections.abc import Iterator
 from pathlib import Path
 
+from gbteach.course import short_name
 from gbteach.gradebook.rosters import plain_id
 from gbteach.grading.store import STATE_FOLDER
 from gbteach.sheets import Sheet, as_typed, read_sheet, to_csv
@@ -146,7 +147,7 @@ def _key(entry: MarkingRow) -> tuple[str, ...]:
     """What stays the same in every version of a row."""
     if (attempt := entry["attempt"].lower()) not in ("", NO_FILE):
         return (attempt,)
-    return attempt, plain_id(entry["student"]), plain_id(entry["assignment"][:2])
+    return attempt, plain_id(entry["student"]), plain_id(short_name(entry["assignment"]))
 
 
 def _checksum(cell: str) -> str:

@@ -4,6 +4,7 @@ import json
 import textwrap
 from dataclasses import dataclass, field
 
+from gbteach.course import short_name
 from gbteach.gradebook.standing import Attempt, Standing, written_points
 from gbteach.grading.results import GRADERS_SIDE, Mark, Problem, Status, Submission
 
@@ -108,7 +109,7 @@ def _missed(attempt: Attempt, guide: list[tuple[int, str]]) -> list[str]:
 
 def feedback_notebook(feedback: Feedback) -> bytes:
     file = feedback.file
-    cells = [f"# Feedback on homework {file.set_as[:2]}"]
+    cells = [f"# Feedback on homework {short_name(file.set_as)}"]
     cells.append(" ".join([f"**{feedback.total}** in all.", *feedback.remarks]))
     if feedback.comment:
         cells.append(f"## Your instructor's comment\n\n{_verbatim(feedback.comment)}")

@@ -13,7 +13,7 @@ from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
 
-from gbteach.course import assignments
+from gbteach.course import assignments, short_name
 from gbteach.gradebook.book import Gradebook
 from gbteach.gradebook.feedback import Feedback, feedback_on, feedback_on_file
 from gbteach.gradebook.notices import Notice
@@ -31,13 +31,15 @@ class ExerciseSummary:
 
 
 def templates_of(package: str) -> Environment:
-    return Environment(
+    templates = Environment(
         loader=PackageLoader(package),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
     )
+    templates.filters.update(short_name=short_name)
+    return templates
 
 
 def class_pages(

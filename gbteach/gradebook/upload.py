@@ -5,6 +5,7 @@ import re
 from dataclasses import replace
 from pathlib import PurePath
 
+from gbteach.course import short_name
 from gbteach.gradebook.book import Gradebook
 from gbteach.gradebook.enrolling import canvas_column
 from gbteach.gradebook.entries import CONFLICTS
@@ -49,7 +50,7 @@ class Upload:
         """Make one homework's files, and return what to do with them."""
         name = PurePath(roster.sheet.name)
         if roster.platform and name.name in self._sheet_names:
-            name = name.with_stem(f"{name.stem}-{homework[:2]}")
+            name = name.with_stem(f"{name.stem}-{short_name(homework)}")
         self._sheet_names.add(name.name)
         if not (found := self._column(homework, roster)):
             return (
@@ -75,7 +76,7 @@ class Upload:
             )
         new, earlier = self._feedback(homework, roster, entered, sent)
         is_latest = homework == self._platform.homework
-        name = PurePath("feedback.zip" if is_latest else f"feedback-{homework[:2]}.zip")
+        name = PurePath("feedback.zip" if is_latest else f"feedback-{short_name(homework)}.zip")
         if earlier:
             self.files[f"upload/earlier/{name}"] = zipped(earlier)
         if new:

@@ -89,7 +89,7 @@ def test_a_file_that_is_no_notebook_is_named(tmp_path, capsys, content):
 def test_a_lesson_is_found_by_number_or_name(refreshed, change_course):
     change_course(notebooks=refreshed.parent)
     assert {find_lesson(name) for name in ["0", "00", "00_small", "00_small.ipynb"]} == {refreshed}
-    with pytest.raises(CourseError, match="'7' is neither a file nor one of the lessons: 00_small"):
+    with pytest.raises(CourseError, match="no notebook '7'"):
         find_lesson("7")
 
 

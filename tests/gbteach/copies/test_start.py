@@ -5,14 +5,12 @@ import os
 import shutil
 import subprocess
 import sys
-from dataclasses import replace
 from unittest.mock import Mock
 
 import nbformat
 import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output, new_raw_cell
 
-from gbcourse import cli
 from gbcourse.cli import main
 from gbteach import files
 from gbteach.copies import history, start
@@ -266,33 +264,21 @@ def test_a_renumbered_lesson_arrives_and_only_an_unchanged_old_one_goes(
     assert named(deliver()) == []
 
 
-@pytest.mark.parametrize("is_an_earlier_release", [False, True])
-def test_an_older_installation_leaves_a_newer_folder_alone(
-    course, folder, deliver, tmp_path, monkeypatch, is_an_earlier_release
+@pytest.mark.parametrize("command", [["start", "--no-launch"], ["restore", "1"]])
+def test_an_older_installation_refuses_a_newer_folder(
+    course, folder, deliver, monkeypatch, capsys, command
 ):
-    older = shutil.copytree(course, tmp_path / "older")
-    if not is_an_earlier_release:  # then its age shows only in what the folder has had before
-        deliver()
+    older = (course / LESSON).read_bytes()
     add_cell(course / LESSON, "corrected")
-    add_cell(course / HOMEWORK, "corrected")
-    shutil.copy(course / LESSON, course / "02_added.ipynb")
     deliver()
     add_cell(folder / HOMEWORK, "mine")
-    before = contents(folder)
+    before = contents(folder), (folder / RECORD).read_bytes()
 
-    with monkeypatch.context() as patch:
-        patch.setattr(cli, "COURSE", replace(cli.COURSE, notebooks=older))
-        if is_an_earlier_release:
-            patch.setattr(history, "installed_release", lambda: [0, 1, 9])
-        for _ in range(2):
-            said = deliver()
-            assert "older" in said and named(said) == [LESSON, HOMEWORK]
-            assert contents(folder) == before
-        (folder / LESSON).unlink()
-        deliver()
-        assert (folder / LESSON).read_bytes() == (older / LESSON).read_bytes()
-    deliver()
-    assert contents(folder) == before
+    (course / LESSON).write_bytes(older)
+    monkeypatch.setattr(history, "installed_release", lambda: [0, 1, 9])
+    assert main([*command, str(folder)]) == 1
+    assert "the older 0.1.9" in capsys.readouterr().err
+    assert (contents(folder), (folder / RECORD).read_bytes()) == before
 
 
 def test_restore_keeps_each_version_of_the_students(course, folder, deliver, capsys):
