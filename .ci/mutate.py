@@ -1,7 +1,7 @@
 """Mutation testing of the code that decides, stores and uploads a mark. Linux only.
 
     python .ci/mutate.py                          all of it
-    python .ci/mutate.py gradebook/standing.py    one module
+    python .ci/mutate.py gradebook/upload.py      one module
 
 cosmic-ray makes the mutants. Each meets the quick tests that reach its line, in a forked process,
 so no file is edited. Read each survivor that is printed: one that changes a mark needs a test.
@@ -30,9 +30,17 @@ TESTS = {
     **dict.fromkeys(["grading/store.py", "grading/results.py"], f"{QUICK} format_1"),
     **{
         f"gradebook/{name}.py": QUICK
-        for name in ("standing", "upload", "book", "entries", "owners", "enrolling", "feedback_zip")
+        for name in (
+            "student_results",
+            "upload",
+            "book",
+            "marking_file",
+            "owners",
+            "roster_updates",
+            "feedback_zip",
+        )
     },
-    "grading/causes.py": "held_exercises",
+    "grading/problem_log.py": "held_exercises",
     "grading/notebook_grader.py": "notebook_grader held_exercises",
 }
 OPTIONS = ["-o", "addopts=", "--assert=plain", "-x", "-qq"]

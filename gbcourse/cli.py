@@ -41,8 +41,10 @@ def _restore(args: argparse.Namespace) -> int:
             f"there is no copy of the course in {folder}; give one notebook, and then your folder"
         )
     copies = Copies(course_folder(), folder)
-    is_homework = Path.cwd() == folder / "homework" and not args.notebook.startswith("..")
-    name = find_name("homework/" * is_homework + args.notebook, copies.names)
+    typed = args.notebook
+    if Path.cwd() == folder / "homework" and not typed.startswith(".."):
+        typed = f"homework/{typed}"
+    name = find_name(typed, copies.names)
     kept = copies.restore(name)
     print(f"{folder / name} is now the course's version.")
     if kept:

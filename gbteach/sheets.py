@@ -65,16 +65,16 @@ def to_csv(rows: Iterable[Sequence[object]], separator: str = ",") -> bytes:
     # Quoting all text keeps it in one cell where the spreadsheet also splits at `;` or tabs.
     writer = csv.writer(text, delimiter=separator, quoting=csv.QUOTE_NONNUMERIC)
     for row in rows:
-        writer.writerow(as_text(cell) if isinstance(cell, str) else cell for cell in row)
+        writer.writerow(escape_formula(cell) if isinstance(cell, str) else cell for cell in row)
     return text.getvalue().encode("utf-8-sig")
 
 
-def as_text(cell: str) -> str:
+def escape_formula(cell: str) -> str:
     return "'" + cell if re.match(f"'*{FORMULA}", cell) else cell
 
 
-def as_typed(cell: str) -> str:
-    """Undo `as_text`."""
+def unescape_formula(cell: str) -> str:
+    """Undo `escape_formula`."""
     return re.sub(f"^'(?='*{FORMULA})", "", cell)
 
 

@@ -1,4 +1,4 @@
-"""Write files so that an interruption leaves none half written, and no name is used twice."""
+"""Write files safely: never half written, and never over another file by accident."""
 
 import os
 import stat
@@ -9,12 +9,15 @@ from pathlib import Path
 from gbteach.course import CourseError
 
 
-def write_whole(
-    path: Path, content: bytes, make_way: Callable[[], object] = lambda: None, mode: int = 0o666
+def write_atomically(
+    path: Path,
+    content: bytes,
+    before_replacing: Callable[[], object] = lambda: None,
+    mode: int = 0o666,
 ) -> None:
     """Make `path` hold all of `content`, or leave it as it was.
 
-    `make_way` is called once the content is safely on the disk, just before it takes the name.
+    `before_replacing` is called once the content is on the disk, just before it takes the name.
     """
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{path.name}.{os.getpid()}.part")
@@ -24,7 +27,7 @@ def write_whole(
             file.write(content)
             file.flush()
             os.fsync(file.fileno())
-        make_way()
+        before_replacing()
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
@@ -32,7 +35,7 @@ def write_whole(
 
 def replace_file(path: Path, content: bytes) -> None:
     try:
-        write_whole(path, content, mode=0o600)
+        write_atomically(path, content, mode=0o600)
     except PermissionError:
         raise CourseError(
             f"Cannot replace {path}. If it is open in another program, close it and try again. "

@@ -11,7 +11,7 @@ from gbteach.checks import Dice, Mistake, Pencil
 from gbteach.checks.checker import Checker
 from gbteach.checks.pencil import slip
 from gbteach.checks.turn import Turn
-from gbteach.checks.values import Unusable, as_numbers
+from gbteach.checks.values import InvalidAnswer, as_numbers
 
 __all__ = [
     "Dice",
@@ -19,7 +19,7 @@ __all__ = [
     "Mistake",
     "Pencil",
     "Turn",
-    "Unusable",
+    "InvalidAnswer",
     "as_numbers",
     "homework",
     "slip",

@@ -1,4 +1,4 @@
-"""Following a student's code through what it passes to the function that it is handed."""
+"""Hints from tracing how a student's code calls the function that it is given."""
 
 import contextlib
 from collections.abc import Callable, Sequence
@@ -23,7 +23,7 @@ class BoostingFunction(Function):
     """A code exercise whose hints follow the student's boosting loop."""
 
     def trace_calls(self, ask: Ask, trials: list[Trial]) -> Symptom | None:
-        return first_departure(ask, self.name, trials)
+        return first_wrong_call(ask, self.name, trials)
 
 
 class Record(NamedTuple):
@@ -31,7 +31,7 @@ class Record(NamedTuple):
     used: list[int]  # the learners that were asked about X_new, counting from 1
 
 
-def first_departure(ask: Ask, name: str, trials: Sequence[Trial]) -> Symptom | None:
+def first_wrong_call(ask: Ask, name: str, trials: Sequence[Trial]) -> Symptom | None:
     """Where the calls first differ from the reference's. The first trial is the example shown."""
     inputs = trials[0].inputs
     handed = [key for key in inputs if callable(inputs[key]) and not isinstance(inputs[key], Split)]

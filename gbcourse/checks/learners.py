@@ -101,7 +101,7 @@ def fit_tree(X: np.ndarray, y: np.ndarray, depth: int) -> Model:
 
 
 def fit_stump(X: np.ndarray, y: np.ndarray) -> Model:
-    # A helper reaches a submission with all that it calls, and `fit_tree` answers an exercise.
+    # Do not call `fit_tree`: it answers an exercise, and would be sent to a submission too.
     return _fit_split(*_rows(X, y), _fit_constant)
 
 

@@ -1,4 +1,4 @@
-"""Trees that choose their cuts and leave the values to the booster, for homework 07 and 08.
+"""Trees that choose their splits and leave the leaf values to the booster, for homework 07 and 08.
 
 `leaf_of = two_leaves(X, targets)` fits a tree, and `leaf_of(X_new)` gives the number of the leaf
 that each row reaches. Leaves count from 0, and each holds at least one training row.

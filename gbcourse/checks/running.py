@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from gbteach.checks.running import returned_parts, returned_value, same_data
-from gbteach.checks.values import Unusable
+from gbteach.checks.values import InvalidAnswer
 
 __all__ = ["model_predictions", "require_same_refit", "returned_parts", "returned_value"]
 
@@ -16,7 +16,7 @@ def model_predictions(function: Callable[..., Any], /, X_new: np.ndarray, **inpu
     """A probe for a function that returns a model: what does the model say about `X_new`?"""
     model = returned_value(function, **inputs)
     if not callable(model):
-        raise Unusable(
+        raise InvalidAnswer(
             "returns no model",
             "Return a function that can be called on new rows later: define `predict(X_new)` "
             "inside yours, and end with `return predict`, without brackets.",
@@ -24,7 +24,7 @@ def model_predictions(function: Callable[..., Any], /, X_new: np.ndarray, **inpu
     first = copy.deepcopy(returned_value(model, X_new=X_new))
     if not same_data(first, model(X_new)):
         hint = "Asked twice about the same rows, your model gave two answers. Does it keep a total?"
-        raise Unusable("model changes with use", hint)
+        raise InvalidAnswer("model changes with use", hint)
     return {"predictions for X_new": first}
 
 
@@ -35,4 +35,4 @@ def require_same_refit(first: np.ndarray, second: np.ndarray) -> None:
             "A second `fit` on the same data gave another model. Each fit must start afresh, "
             "with the settings that `__init__` was given."
         )
-        raise Unusable("second fit builds on the first", hint)
+        raise InvalidAnswer("second fit builds on the first", hint)

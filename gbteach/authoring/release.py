@@ -60,7 +60,7 @@ def with_points(source: Path) -> NotebookNode:
                     f"{source.name}: {grading['grade_id']} has no points. An exercise has them in "
                     'its check, and the written question in lines such as "- 1 point: ...".'
                 )
-            grading["points"], stated = worth, f"{worth} point{'s' * (worth != 1)}"
+            grading["points"], stated = worth, "1 point" if worth == 1 else f"{worth} points"
             title, kind, rest = HEADING.findall(heading.source)[0]
             heading.source = f"{title} ({', '.join(filter(None, [kind, stated]))}){rest}"
     return notebook

@@ -30,7 +30,7 @@ class Checker:
     def __call__(self, name: str) -> None:
         """Say whether an exercise is right, and if it is not, what is likely to be wrong."""
         exercise = self._assignment.exercise(name)
-        verdict = self._mark(name, diagnose=True)
+        verdict = self._verdict_on(name, diagnose=True)
         if verdict.status == "passed":
             print(f"{name}: passed")
             return
@@ -45,7 +45,7 @@ class Checker:
 
     def ready(self, *names: str) -> bool:
         """Whether these exercises pass, so that a cell which uses them can run."""
-        waiting = [name for name in names if self._mark(name).status != "passed"]
+        waiting = [name for name in names if self._verdict_on(name).status != "passed"]
         if waiting:
             print(f"Run this cell again once you have passed: {', '.join(waiting)}.")
         return not waiting
@@ -69,7 +69,7 @@ class Checker:
         width = max(len(exercise.name) for exercise in exercises)
         earned = 0
         for exercise in exercises:
-            status = self._mark(exercise.name).status
+            status = self._verdict_on(exercise.name).status
             earned += exercise.points if status == "passed" else 0
             print(f"{exercise.name:<{width}}  {status}")
         print(f"\n{earned} of {sum(exercise.points for exercise in exercises)} auto-marked points.")
@@ -80,12 +80,12 @@ class Checker:
     def _student_id(self) -> str:
         return normalise_id(self._namespace.get("STUDENT_ID"))
 
-    def _mark(self, name: str, diagnose: bool = False) -> Verdict:
+    def _verdict_on(self, name: str, diagnose: bool = False) -> Verdict:
         exercise = self._assignment.exercise(name)
-        verdict = exercise.mark(self._namespace, self._student_id, PRACTICE_SEED, diagnose)
+        verdict = exercise.check_in(self._namespace, self._student_id, PRACTICE_SEED, diagnose)
         if isinstance(exercise, Pencil) and verdict.status == "failed":
             for earlier in sorted(self._ids - {"", self._student_id}):
-                if exercise.mark(self._namespace, earlier, PRACTICE_SEED).status == "passed":
+                if exercise.check_in(self._namespace, earlier, PRACTICE_SEED).status == "passed":
                     hint = (
                         f"These answers are right for the ID {earlier}. You have changed "
                         "STUDENT_ID, so the numbers have changed: show them again."

@@ -47,7 +47,7 @@ class Exercise(ABC):
         """The same verdict, with a better hint if a slower look finds one."""
         return verdict
 
-    def mark(
+    def check_in(
         self, namespace: Mapping[str, Any], student_id: str, seed: int, diagnose: bool = True
     ) -> Verdict:
         """Judge the answer in `namespace`. Prints nothing, and survives the student's errors."""

@@ -12,8 +12,8 @@ from gbteach.checks.exercise import Exercise, Verdict
 from gbteach.checks.picture import Drawing, render
 from gbteach.checks.running import (
     NOT_A_FUNCTION,
+    NOT_WRITTEN,
     RESULT,
-    UNWRITTEN,
     Ask,
     Inputs,
     Outcome,
@@ -74,16 +74,16 @@ class Function(Exercise):
         (names,) = ask(Question(self.name, misplaced_names, [{}]))
         with np.errstate(all="ignore"):
             described = behaviour(results, [] if self.planted else self.mistakes)
-            departure = None if results[0][1].problem else self.trace_calls(ask, wrong[:8])
+            wrong_call = None if results[0][1].problem else self.trace_calls(ask, wrong[:8])
         lines = faulty_lines(ask, self.name, results)
-        if departure and departure.label == CALLS_ARE_RIGHT and (described or lines):
-            departure = None
+        if wrong_call and wrong_call.label == CALLS_ARE_RIGHT and (described or lines):
+            wrong_call = None
         found = [
             Symptom(verdict.mistake, verdict.hint) if verdict.mistake != WRONG_VALUE else None,
             Symptom(names.problem.mistake, names.problem.hint) if names.problem else None,
             described,
             troublesome_inputs(results),
-            departure,
+            wrong_call,
             Symptom("slip in one line", lines) if lines else right_parts(results),
         ]
         if not (symptoms := list(filter(None, found))):
@@ -160,7 +160,7 @@ class Function(Exercise):
             return (_changes_input(changed) if changed else Verdict("passed")), None
 
         trial, got = wrong[0]
-        if got.problem and got.problem.mistake == UNWRITTEN:
+        if got.problem and got.problem.mistake == NOT_WRITTEN:
             return Verdict("not attempted", hint=got.problem.hint), None
         if got.problem and got.problem.mistake == NOT_A_FUNCTION:
             return Verdict("failed", NOT_A_FUNCTION, got.problem.hint), None

@@ -11,10 +11,18 @@ import numpy as np
 
 from gbteach.checks.dice import Dice, normalise_id
 from gbteach.checks.exercise import Exercise, Mistake, Verdict
-from gbteach.checks.running import UNWRITTEN, Ask, Question, run
-from gbteach.checks.values import Unusable, as_numbers, close, describe_shape, listing, quoted, show
-from gbteach.hints.line_limit import Limited
-from gbteach.hints.patterns import Case, Symptom, misreadings, relation
+from gbteach.checks.running import NOT_WRITTEN, Ask, Question, run
+from gbteach.checks.values import (
+    InvalidAnswer,
+    as_numbers,
+    close,
+    describe_shape,
+    listing,
+    quoted,
+    show,
+)
+from gbteach.hints.line_limit import LineLimited
+from gbteach.hints.patterns import Case, Symptom, argument_mixups, relation
 
 Numbers = dict[str, Any]
 Parts = dict[str, np.ndarray]
@@ -41,7 +49,7 @@ class Pencil(Exercise):
         return 1.001 * 10.0**-self.decimals
 
     def numbers(self, student_id: object) -> Numbers:
-        """The first numbers drawn for this student on which no two answers can be confused."""
+        """This student's numbers. On them, the right answer and all the mistakes differ."""
         return copy.deepcopy(_deal(self, normalise_id(student_id)))
 
     def judge(self, ask: Ask, student_id: str, seed: int) -> Verdict:
@@ -49,7 +57,7 @@ class Pencil(Exercise):
         expected = solve(self.reference, numbers)
         case = {"name": self.name, "parts": list(expected)}
         (got,) = ask(Question(self.name, _filled_in, [case], expects_function=False))
-        if got.problem and got.problem.mistake == UNWRITTEN:
+        if got.problem and got.problem.mistake == NOT_WRITTEN:
             return Verdict("not attempted", hint=got.problem.hint)
         if got.problem:
             return Verdict("failed", got.problem.mistake, got.problem.hint)
@@ -113,10 +121,10 @@ class Pencil(Exercise):
                 return Symptom("results swapped", f'You have swapped "{part}" and "{other}".')
         if found := relation(f'Your "{part}"', [Case(got, right, numbers)], self._close):
             return found
-        by_name = Limited(lambda method, /, **changed: method(**changed))
+        by_name = LineLimited(lambda method, /, **changed: method(**changed))
         fitting = [
             symptom
-            for symptom, changed in misreadings(numbers)
+            for symptom, changed in argument_mixups(numbers)
             if self.agreeing(given, run(by_name, self.reference, changed(numbers)).parts)
             == [*given]
         ]
@@ -182,16 +190,16 @@ def _filled_in(answer: Any, /, name: str, parts: list[str]) -> Parts:
     answer = {} if _is_blank(answer) else answer
     if not isinstance(answer, Mapping) or not set(answer) <= set(parts):
         hint = f"`{name}` should be a dictionary with the keys {quoted(parts)}."
-        raise Unusable("wrong form", hint)
+        raise InvalidAnswer("wrong form", hint)
     given = {}
     for part in parts:
         if not _is_blank(answer.get(part)):
             try:
                 given[part] = as_numbers(answer[part])
-            except Unusable as problem:
-                raise Unusable(problem.mistake, f'Look at "{part}". {problem.hint}') from None
+            except InvalidAnswer as problem:
+                raise InvalidAnswer(problem.mistake, f'Look at "{part}". {problem.hint}') from None
     if not given:
-        raise Unusable(UNWRITTEN, "Put your answers in place of the dots.")
+        raise InvalidAnswer(NOT_WRITTEN, "Put your answers in place of the dots.")
     return given
 
 

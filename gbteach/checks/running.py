@@ -15,13 +15,13 @@ from typing import Any
 
 import numpy as np
 
-from gbteach.checks.values import Unusable, as_numbers
+from gbteach.checks.values import InvalidAnswer, as_numbers
 
 Inputs = dict[str, Any]
 Probe = Callable[..., Any]
 
 RESULT = "result"  # the name of an answer that has only one part
-UNWRITTEN = "not written"
+NOT_WRITTEN = "not written"
 NOT_A_FUNCTION = "not a function"
 
 
@@ -30,7 +30,7 @@ class Outcome:
     """The named numbers that a call gave, or the reason why it gave none."""
 
     parts: dict[str, np.ndarray] = field(default_factory=dict)
-    problem: Unusable | None = None
+    problem: InvalidAnswer | None = None
     changed_input: str = ""
     edited: str = ""  # says where the code was changed, if it was
 
@@ -50,11 +50,11 @@ class Question:
                 f"Nothing is called `{self.name}` yet. Run the cell that defines it, "
                 "and keep that name."
             )
-            return [Outcome(problem=Unusable(UNWRITTEN, hint))] * len(self.cases)
+            return [Outcome(problem=InvalidAnswer(NOT_WRITTEN, hint))] * len(self.cases)
         answer = namespace[self.name]
         if self.expects_function and not callable(answer):
             hint = f"`{self.name}` is no longer a function. Has a variable taken its name?"
-            return [Outcome(problem=Unusable(NOT_A_FUNCTION, hint))] * len(self.cases)
+            return [Outcome(problem=InvalidAnswer(NOT_A_FUNCTION, hint))] * len(self.cases)
         with silence():
             return [run(self.probe, answer, inputs) for inputs in self.cases]
 
@@ -66,7 +66,7 @@ def returned_value(function: Callable[..., Any], /, **inputs: Any) -> Any:
     """The default probe. Arguments go by position, so a student may rename them."""
     value = function(*inputs.values())
     if value is None:
-        raise Unusable("returns None", "Your function gave back None. Is a `return` missing?")
+        raise InvalidAnswer("returns None", "Your function gave back None. Is a `return` missing?")
     return value
 
 
@@ -77,7 +77,7 @@ def returned_parts(*names: str) -> Probe:
         values = returned_value(function, **inputs)
         if not isinstance(values, tuple | list) or len(values) != len(names):
             hint = f"Return {len(names)} things, in this order: {', '.join(names)}."
-            raise Unusable("wrong form", hint)
+            raise InvalidAnswer("wrong form", hint)
         return dict(zip(names, values, strict=True))
 
     return probe
@@ -85,17 +85,17 @@ def returned_parts(*names: str) -> Probe:
 
 def run(probe: Probe, function: Callable[..., Any], inputs: Inputs) -> Outcome:
     """Try `function` on a copy of `inputs`."""
-    lent = copy.deepcopy(inputs)
+    copied = copy.deepcopy(inputs)
     try:
-        value = probe(function, **lent)
+        value = probe(function, **copied)
         named = value if isinstance(value, dict) and value else {RESULT: value}
         parts = {str(name): as_numbers(part) for name, part in named.items()}
-        changed = [name for name in inputs if not same_data(inputs[name], lent[name])]
-    except Unusable as problem:
+        changed = [name for name in inputs if not same_data(inputs[name], copied[name])]
+    except InvalidAnswer as problem:
         return Outcome(problem=problem)
     except NotImplementedError:
         hint = "Write your code in place of the line `raise NotImplementedError`."
-        return Outcome(problem=Unusable(UNWRITTEN, hint))
+        return Outcome(problem=InvalidAnswer(NOT_WRITTEN, hint))
     except (Exception, SystemExit) as error:
         return Outcome(problem=_explain(error, function))
     return Outcome(parts, changed_input=changed[0] if changed else "")
@@ -113,7 +113,7 @@ def silence() -> Iterator[None]:
         yield
 
 
-def _explain(error: BaseException, function: Callable[..., Any]) -> Unusable:
+def _explain(error: BaseException, function: Callable[..., Any]) -> InvalidAnswer:
     """Name the error, and the last line of the student's own that led to it."""
     kind = type(error).__name__
     hint = f"Your code raised {kind}: {textwrap.shorten(str(error), 200)}"
@@ -123,7 +123,7 @@ def _explain(error: BaseException, function: Callable[..., Any]) -> Unusable:
         if frame.filename in _source_files(function) and frame.line:
             hint += f"\nThe line was: {frame.line[:200]}"
             break
-    return Unusable(f"raises {kind}", hint)
+    return InvalidAnswer(f"raises {kind}", hint)
 
 
 def _source_files(function: Callable[..., Any]) -> set[str]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from gbteach.checks.running import Inputs, returned_value, run
-from gbteach.checks.values import Unusable, as_numbers, close, describe_shape, show
+from gbteach.checks.values import InvalidAnswer, as_numbers, close, describe_shape, show
 
 BLANK = "Not answered yet. Put your answer in place of the dots, and run this cell again."
 TOLERANCE = 0.0101  # two decimals, rounded either way
@@ -31,7 +31,7 @@ class Turn:
                 return "Right."
             hints = (hint for hint, slip in self.slips.items() if self._same(answer, slip))
             return f"Not yet. {next(hints, self.nudge)}"
-        except Unusable as problem:
+        except InvalidAnswer as problem:
             has_dots = problem.mistake == "incomplete" or "ellipsis" in problem.hint
             return BLANK if has_dots else f"Not yet. {problem.hint}"
 
@@ -39,14 +39,14 @@ class Turn:
         if isinstance(known, str):
             if not isinstance(answer, str):
                 as_numbers(answer)  # notices the dots
-                raise Unusable("not a word", "Give your answer in quotes.")
+                raise InvalidAnswer("not a word", "Give your answer in quotes.")
             return answer.strip().lower() == known.lower()
         if isinstance(answer, str):
-            raise Unusable("not a number", "Leave out the quotes.")
+            raise InvalidAnswer("not a number", "Leave out the quotes.")
         for got, expected in zip(self._results(answer), self._results(known), strict=True):
             if got.shape != expected.shape:
                 hint = f"Expected {describe_shape(expected)}, and got {show(got)}."
-                raise Unusable("wrong shape", hint)
+                raise InvalidAnswer("wrong shape", hint)
             if not close(got, expected, atol=TOLERANCE):
                 return False
         return True

@@ -11,7 +11,7 @@ import numpy as np
 MAX_YIELDS = 10_000  # where a generator is taken to be endless
 
 
-class Unusable(Exception):
+class InvalidAnswer(Exception):
     """An answer that cannot be compared with the expected one."""
 
     def __init__(self, mistake: str, hint: str) -> None:
@@ -25,23 +25,23 @@ def as_numbers(value: Any) -> np.ndarray:
     if isinstance(value, Iterator):
         value = list(itertools.islice(value, MAX_YIELDS))
         if len(value) == MAX_YIELDS:
-            raise Unusable("endless generator", "Your generator never stops yielding.")
+            raise InvalidAnswer("endless generator", "Your generator never stops yielding.")
     try:
         array = np.asarray(value)
     except ValueError:
-        raise Unusable("wrong shape", "The pieces of your answer differ in length.") from None
+        raise InvalidAnswer("wrong shape", "The pieces of your answer differ in length.") from None
     # NumPy would quietly turn None into NaN and "3" into 3.0.
     if array.dtype.kind not in "biuf":
         for item in array.ravel().tolist():
             if item is ...:
-                raise Unusable("incomplete", "Some of the dots are still to be filled in.")
+                raise InvalidAnswer("incomplete", "Some of the dots are still to be filled in.")
             if not isinstance(item, numbers.Real):
                 found = "None" if item is None else f"a value of type {type(item).__name__}"
-                raise Unusable("not a number", f"There is {found} where a number belongs.")
+                raise InvalidAnswer("not a number", f"There is {found} where a number belongs.")
     try:
         return array.astype(float)
     except OverflowError:
-        raise Unusable("not a number", "That number is too large to work with.") from None
+        raise InvalidAnswer("not a number", "That number is too large to work with.") from None
 
 
 def close(got: np.ndarray, expected: np.ndarray, *, atol: float, rtol: float = 0.0) -> bool:
@@ -64,7 +64,7 @@ def show(value: Any) -> str:
     if isinstance(value, float):
         return f"{value + 0.0:.6g}"  # adding zero turns -0 into 0
     if isinstance(value, list | tuple):
-        items = [show(item) for item in value[:16]] + ["..."] * (len(value) > 16)
+        items = [show(item) for item in value[:16]] + (["..."] if len(value) > 16 else [])
         return f"[{', '.join(items)}]"
     return getattr(value, "__name__", None) or str(value)
 

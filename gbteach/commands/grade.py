@@ -87,11 +87,11 @@ def stop_as_with_ctrl_c() -> None:
 
 def run(args: argparse.Namespace) -> int:
     """Exit with 0 if every file was dealt with, 1 if grading failed, 130 if it was interrupted."""
-    from gbteach.gradebook.grade_class import Labels, grade_class
+    from gbteach.gradebook.grade_class import RunOptions, grade_class
 
     stop_as_with_ctrl_c()
     limits = Limits(args.timeout, args.memory, confined=not args.unconfined)
-    labels = Labels(args.homework or "", args.roster, args.column, args.late)
+    labels = RunOptions(args.homework or "", args.roster, args.column, args.late)
     try:
         grade_class(args.submissions, args.out, limits, args.jobs, args.seed, labels)
     except KeyboardInterrupt:

@@ -1,6 +1,6 @@
 """A student's copies of the notebooks: keeping them up to date, and restoring one.
 
-No file is written over or deleted. One that has to make way is moved.
+No file is overwritten or deleted. A file that is replaced is moved to an archive.
 """
 
 import os
@@ -12,7 +12,7 @@ from gbteach.copies.history import History
 from gbteach.copies.versions import ABSENT, DAMAGED, Version, version_of
 from gbteach.course import CourseError
 from gbteach.files import lessons, student_notebooks, unnumbered
-from gbteach.writing import unused_name, write_whole
+from gbteach.writing import unused_name, write_atomically
 
 RECORD = Path(".gbcourse/history.json")
 REPLACED = Path(".gbcourse/replaced")
@@ -64,7 +64,11 @@ class Copies:
         report = []
         for name in [*self.names, *withdrawn]:
             try:
-                if result := self._withdraw(name) if name in withdrawn else self._update(name):
+                if (
+                    result := self._handle_dropped(name)
+                    if name in withdrawn
+                    else self._update(name)
+                ):
                     report.append(result)
             except OSError as error:  # one locked file must not keep a student from the rest
                 report.append((Action.FAILED, f"{name}: {error}"))
@@ -77,9 +81,9 @@ class Copies:
         if not (copy.is_file() and copy.read_bytes() == original):
             if os.path.lexists(copy):
                 kept = copy.rename(unused_name(copy, "mine"))
-            write_whole(copy, original)
+            write_atomically(copy, original)
         version = version_of(self.course / name)
-        self._put_away(self._unchanged_beside(name, version))
+        self._archive(self._unchanged_beside(name, version))
         self._history.add(name, version)
         return kept
 
@@ -90,15 +94,17 @@ class Copies:
         if version_of(copy) == version:
             result = Action.CURRENT, name
         elif not os.path.lexists(copy):
-            write_whole(copy, self._original(name))
+            write_atomically(copy, self._original(name))
             result = Action.COPIED, name
         elif self._is_unchanged(name, copy):
-            write_whole(copy, self._original(name), make_way=lambda: self._put_away([copy]))
+            write_atomically(
+                copy, self._original(name), before_replacing=lambda: self._archive([copy])
+            )
             result = Action.UPDATED, name
         else:
             result = self._offer(name, version)
         if result[0] in (Action.COPIED, Action.UPDATED):
-            self._put_away(self._unchanged_beside(name, version))
+            self._archive(self._unchanged_beside(name, version))
         self._history.add(name, version)
         return result
 
@@ -108,14 +114,14 @@ class Copies:
         unchanged = self._unchanged_beside(name, version)
         beside = [path for path in unchanged if version_of(path) == version]
         if not beside and self._history.latest(name, version_of(copy)) != version:
-            self._put_away(unchanged)
+            self._archive(unchanged)
             beside = [unused_name(copy, "new")]
-            write_whole(beside[0], self._original(name))
+            write_atomically(beside[0], self._original(name))
         if beside:
             return Action.BESIDE, f"{name} -> {beside[0].name}"
         return Action.DAMAGED if version_of(copy) in (DAMAGED, ABSENT) else Action.CURRENT, name
 
-    def _withdraw(self, name: str) -> tuple[Action, str] | None:
+    def _handle_dropped(self, name: str) -> tuple[Action, str] | None:
         """Deal with a notebook that the course has dropped or renamed."""
         copy = self.folder / name
         if not copy.is_file():
@@ -125,12 +131,12 @@ class Copies:
         line = f"{name} (now {renamed[0]})" if renamed else name
         is_news = self._history.add(name, ABSENT)
         if self._is_unchanged(name, copy):
-            self._put_away([copy])
+            self._archive([copy])
             return Action.REMOVED, line
         return (Action.LEFT, line) if is_news else None
 
     def _is_unchanged(self, name: str, path: Path) -> bool:
-        # A link is the student's own arrangement, whatever it leads to.
+        # The student made the link, so treat it as a change.
         return not path.is_symlink() and version_of(path) in self._history.versions(name)
 
     def _unchanged_beside(self, name: str, version: Version) -> list[Path]:
@@ -142,10 +148,10 @@ class Copies:
         ]
 
     def _original(self, name: str) -> bytes:
-        # Bytes alone: a read-only installation must not give read-only copies.
+        # Copy no permissions: a read-only installation must not give read-only copies.
         return (self.course / name).read_bytes()
 
-    def _put_away(self, paths: list[Path]) -> None:
+    def _archive(self, paths: list[Path]) -> None:
         """Keep even an unchanged copy, for its outputs, tags and whatever else an editor stores."""
         for path in paths:
             target = unused_name(self.folder / REPLACED / path.relative_to(self.folder), "old")

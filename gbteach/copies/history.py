@@ -11,10 +11,10 @@ from typing import NamedTuple
 
 from gbteach.copies.versions import ABSENT, Version, closest
 from gbteach.course import CourseError, current_course
-from gbteach.writing import write_whole
+from gbteach.writing import write_atomically
 
 
-class Receipt(NamedTuple):
+class Delivery(NamedTuple):
     """A version of a notebook, and the installation that it came from."""
 
     version: Version
@@ -35,8 +35,8 @@ class History:
         self._file, self._installation, self._release = file, str(course), installed_release()
         unrecorded = current_course().unrecorded_versions.read_bytes()
         self._unrecorded: dict[str, list[Version]] = json.loads(unrecorded)  # oldest first
-        self._receipts = _read(file)
-        releases = [receipt.release for each in self._receipts.values() for receipt in each]
+        self._deliveries = _read(file)
+        releases = [delivery.release for each in self._deliveries.values() for delivery in each]
         if (newest := max(releases, default=[])) > self._release:
             theirs, ours = (".".join(map(str, release)) for release in (newest, self._release))
             raise CourseError(
@@ -46,35 +46,37 @@ class History:
 
     def names(self) -> set[str]:
         """Return every notebook that the folder may have received."""
-        return {*self._unrecorded, *self._receipts}
+        return {*self._unrecorded, *self._deliveries}
 
     def versions(self, name: str) -> set[Version]:
         """Return the versions of `name` that are known to be the course's own."""
-        received = {receipt.version for receipt in self._receipts.get(name, [])}
+        received = {delivery.version for delivery in self._deliveries.get(name, [])}
         return (received | set(self._unrecorded.get(name, []))) - {ABSENT}
 
     def latest(self, name: str, copy: Version) -> Version:
         """Return the version last received or, with no record, the one that `copy` came from."""
-        if receipts := self._receipts.get(name):
-            return receipts[-1].version
+        if deliveries := self._deliveries.get(name):
+            return deliveries[-1].version
         return closest(copy, self._unrecorded.get(name, []))
 
     def add(self, name: str, version: Version) -> bool:
-        """Record this installation's `version` of `name`, and say whether that is news."""
-        before = self._receipts.get(name, [])
+        """Record this installation's `version` of `name`, and say whether the record changed."""
+        before = self._deliveries.get(name, [])
         others = [other for other in before if other.version != version]
-        after = [*others, Receipt(version, self._release, self._installation)]
+        after = [*others, Delivery(version, self._release, self._installation)]
         if after != before:
-            self._receipts[name] = after
-            write_whole(self._file, json.dumps(self._receipts).encode())
+            self._deliveries[name] = after
+            write_atomically(self._file, json.dumps(self._deliveries).encode())
         return after != before
 
 
-def _read(file: Path) -> dict[str, list[Receipt]]:
+def _read(file: Path) -> dict[str, list[Delivery]]:
     try:
         return {
-            name: [Receipt(str(v), [int(n) for n in release], str(i)) for v, release, i in receipts]
-            for name, receipts in json.loads(file.read_bytes()).items()
+            name: [
+                Delivery(str(v), [int(n) for n in release], str(i)) for v, release, i in deliveries
+            ]
+            for name, deliveries in json.loads(file.read_bytes()).items()
         }
     except (FileNotFoundError, ValueError, TypeError, AttributeError):
         return {}  # then a copy that is not recognised counts as changed, which loses nothing

@@ -26,7 +26,7 @@ class ExamQuestion:
 
 
 @dataclass(frozen=True)
-class Dealt:
+class PaperQuestion:
     """A question with one student's numbers."""
 
     question: ExamQuestion
@@ -39,7 +39,7 @@ class Dealt:
 class Paper:
     student: Student
     code: str  # printed on the paper and in the key
-    dealt: list[Dealt]
+    dealt: list[PaperQuestion]
 
 
 def questions_of(homework: str) -> list[ExamQuestion]:
@@ -63,12 +63,14 @@ def papers_for(students: list[Student], questions: list[ExamQuestion], seed: str
         secret = f"exam/{seed}/{plain_id(student.key)}"
         code = hashlib.sha256(secret.encode()).hexdigest()[:6].upper()
         papers.append(
-            Paper(student, code, [_deal_anew(q, student, secret, used) for q in questions])
+            Paper(student, code, [_with_new_numbers(q, student, secret, used) for q in questions])
         )
     return papers
 
 
-def _deal_anew(question: ExamQuestion, student: Student, secret: str, used: set[str]) -> Dealt:
+def _with_new_numbers(
+    question: ExamQuestion, student: Student, secret: str, used: set[str]
+) -> PaperQuestion:
     """Numbers that no earlier paper has, with another answer than this student's homework."""
     pencil = question.pencil
     ids = {"", student.key, *student.ids, *map(plain_id, student.ids)}
@@ -83,7 +85,7 @@ def _deal_anew(question: ExamQuestion, student: Student, secret: str, used: set[
     mistakes = (*pencil.mistakes, *pencil.further_mistakes)
     wrong = [(m, _differing(pencil, solve(m.variant, numbers), answer)) for m in mistakes]
     writable = [(m, p) for m, p in wrong if p and all(np.isfinite(v).all() for v in p.values())]
-    return Dealt(question, numbers, answer, writable)
+    return PaperQuestion(question, numbers, answer, writable)
 
 
 def _differing(pencil: Pencil, parts: Parts, answer: Parts) -> Parts:

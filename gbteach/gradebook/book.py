@@ -6,13 +6,13 @@ from dataclasses import dataclass
 
 from gbteach.checks import normalise_id
 from gbteach.course import short_name
-from gbteach.gradebook.enrolling import EVERY_HOMEWORK
-from gbteach.gradebook.entries import NO_FILE, Marking, MarkingRow, has_content
+from gbteach.gradebook.marking_file import NO_FILE, MarkingFile, MarkingRow, has_content
 from gbteach.gradebook.origins import origin_of
 from gbteach.gradebook.owners import Owners
 from gbteach.gradebook.platform_state import Platform
+from gbteach.gradebook.roster_updates import EVERY_HOMEWORK
 from gbteach.gradebook.rosters import Roster, plain_id, read_roster
-from gbteach.gradebook.standing import Attempt, Standing, standing_of
+from gbteach.gradebook.student_results import Attempt, StudentResult, result_of
 from gbteach.grading.results import Submission
 from gbteach.sheets import Sheet, one_line
 
@@ -21,63 +21,66 @@ from gbteach.sheets import Sheet, one_line
 class Gradebook:
     submissions: list[Submission]
     rosters: dict[str, Roster]  # by homework
-    standings: list[Standing]
-    strays: list[MarkingRow]  # rows of marking.csv that belong to nothing here
+    results: list[StudentResult]
+    unmatched_rows: list[MarkingRow]  # rows of marking.csv that belong to nothing here
     conflicts: set[tuple[str, str]]  # the students and homeworks in conflicts.csv
 
     @property
     def homeworks(self) -> list[str]:
-        return sorted({standing.homework for standing in self.standings})
+        return sorted({result.homework for result in self.results})
 
-    def of(self, homework: str) -> list[Standing]:
-        return [standing for standing in self.standings if standing.homework == homework]
+    def of(self, homework: str) -> list[StudentResult]:
+        return [result for result in self.results if result.homework == homework]
 
-    def students_of(self, homework: str) -> list[Standing]:
+    def students_of(self, homework: str) -> list[StudentResult]:
         """Without the groups, whose members are there."""
-        return [standing for standing in self.of(homework) if not standing.student.is_group]
+        return [result for result in self.of(homework) if not result.student.is_group]
 
-    def by_page(self) -> dict[str, tuple[Standing, Attempt]]:
-        return {f.page: (s, a) for s in self.standings for a in s.attempts for f in a.files}
+    def by_page(self) -> dict[str, tuple[StudentResult, Attempt]]:
+        return {f.page: (s, a) for s in self.results for a in s.attempts for f in a.files}
 
 
 def open_gradebook(
-    submissions: list[Submission], platform: Platform, marking: Marking
+    submissions: list[Submission], platform: Platform, marking: MarkingFile
 ) -> Gradebook:
     """Also brings `marking.entries` up to date: a row for each attempt, and no entry dropped."""
     rosters = _rosters(submissions, platform)
-    standings = _standings(submissions, rosters, marking)
+    results = _standings(submissions, rosters, marking)
     _flag_repeated_ids(submissions, rosters)
-    strays = _attach(marking, standings, rosters)
-    for standing in standings:
-        _update_choice(standing, marking)
+    unmatched_rows = _attach(marking, results, rosters)
+    for result in results:
+        _update_choice(result, marking)
     for homework in (name for name in rosters if rosters[name].has_groups):
         marked_groups = platform.groups.setdefault(homework, {})
-        _join_groups([s for s in standings if s.homework == homework], marked_groups)
-    marking.entries = [_described(s, attempt) for s in standings for attempt in s.attempts]
-    marking.entries += [entry | {"counts": "no", "note": "Matches nothing."} for entry in strays]
-    return Gradebook(submissions, rosters, standings, strays, marking.in_conflict())
+        _join_groups([s for s in results if s.homework == homework], marked_groups)
+    marking.entries = [_described(s, attempt) for s in results for attempt in s.attempts]
+    marking.entries += [
+        entry | {"counts": "no", "note": "Matches nothing."} for entry in unmatched_rows
+    ]
+    return Gradebook(submissions, rosters, results, unmatched_rows, marking.in_conflict())
 
 
 def _rosters(submissions: list[Submission], platform: Platform) -> dict[str, Roster]:
     rosters = {
         name: read_roster(
-            Sheet(**deepcopy(sheet)), [origin_of(f.file) for f in submissions if f.set_as == name]
+            Sheet(**deepcopy(sheet)),
+            [origin_of(f.file) for f in submissions if f.submitted_for == name],
         )
         for name, sheet in platform.sheets.items()
     }
-    homeworks = {file.set_as for file in submissions} - {""}
+    homeworks = {file.submitted_for for file in submissions} - {""}
     return {h: r for h in homeworks if (r := rosters.get(h) or rosters.get(EVERY_HOMEWORK))}
 
 
 def _standings(
-    submissions: list[Submission], rosters: dict[str, Roster], marking: Marking
-) -> list[Standing]:
+    submissions: list[Submission], rosters: dict[str, Roster], marking: MarkingFile
+) -> list[StudentResult]:
     """One for each student on a roster, and for each other owner of a file."""
     entries = {entry["attempt"]: entry for entry in marking.missing + marking.entries}
     students = {(h, s.key): s for h, roster in rosters.items() for s in roster.students}
     files, owners = defaultdict(list), {}
-    for homework in {file.set_as for file in submissions} - {""}:
-        handed_in = [file for file in submissions if file.set_as == homework]
+    for homework in {file.submitted_for for file in submissions} - {""}:
+        handed_in = [file for file in submissions if file.submitted_for == homework]
         finder = Owners(handed_in, rosters.get(homework))
         for file in handed_in:
             if file.assignment or origin_of(file.file).platform:
@@ -85,35 +88,35 @@ def _standings(
                 owners[file.page], file.owner = owner, owner.student.key
                 students.setdefault((homework, file.owner), owner.student)
                 files[homework, file.owner].append(file)
-    standings = [standing_of(students[key], key[0], files[key]) for key in sorted(students)]
-    for attempt in (attempt for standing in standings for attempt in standing.attempts):
+    results = [result_of(students[key], key[0], files[key]) for key in sorted(students)]
+    for attempt in (attempt for result in results for attempt in result.attempts):
         found = [owners[file.page] for file in attempt.files]
         if found and all(owner.by_typed_id for owner in found):
             attempt.by_typed_id, attempt.doubt = True, min(owner.doubt for owner in found)
-    return standings
+    return results
 
 
-def _update_choice(standing: Standing, marking: Marking) -> None:
+def _update_choice(result: StudentResult, marking: MarkingFile) -> None:
     """A choice is among the attempts that there were, so a newer attempt ends it."""
-    for attempt in [standing.attempts[-1], *standing.rivals]:
+    for attempt in [result.attempts[-1], *result.ambiguous_attempts]:
         if attempt.files and marking.known_attempts.isdisjoint(f.token for f in attempt.files):
-            for chosen in standing.chosen:
+            for chosen in result.chosen:
                 chosen.entry["choose"] = ""
             return
-    if standing.undecided and not marking.has_copy:  # format 2 asked for fewer choices
-        for attempt in standing.attempts:
+    if result.why_undecided and not marking.has_copy:  # format 2 asked for fewer choices
+        for attempt in result.attempts:
             if attempt.entry["counts"] == "yes" and attempt.total is not None:
                 attempt.entry["choose"] = "x"
 
 
-def _join_groups(standings: list[Standing], marked_groups: dict[str, str]) -> None:
+def _join_groups(results: list[StudentResult], marked_groups: dict[str, str]) -> None:
     """Moodle lists today's groups. Once a group is marked, it keeps the members that it had."""
-    by_key, closed = {s.student.key: s for s in standings}, set(marked_groups.values())
-    for standing in standings:
-        key, today = standing.student.key, standing.student.group
-        standing.group = by_key.get(marked_groups.get(key, "" if today in closed else today))
-        if standing.group and standing.group.total is not None:
-            marked_groups[key] = standing.group.student.key
+    by_key, closed = {s.student.key: s for s in results}, set(marked_groups.values())
+    for result in results:
+        key, today = result.student.key, result.student.group
+        result.group = by_key.get(marked_groups.get(key, "" if today in closed else today))
+        if result.group and result.group.total is not None:
+            marked_groups[key] = result.group.student.key
 
 
 def _flag_repeated_ids(submissions: list[Submission], rosters: dict[str, Roster]) -> None:
@@ -121,7 +124,7 @@ def _flag_repeated_ids(submissions: list[Submission], rosters: dict[str, Roster]
     holders = defaultdict(set)
     for file in submissions:
         account = origin_of(file.file).number or file.file
-        holder = (file.owner, account) if file.set_as in rosters else file.page
+        holder = (file.owner, account) if file.submitted_for in rosters else file.page
         holders[file.assignment, normalise_id(file.student_id)].add(holder)
     for file in submissions:
         shared = len(holders[file.assignment, normalise_id(file.student_id)]) > 1
@@ -129,12 +132,12 @@ def _flag_repeated_ids(submissions: list[Submission], rosters: dict[str, Roster]
 
 
 def _attach(
-    marking: Marking, standings: list[Standing], rosters: dict[str, Roster]
+    marking: MarkingFile, results: list[StudentResult], rosters: dict[str, Roster]
 ) -> list[MarkingRow]:
     """Give each attempt its row, and return the filled-in rows that are left over."""
-    by_token = {f.token: a for s in standings for a in s.attempts for f in a.files}
-    by_student = {(plain_id(s.student.key), s.homework): s for s in standings}
-    by_number = {plain_id(short_name(s.homework)): s.homework for s in standings}
+    by_token = {f.token: a for s in results for a in s.attempts for f in a.files}
+    by_student = {(plain_id(s.student.key), s.homework): s for s in results}
+    by_number = {plain_id(short_name(s.homework)): s.homework for s in results}
 
     def attempt_of(entry: MarkingRow) -> Attempt | None:
         homework, key = (
@@ -144,46 +147,46 @@ def _attach(
         if roster := rosters.get(homework):  # the row may be from the time of another roster
             student = roster.described_by(entry["name"]) or roster.described_by(key)
             key = student.key if student else key
-        standing = by_student.get((plain_id(key), homework))
-        if standing and entry["attempt"].lower() == NO_FILE:
-            if standing.attempts[0].files:  # marked as absent, and has handed in since
-                standing.attempts.insert(0, Attempt(standing.homework, []))
-            return standing.attempts[0]
-        if standing and not entry["attempt"] and len(standing.attempts) == 1:  # a typed-in row
-            return standing.attempts[0]
+        result = by_student.get((plain_id(key), homework))
+        if result and entry["attempt"].lower() == NO_FILE:
+            if result.attempts[0].files:  # marked as absent, and has handed in since
+                result.attempts.insert(0, Attempt(result.homework, []))
+            return result.attempts[0]
+        if result and not entry["attempt"] and len(result.attempts) == 1:  # a typed-in row
+            return result.attempts[0]
         return by_token.get(entry["attempt"].lower())
 
-    strays, rows = [], dict[Attempt, int]()
+    unmatched_rows, rows = [], dict[Attempt, int]()
     for row, entry in enumerate(marking.entries, 1):
         if not has_content(entry):
             continue
         if not (attempt := attempt_of(entry)):
-            strays.append(entry)
+            unmatched_rows.append(entry)
         elif attempt in rows:
             cause = f"row {rows[attempt] + 1} marks the same work. Delete one of the two."
             raise marking.sheet.error(cause, row)
         else:
             attempt.entry, rows[attempt] = entry, row
     lost = [(entry, attempt_of(entry)) for entry in marking.missing]
-    for attempt in (attempt for standing in standings for attempt in standing.attempts):
+    for attempt in (attempt for result in results for attempt in result.attempts):
         attempt.entry = attempt.entry or marking.blank()
     for entry, attempt in lost:
         marking.restore(entry, attempt.entry if attempt else None)
-    return strays
+    return unmatched_rows
 
 
-def _described(standing: Standing, attempt: Attempt) -> MarkingRow:
-    file, counts = attempt.file, standing.counts(attempt)
-    note = standing.unfinished if counts != "no" else "Another attempt counts."
-    if not note and standing.source is not standing:
-        note = f"Has the mark of {standing.source.student.key}."
+def _described(result: StudentResult, attempt: Attempt) -> MarkingRow:
+    file, counts = attempt.file, result.counts(attempt)
+    note = result.why_no_total if counts != "no" else "Another attempt counts."
+    if not note and result.source is not result:
+        note = f"Has the mark of {result.source.student.key}."
     attempt.entry |= {
-        "student": standing.student.key,
-        "assignment": standing.homework,
-        "name": one_line(standing.student.name),
+        "student": result.student.key,
+        "assignment": result.homework,
+        "name": one_line(result.student.name),
         "score": "" if attempt.score is None else f"{attempt.score:g}",
         "counts": counts,
-        "note": f"{'Late. ' * attempt.late}{note}".strip(),
+        "note": f"Late. {note}".strip() if attempt.late else note,
         "file": one_line(file.label) if file else "",
         "attempt": attempt.files[0].token if file else NO_FILE,
     }

@@ -5,10 +5,10 @@ import textwrap
 from dataclasses import dataclass, field
 
 from gbteach.course import short_name
-from gbteach.gradebook.standing import Attempt, Standing, written_points
-from gbteach.grading.results import GRADERS_SIDE, Mark, Problem, Status, Submission
+from gbteach.gradebook.student_results import Attempt, StudentResult, written_points
+from gbteach.grading.results import ADVICE_ON_HOLDS, ExerciseResult, Problem, Status, Submission
 
-FOR_THE_INSTRUCTOR = {Status.REPEATED_ID, Status.REPLACED, Status.MARK_CHANGED, *GRADERS_SIDE}
+FOR_THE_INSTRUCTOR = {Status.REPEATED_ID, Status.REPLACED, Status.MARK_CHANGED, *ADVICE_ON_HOLDS}
 TICKS = "ABCDEFGHI"
 
 
@@ -41,7 +41,7 @@ def feedback_on_file(file: Submission) -> Feedback:
 
 
 def feedback_on(
-    standing: Standing, attempt: Attempt, out_of: float | None, guide: list[tuple[int, str]]
+    result: StudentResult, attempt: Attempt, out_of: float | None, guide: list[tuple[int, str]]
 ) -> Feedback:
     """`out_of` is the maximum on the platform, and `guide` has the written question's points."""
     feedback = feedback_on_file(attempt.files[-1])
@@ -50,18 +50,18 @@ def feedback_on(
         _exercise(name, mark, attempt.decisions.get(name), attempt.override is not None)
         for name, mark in feedback.file.outcome.marks.items()
     ]
-    if standing.counts(attempt) == "no":
+    if result.counts(attempt) == "no":
         feedback.remarks.append("Another attempt counts in place of this one.")
-    elif (total := standing.total) is None:
+    elif (total := result.total) is None:
         feedback.remarks.append("There is no total yet: your instructor has more to mark.")
     else:
         feedback.total = f"{total:g} of {attempt.maximum:g}"
         if out_of and out_of != attempt.maximum:
-            scaled = f"{standing.scaled_to(out_of):g} of {out_of:g}"
+            scaled = f"{result.scaled_to(out_of):g} of {out_of:g}"
             feedback.remarks.append(f"In the gradebook this is scaled to {scaled}.")
         if attempt.override is not None:
             feedback.remarks.append("Your instructor has set this total, in place of any below.")
-        if standing.student.is_group:
+        if result.student.is_group:
             feedback.remarks.append(
                 "This is the mark of your group, unless you were given your own."
             )
@@ -79,7 +79,7 @@ def feedback_on(
 
 
 def _exercise(
-    name: str, mark: Mark, passes: bool | None = None, has_override: bool = False
+    name: str, mark: ExerciseResult, passes: bool | None = None, has_override: bool = False
 ) -> ExerciseFeedback:
     """`passes` is the instructor's decision on this exercise, if there is one."""
     verdict = mark.verdict
@@ -109,7 +109,7 @@ def _missed(attempt: Attempt, guide: list[tuple[int, str]]) -> list[str]:
 
 def feedback_notebook(feedback: Feedback) -> bytes:
     file = feedback.file
-    cells = [f"# Feedback on homework {short_name(file.set_as)}"]
+    cells = [f"# Feedback on homework {short_name(file.submitted_for)}"]
     cells.append(" ".join([f"**{feedback.total}** in all.", *feedback.remarks]))
     if feedback.comment:
         cells.append(f"## Your instructor's comment\n\n{_verbatim(feedback.comment)}")

@@ -7,14 +7,14 @@ import zipfile
 from gbteach.gradebook.feedback import Feedback, feedback_notebook
 from gbteach.gradebook.pages import feedback_page
 from gbteach.gradebook.rosters import Roster
-from gbteach.gradebook.standing import Standing
+from gbteach.gradebook.student_results import StudentResult
 
 
 def feedback_file(
-    roster: Roster, standing: Standing, feedback: Feedback
+    roster: Roster, result: StudentResult, feedback: Feedback
 ) -> tuple[str, bytes] | None:
     """Its name and its content, or None if the platform has no way to deliver it."""
-    student, attempt = standing.student, standing.counted
+    student, attempt = result.student, result.counted
     # A typed ID may be a classmate's, who must not be sent this student's words.
     feedback.quotes_the_work = not attempt.by_typed_id or bool(attempt.entry["choose"])
     name = re.sub(r"[\W_]+", " ", student.name or student.key).strip()[:60] or "Participant"
@@ -28,7 +28,7 @@ def feedback_file(
         return f"{folder}/feedback.html", feedback_page(feedback)
     # Canvas takes only the name of this student's current upload, whichever attempt counts, and
     # gives that name to the feedback. So the feedback has to be a notebook, or a zip.
-    own = [a for a in standing.attempts if a.origin.number == student.number and a.origin.upload]
+    own = [a for a in result.attempts if a.origin.number == student.number and a.origin.upload]
     part = own[-1].origin.part if own else ""
     if part.lower().endswith(".zip"):
         return part, zipped({"feedback.ipynb": feedback_notebook(feedback)})

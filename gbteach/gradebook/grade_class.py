@@ -5,24 +5,24 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from gbteach.course import CourseError
-from gbteach.gradebook.enrolling import choose_column, enrol
-from gbteach.gradebook.entries import Marking
+from gbteach.gradebook.marking_file import MarkingFile
 from gbteach.gradebook.platform_state import Platform
 from gbteach.gradebook.reports import write_reports
+from gbteach.gradebook.roster_updates import apply_roster, choose_column
 from gbteach.gradebook.rosters import read_roster
 from gbteach.grading.access import python_environment
 from gbteach.grading.batch import preloads_for, read_class, run_all
 from gbteach.grading.launcher import Launcher
 from gbteach.grading.limits import Limits
 from gbteach.grading.results import Status
-from gbteach.grading.selftest import prove_confinement
+from gbteach.grading.selftest import require_confinement
 from gbteach.grading.statements import read_program
 from gbteach.grading.store import Store, data_folder
 from gbteach.sheets import read_sheet
 
 
 @dataclass(frozen=True)
-class Labels:
+class RunOptions:
     """What the instructor says of the files in one run."""
 
     homework: str = ""
@@ -32,14 +32,14 @@ class Labels:
 
 
 def grade_class(
-    source: Path, out: Path, allowed: Limits, jobs: int, seed: int | None, labels: Labels
+    source: Path, out: Path, allowed: Limits, jobs: int, seed: int | None, labels: RunOptions
 ) -> None:
     if out.resolve() == source.resolve():
         raise CourseError(f"--out needs a folder of its own, such as {source / 'graded'}.")
     if out.exists() and not out.is_dir():
         raise CourseError(f"--out needs a folder, and {out} is a file.")
     roster = read_roster(read_sheet(labels.roster)) if labels.roster else None
-    Marking(out)  # if it is damaged, say so now
+    MarkingFile(out)  # if it is damaged, say so now
     submissions = read_class(source)
     programs = {
         s.file: read_program(s.assignment, s.code_cells, s.shown.execution_counts)
@@ -49,17 +49,17 @@ def grade_class(
     access = python_environment(private=[source, out, data_folder()])
     with contextlib.closing(Launcher(allowed, access, preloads_for(programs))) as launcher:
         if allowed.confined:
-            prove_confinement(launcher)
+            require_confinement(launcher)
         store, platform = Store(out, seed), Platform.load(out)
         for submission in submissions:
             submission.expected, submission.late = labels.homework, labels.late
-        enrol(platform, roster, submissions, store.submissions)
+        apply_roster(platform, roster, submissions, store.submissions)
         if labels.column:
             choose_column(platform, labels.column)
         platform.save(out)
         try:
             for submission in submissions:
-                store.admit(submission)
+                store.add_file(submission)
             run_all(submissions, programs, store, launcher, jobs)
         finally:
             print(write_reports(store))

@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 
 from gbteach.checks import normalise_id
-from gbteach.gradebook.entries import MarkingRow
+from gbteach.gradebook.marking_file import MarkingRow
 from gbteach.gradebook.origins import origin_of
 from gbteach.gradebook.rosters import Roster, Student, words_in
 from gbteach.grading.results import Submission
@@ -31,7 +31,7 @@ class Owners:
                 self._typed_with[word].add(file.student_id)
 
     def of(self, file: Submission, entry: MarkingRow) -> Owner:
-        """The instructor's word decides, then the platform's, and last the student's."""
+        """The column give_to decides first, then the file's name, and last the typed ID."""
         roster, origin = self._roster, origin_of(file.file)
         typed = one_line(normalise_id(file.student_id))
         account = one_line(f"{origin.name}_{origin.number}" if origin.platform else "")
@@ -45,7 +45,7 @@ class Owners:
             return Owner(Student(account or one_line(file.file)))
         if student := roster.named_by(origin):
             return Owner(student)
-        # Somebody whom the platform names, and the roster does not, gets no classmate's mark.
+        # A sender who is not on the roster is never matched by a typed ID.
         if origin.platform == roster.platform != "" and origin.name != "anon":
             before = "" if roster.described_by(entry["student"]) else entry["student"]  # has left
             key = origin.number if origin.platform == "Canvas" else before or f"unknown: {account}"

@@ -18,7 +18,7 @@ from gbteach.gradebook.book import Gradebook
 from gbteach.gradebook.feedback import Feedback, feedback_on, feedback_on_file
 from gbteach.gradebook.notices import Notice
 from gbteach.gradebook.review import Finding
-from gbteach.grading.results import GRADERS_SIDE, Submission
+from gbteach.grading.results import ADVICE_ON_HOLDS, Submission
 
 LEXER, FORMATTER = PythonLexer(), HtmlFormatter()
 
@@ -61,7 +61,9 @@ def feedback_pages(
     attempts, pages = book.by_page(), {}
     for file in book.submissions:
         if found := attempts.get(file.page):
-            feedback = feedback_on(*found, out_of.get(file.set_as), guides.get(file.set_as, []))
+            feedback = feedback_on(
+                *found, out_of.get(file.submitted_for), guides.get(file.submitted_for, [])
+            )
         else:
             feedback = feedback_on_file(file)
         pages[file.page] = feedback_page(feedback)
@@ -84,22 +86,22 @@ def _templates() -> Environment:
     templates.globals.update(
         code_style=Markup(FORMATTER.get_style_defs(".highlight")),
         titles={name: assignment.title for name, assignment in assignments().items()},
-        advice=GRADERS_SIDE,
+        advice=ADVICE_ON_HOLDS,
     )
     return templates
 
 
 def _summary(book: Gradebook, name: str, notices: list[Notice]) -> dict[str, Any]:
-    standings = book.students_of(name)
+    results = book.students_of(name)
     scored = [s.counted for s in book.of(name) if s.counted.score is not None]
     marked = [attempt.files[-1] for attempt in scored]
-    totals = [standing.total for standing in standings if standing.total is not None]
+    totals = [result.total for result in results if result.total is not None]
     exercises = dict.fromkeys(name for submission in marked for name in submission.points)
     return {
         "name": name,
-        "standings": standings,
-        "handed_in": sum(standing.source.handed_in for standing in standings),
-        "notices": [notice for notice in notices if notice.standing.homework == name],
+        "results": results,
+        "handed_in": sum(result.source.handed_in for result in results),
+        "notices": [notice for notice in notices if notice.result.homework == name],
         "marked": marked,
         "mean": mean(attempt.score or 0 for attempt in scored) if marked else None,
         "totals": totals,

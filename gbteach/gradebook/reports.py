@@ -5,7 +5,7 @@ from pathlib import Path
 
 from gbteach.course import course_folder
 from gbteach.gradebook.book import Gradebook, open_gradebook
-from gbteach.gradebook.entries import CONFLICTS, FILE, editing
+from gbteach.gradebook.marking_file import CONFLICTS, FILE, editing
 from gbteach.gradebook.notices import notices
 from gbteach.gradebook.pages import class_pages, feedback_pages
 from gbteach.gradebook.platform_state import Platform
@@ -35,15 +35,15 @@ def write_reports(store: Store, solutions: Path | None = None) -> str:
     tables = {"grades.csv": grades_csv(book), "gradebook.csv": gradebook_csv(book)}
     pages = class_pages(book, findings, listed, upload.lines)
     platform.save(out)
-    store.publish(tables | pages | feedback_pages(book, upload.out_of, guides) | upload.files)
+    store.write_reports(tables | pages | feedback_pages(book, upload.out_of, guides) | upload.files)
 
     statuses = Counter(file.status for file in book.submissions)
     lines = ["Files:", *(f"{count:5}  {status}" for status, count in statuses.most_common())]
     for homework in book.homeworks:
-        standings = book.students_of(homework)
-        finished = sum(standing.total is not None for standing in standings)
-        lines.append(f"Students for {homework}: {len(standings)}. Finished: {finished}.")
-        kinds = Counter(notice.kind for notice in listed if notice.standing.homework == homework)
+        results = book.students_of(homework)
+        finished = sum(result.total is not None for result in results)
+        lines.append(f"Students for {homework}: {len(results)}. Finished: {finished}.")
+        kinds = Counter(notice.kind for notice in listed if notice.result.homework == homework)
         lines += [f"{count:5}  {kind}" for kind, count in kinds.most_common()]
         lines += filter(None, [upload.lines.get(homework)])
     if book.conflicts:
@@ -52,8 +52,10 @@ def write_reports(store: Store, solutions: Path | None = None) -> str:
             f"open {FILE} afresh to change any, and delete the list. Until then, those students "
             "are left out of the upload."
         )
-    if book.strays:
-        lines.append(f"Rows of {FILE} that match nothing, kept and unused: {len(book.strays)}")
+    if book.unmatched_rows:
+        lines.append(
+            f"Rows of {FILE} that match nothing, kept and unused: {len(book.unmatched_rows)}"
+        )
     if findings:
         lines.append(f"To review, with no effect on marks: {len(findings)}, in {out}/review.html")
     lines += [f"Kept the earlier version as {path}" for path in store.kept]

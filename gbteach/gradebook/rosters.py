@@ -180,14 +180,14 @@ def _moodle(sheet: Sheet) -> Roster | None:
         key=lambda n: (sheet.header[n] == "Status", sum(" -" in cell for cell in cells[n])),
     )
     is_named = status > 1  # an anonymous worksheet has the status in the place of the name
-    namesakes = Counter(cells[1])
+    same_name = Counter(cells[1])
     students = []
     for n, row in rows.items():
         if not (number := numbers[n]):
             raise sheet.error(f"{row[0]!r} is not one of Moodle's identifiers.", n)
         name, ids = row[1] if is_named else "", tuple(row[place] for place in id_columns)
         # A participant number belongs to one assignment, so it joins no homework to another.
-        keys = [*(known for known in ids if "@" in known), name * (namesakes[name] == 1), row[0]]
+        keys = [*(known for known in ids if "@" in known), name * (same_name[name] == 1), row[0]]
         # "Submitted for grading - 2 days late". The date of an extension has a colon.
         late = bool(re.search(r" - [^:-]*\d[^:-]*( -|$)", row[status]))
         student = Student(

@@ -1,7 +1,7 @@
 """grades.csv, with a row for each file, and gradebook.csv, with one for each student."""
 
 from gbteach.gradebook.book import Gradebook
-from gbteach.gradebook.standing import Attempt, Standing
+from gbteach.gradebook.student_results import Attempt, StudentResult
 from gbteach.grading.results import Status, sum_if_marked
 from gbteach.sheets import one_line, to_csv
 
@@ -22,25 +22,25 @@ def grades_csv(book: Gradebook) -> bytes:
             marking, points = _marking(*found), points | found[1].points
         scores = [sum_if_marked(points), file.max_score, *map(points.get, exercises)]
         rows.append([*labels, *scores, *marking])
-    for standing in book.standings:
-        if not standing.counted.file:
-            status = Status.IN_GROUP if standing.group else Status.ABSENT
-            labels = ["", "", standing.homework, status, *[""] * (2 + len(exercises))]
-            rows.append([*labels, *_marking(standing, standing.counted)])
+    for result in book.results:
+        if not result.counted.file:
+            status = Status.IN_GROUP if result.group else Status.ABSENT
+            labels = ["", "", result.homework, status, *[""] * (2 + len(exercises))]
+            rows.append([*labels, *_marking(result, result.counted)])
     return to_csv(rows)
 
 
 def gradebook_csv(book: Gradebook) -> bytes:
     homeworks = book.homeworks
-    standings = [standing for homework in homeworks for standing in book.students_of(homework)]
-    names = {s.student.key: one_line(s.student.name) for s in standings}
-    totals = {(s.student.key, s.homework): s.total for s in standings}
+    results = [result for homework in homeworks for result in book.students_of(homework)]
+    names = {s.student.key: one_line(s.student.name) for s in results}
+    totals = {(s.student.key, s.homework): s.total for s in results}
     rows = [[key, names[key], *(totals.get((key, h)) for h in homeworks)] for key in sorted(names)]
     return to_csv([["student", "name", *homeworks], *rows])
 
 
-def _marking(standing: Standing, attempt: Attempt) -> list[object]:
-    student, counts = standing.student, standing.counts(attempt)
-    total = standing.total if counts == "yes" else None  # so that the column can be added up
+def _marking(result: StudentResult, attempt: Attempt) -> list[object]:
+    student, counts = result.student, result.counts(attempt)
+    total = result.total if counts == "yes" else None  # so that the column can be added up
     marks = [attempt.written, total, attempt.maximum, attempt.entry["comment"]]
-    return [student.key, one_line(student.name), counts, "late" * attempt.late, *marks]
+    return [student.key, one_line(student.name), counts, "late" if attempt.late else "", *marks]

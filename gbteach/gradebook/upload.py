@@ -7,14 +7,14 @@ from pathlib import PurePath
 
 from gbteach.course import short_name
 from gbteach.gradebook.book import Gradebook
-from gbteach.gradebook.enrolling import canvas_column
-from gbteach.gradebook.entries import CONFLICTS
 from gbteach.gradebook.feedback import feedback_on
 from gbteach.gradebook.feedback_zip import feedback_file, zipped
+from gbteach.gradebook.marking_file import CONFLICTS
 from gbteach.gradebook.notices import Notice
 from gbteach.gradebook.platform_state import Platform
+from gbteach.gradebook.roster_updates import canvas_column
 from gbteach.gradebook.rosters import Roster, canvas_assignments, listed, plain_id
-from gbteach.gradebook.standing import Standing
+from gbteach.gradebook.student_results import StudentResult
 from gbteach.grading.store import digest_of
 from gbteach.sheets import Sheet, number_in
 
@@ -89,28 +89,28 @@ class Upload:
             steps.insert(0, "Unless you have uploaded these already:")
         return "\n".join(steps) or "There is no new mark to upload."
 
-    def _enter(self, standing: Standing, roster: Roster, column: int, possible: str) -> bool:
+    def _enter(self, result: StudentResult, roster: Roster, column: int, possible: str) -> bool:
         """Put a student's mark in the sheet. Returns whether the sheet now shows it."""
-        sheet, key = roster.sheet, _key(standing)
-        if standing.student.row is None or standing.student.is_group:
+        sheet, key = roster.sheet, _key(result)
+        if result.student.row is None or result.student.is_group:
             return False
-        row = sheet.rows[standing.student.row]
+        row = sheet.rows[result.student.row]
         before, cell = list(row), row[column].strip()
-        if standing.total is None:
+        if result.total is None:
             if cell and key in self._platform.marks_seen:
                 detail = f"It has {cell}, and your marking no longer gives a total."
-                self.notices.append(Notice(STANDS, standing, detail))
+                self.notices.append(Notice(STANDS, result, detail))
             return False
-        keys = {(plain_id(s.student.key), s.homework) for s in (standing, standing.source)}
+        keys = {(plain_id(s.student.key), s.homework) for s in (result, result.source)}
         if keys & self._book.conflicts:
-            self.notices.append(Notice("Held back", standing, f"Check {CONFLICTS}, and delete it."))
+            self.notices.append(Notice("Held back", result, f"Check {CONFLICTS}, and delete it."))
             return False
-        if cell == "N/A" or standing.student.is_locked:
+        if cell == "N/A" or result.student.is_locked:
             detail = NOT_POSTED if cell == "N/A" else "Moodle has locked it. Unlock it there."
-            self.notices.append(Notice(REFUSES, standing, detail))
+            self.notices.append(Notice(REFUSES, result, detail))
             return False
-        mark = standing.scaled_to(number_in(possible))
-        if not self._may_replace(standing, roster, cell, mark):
+        mark = result.scaled_to(number_in(possible))
+        if not self._may_replace(result, roster, cell, mark):
             return False
         if number_in(cell) != mark:
             # Moodle in English would read 10,5 as 10, whatever a spreadsheet did to other cells.
@@ -119,7 +119,7 @@ class Upload:
             row[column] = f"{mark:g}".replace(".", point)
         is_changed = row != before
         if (place := roster.columns.get("comment")) is not None:
-            theirs, paragraphs = _paragraphs(row[place]), self._comment(standing, row[place])
+            theirs, paragraphs = _paragraphs(row[place]), self._comment(result, row[place])
             is_changed |= set(paragraphs) != set(theirs)
             row[place] = "".join(map(_as_html, paragraphs))
         # From now on the row is sent even if it is changed back: the change may have been uploaded.
@@ -131,20 +131,20 @@ class Upload:
         if key not in self._platform.newer_than_sheet:
             self._platform.newer_than_sheet.append(key)
 
-    def _part_to_send(self, roster: Roster, column: int, changed: list[Standing]) -> Sheet:
+    def _part_to_send(self, roster: Roster, column: int, changed: list[StudentResult]) -> Sheet:
         """Any other row or column could undo what was entered on the platform since."""
-        sheet, rows = roster.sheet, {standing.student.row for standing in changed}
+        sheet, rows = roster.sheet, {result.student.row for result in changed}
         columns = list(range(len(sheet.header)))
         if roster.platform == "Canvas":
             section = [title.lower() for title in sheet.header].index("section")
             columns = [*range(section + 1), column]  # up to there, they say who the student is
-        elif not any(self._platform.comments_sent.get(_key(standing)) for standing in changed):
+        elif not any(self._platform.comments_sent.get(_key(result)) for result in changed):
             columns = [n for n in columns if n != roster.columns.get("comment")]
         kept = [r for n, r in enumerate(sheet.rows) if n in (0, *rows) or "Points Possible" in r[0]]
         return replace(sheet, rows=[[row[n] for n in columns] for row in kept])
 
     def _feedback(
-        self, homework: str, roster: Roster, entered: list[Standing], sent: list[Standing]
+        self, homework: str, roster: Roster, entered: list[StudentResult], sent: list[StudentResult]
     ) -> tuple[dict[str, bytes], dict[str, bytes]]:
         """The files that are new, and those that were given with a mark that the sheet shows."""
         new: dict[str, bytes] = {}
@@ -152,20 +152,20 @@ class Upload:
         guide, with_new_mark = self._platform.guides.get(homework, []), {s.source for s in sent}
         # Moodle would give a group's feedback to today's members.
         regrouped = {s.student.group for s in self._book.of(homework) if s.has_changed_group}
-        for standing in dict.fromkeys(standing.source for standing in entered):
-            attempt, file, key = standing.counted, None, f"{_key(standing)}/feedback"
-            if attempt.file and standing.student.key not in regrouped:
-                feedback = feedback_on(standing, attempt, self.out_of[homework], guide)
-                file = feedback_file(roster, standing, feedback)
+        for result in dict.fromkeys(result.source for result in entered):
+            attempt, file, key = result.counted, None, f"{_key(result)}/feedback"
+            if attempt.file and result.student.key not in regrouped:
+                feedback = feedback_on(result, attempt, self.out_of[homework], guide)
+                file = feedback_file(roster, result, feedback)
             if file:
                 if self._platform.feedback_sent.get(key) != (digest := digest_of(file[1])):
                     self._platform.feedback_sent[key] = digest
                     self._note_change(key)
-                is_new = standing in with_new_mark or key in self._platform.newer_than_sheet
+                is_new = result in with_new_mark or key in self._platform.newer_than_sheet
                 (new if is_new else earlier)[file[0]] = file[1]
             elif attempt.file or (attempt.entry["comment"] and "comment" not in roster.columns):
                 detail = "The platform has no sure way to deliver it. Send it yourself."
-                self.notices.append(Notice("Feedback is not in the zip", standing, detail))
+                self.notices.append(Notice("Feedback is not in the zip", result, detail))
         return new, earlier
 
     def _column(self, homework: str, roster: Roster) -> tuple[int, str] | None:
@@ -185,38 +185,38 @@ class Upload:
         column = sheet.header.index(f"{offered[key]} ({key})")
         return column, next((r[column] for r in sheet.rows if "Points Possible" in r[0]), "")
 
-    def _may_replace(self, standing: Standing, roster: Roster, cell: str, mark: float) -> bool:
+    def _may_replace(self, result: StudentResult, roster: Roster, cell: str, mark: float) -> bool:
         """Not a word such as EX, nor what somebody changed on the platform after our first mark."""
         there = number_in(cell)
-        known = self._platform.marks_seen.setdefault(_key(standing), [there])
+        known = self._platform.marks_seen.setdefault(_key(result), [there])
         is_theirs = there not in [mark, *known] and bool(cell or roster.platform)
         if is_theirs or (cell and there is None):
             detail = (
                 f"It has {cell or 'been emptied'}, and your marking gives {mark:g}. "
                 "To use yours, enter it there and give a fresh sheet."
             )
-            self.notices.append(Notice(STANDS, standing, detail))
+            self.notices.append(Notice(STANDS, result, detail))
             if cell and None not in known:  # emptying such a cell asks for our mark too
                 known.append(None)
             return False
         if cell and there != mark:
             change = f"From {cell} to {mark:g}."
-            self.notices.append(Notice("The upload changes a mark", standing, change))
+            self.notices.append(Notice("The upload changes a mark", result, change))
         # Once the platform shows this mark, any other there is somebody's decision.
         known[:] = [mark] if there == mark else dict.fromkeys([*known, mark])
         return True
 
-    def _comment(self, standing: Standing, cell: str) -> list[str]:
+    def _comment(self, result: StudentResult, cell: str) -> list[str]:
         """Moodle's comment, by paragraphs. Ours replaces our earlier one, and follows others'."""
-        authors = dict.fromkeys([standing.source, standing])  # a group's, then the member's own
+        authors = dict.fromkeys([result.source, result])  # a group's, then the member's own
         comment = "\n".join(author.counted.entry["comment"] for author in authors)
         ours = [" ".join(line.split()) for line in comment.splitlines() if line.strip()]
-        sent = self._platform.comments_sent.setdefault(_key(standing), [])
+        sent = self._platform.comments_sent.setdefault(_key(result), [])
         sent += [_as_html(paragraph) for paragraph in ours if _as_html(paragraph) not in sent]
         return [theirs for theirs in _paragraphs(cell) if _as_html(theirs) not in sent] + ours
 
 
-def _advice(roster: Roster, sent: list[Standing], has_feedback: bool) -> list[str]:
+def _advice(roster: Roster, sent: list[StudentResult], has_feedback: bool) -> list[str]:
     if roster.platform == "Canvas":
         return ["If one of them was changed in Canvas since your export, give a fresh export."]
     advice = ["To change a mark that Moodle has, also one of your own, give a fresh worksheet."]
@@ -228,8 +228,8 @@ def _advice(roster: Roster, sent: list[Standing], has_feedback: bool) -> list[st
     return advice
 
 
-def _key(standing: Standing) -> str:
-    return f"{standing.homework}/{standing.student.key}"
+def _key(result: StudentResult) -> str:
+    return f"{result.homework}/{result.student.key}"
 
 
 def _students(count: int, noun: str = "student") -> str:

@@ -52,12 +52,12 @@ def python_environment(private: list[Path]) -> Access:
 
 
 def _without(path: Path, hidden: set[Path]) -> Iterator[Path]:
-    """A permission covers all that is in a folder, so go round what is hidden."""
+    """Permission for a folder covers all that is in it, so list its children if one is hidden."""
     if not any(secret.is_relative_to(path) for secret in hidden):
         yield path
     elif path not in hidden:
         for child in path.iterdir():
-            if not child.is_symlink():  # a permission for a link is one for its target
+            if not child.is_symlink():  # allowing a link would allow its target
                 yield from _without(child, hidden)
 
 
@@ -83,9 +83,9 @@ def _is_in_checks(module: str) -> bool:
 
 
 def _pickled(content: Any) -> bytes:
-    """Probes and helpers travel as code, with just the names that they use.
+    """Pickle probes and helpers by value: their code, with only the names that it uses.
 
-    So they can be written beside the references, in files that a submission cannot read.
+    So they can share a file with the reference answers, which a submission cannot read.
     """
     for name, module in sys.modules.copy().items():
         if _is_in_checks(name):

@@ -12,9 +12,16 @@ from gbteach.checks import Verdict
 from gbteach.course import CourseError, assignments, current_course
 from gbteach.grading.finding import find_files
 from gbteach.grading.launcher import Launcher
-from gbteach.grading.notebook_grader import Examiner
+from gbteach.grading.notebook_grader import NotebookGrader
 from gbteach.grading.reading import read_submission
-from gbteach.grading.results import GRADERS_SIDE, Assessment, Mark, Problem, Status, Submission
+from gbteach.grading.results import (
+    ADVICE_ON_HOLDS,
+    ExerciseResult,
+    NotebookResult,
+    Problem,
+    Status,
+    Submission,
+)
 from gbteach.grading.statements import Program
 from gbteach.grading.store import Store
 
@@ -61,8 +68,10 @@ def run_all(
             for run in as_completed(runs):
                 outcome = run.result()
                 unmarked = any(mark.points is None for mark in outcome.marks.values())
-                if not (unmarked and any(p.status in GRADERS_SIDE for p in outcome.problems)):
-                    outcome.settings = settings[runs[run].file]  # or else it is tried again
+                if not (unmarked and any(p.status in ADVICE_ON_HOLDS for p in outcome.problems)):
+                    outcome.settings = settings[
+                        runs[run].file
+                    ]  # without this, the next run retries
                 store.record(runs[run], outcome)
                 progress.update()
         finally:
@@ -71,11 +80,13 @@ def run_all(
 
 def run_submission(
     submission: Submission, program: Program, seed: int, launcher: Launcher
-) -> Assessment:
+) -> NotebookResult:
     try:
-        return Examiner(submission, program, seed, launcher.allowed.cell_seconds).examine(launcher)
+        return NotebookGrader(submission, program, seed, launcher.allowed.cell_seconds).grade(
+            launcher
+        )
     except Exception as error:  # whatever one notebook does, the batch goes on
         problem = Problem(Status.GRADER_ERROR, f"{type(error).__name__}: {error}")
         exercises = assignments()[submission.assignment].exercises
-        marks = {e.name: Mark(Verdict("not marked"), e.points) for e in exercises}
-        return Assessment(marks=marks, problems=[problem])
+        marks = {e.name: ExerciseResult(Verdict("not marked"), e.points) for e in exercises}
+        return NotebookResult(marks=marks, problems=[problem])

@@ -15,7 +15,7 @@ from typing import Any
 from gbteach.checks.guide import Guide, marking_guide
 from gbteach.course import course_folder
 from gbteach.grading import limits
-from gbteach.grading.results import Refused, Shown, Status
+from gbteach.grading.results import FileRefused, SavedOutputs, Status
 
 IMAGE_TYPES = ("image/png", "image/jpeg", "image/gif")
 EXPORTS = (".pdf", ".html", ".py", ".md", ".docx")  # as in `hw.ipynb.pdf`
@@ -37,7 +37,7 @@ class Cell:
 @dataclass(frozen=True)
 class Notebook:
     cells: list[Cell]
-    shown: Shown
+    shown: SavedOutputs
 
     @property
     def code_cells(self) -> dict[int, str]:
@@ -69,18 +69,18 @@ def read_notebook(name: str, content: bytes) -> Notebook:
         notebook.shown.execution_counts = [n if isinstance(n, int) else 0 for n in counts]
     except MALFORMED as error:
         if ".ipynb" not in name.lower().rpartition("/")[2] or name.lower().endswith(EXPORTS):
-            raise Refused(Status.NOT_HOMEWORK, "This is not a Jupyter notebook.") from None
-        raise Refused(
+            raise FileRefused(Status.NOT_HOMEWORK, "This is not a Jupyter notebook.") from None
+        raise FileRefused(
             Status.UNREADABLE,
             f"The notebook is cut off or damaged ({type(error).__name__}: {error}).",
         ) from None
     code = notebook.code_cells.values()
     if sum(map(len, code)) > (most := limits.CODE_CHARACTERS):
-        raise Refused(Status.TOO_LARGE, f"It has over {most:,} characters of code.")
+        raise FileRefused(Status.TOO_LARGE, f"It has over {most:,} characters of code.")
     if sum(len(cell.source) for cell in notebook.cells) > (most := limits.TEXT_CHARACTERS):
-        raise Refused(Status.TOO_LARGE, f"It has over {most:,} characters of text.")
+        raise FileRefused(Status.TOO_LARGE, f"It has over {most:,} characters of text.")
     if sum(len(source) * len(MAGIC.findall(source)) for source in code) > limits.MAGIC_WORK:
-        raise Refused(Status.TOO_LARGE, "Its long cells have too many `%` and `!` lines.")
+        raise FileRefused(Status.TOO_LARGE, "Its long cells have too many `%` and `!` lines.")
     return notebook
 
 
@@ -125,16 +125,16 @@ def _cell(cell: dict[str, Any]) -> Cell:
     return Cell(False, text, grade_id, images, nbgrader.get("points", 0))
 
 
-def _shown(notebook: dict[str, Any], cells: list[dict[str, Any]]) -> Shown:
+def _shown(notebook: dict[str, Any], cells: list[dict[str, Any]]) -> SavedOutputs:
     try:
         outputs = [output for cell in cells for output in cell.get("outputs") or []]
         printed = "\n".join("".join(output.get("text", "")) for output in outputs)
         version = notebook.get("metadata", {}).get("language_info", {}).get("version", "")
-        return Shown(
+        return SavedOutputs(
             python=[int(number) for number in re.findall(r"\d{1,3}", version)[:2]],
             student_id="".join(re.findall(r"^Numbers for (.{1,200}):\r?$", printed, re.M)[:1]),
             passed=sorted(set(re.findall(r"^(\w+):? +passed\r?$", printed, re.M))),
             errors=[f"{o['ename']}: {o.get('evalue')}"[:200] for o in outputs if "ename" in o][:50],
         )
     except MALFORMED:  # the work can be graded without
-        return Shown()
+        return SavedOutputs()

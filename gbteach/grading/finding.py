@@ -13,10 +13,10 @@ from typing import IO
 
 from gbteach.course import CourseError
 from gbteach.grading import limits
-from gbteach.grading.results import Problem, Refused, Status
+from gbteach.grading.results import FileRefused, Problem, Status
 from gbteach.grading.store import STATE_FOLDER
 
-LITTER = {
+IGNORED_NAMES = {
     ".DS_Store",
     ".git",
     ".ipynb_checkpoints",
@@ -45,7 +45,7 @@ class _Allowance:
         self.unpacked_bytes += sum(info.file_size for info in archive.infolist())
         most_files, most_bytes = limits.FILES_IN_INNER_ARCHIVE, limits.INNER_ARCHIVE_BYTES
         if self.files > most_files or self.unpacked_bytes > most_bytes:
-            raise Refused(
+            raise FileRefused(
                 Status.TOO_LARGE,
                 f"A zip inside the input may hold {most_files} files and "
                 f"{most_bytes // limits.MB} MB. Unpack it, or grade it on its own.",
@@ -73,7 +73,7 @@ def find_files(source: Path) -> Found:
 def _in_folder(folder: Path, prefix: str) -> Found:
     for path in sorted(folder.iterdir()):
         name = prefix + path.name
-        if _is_litter(path.name):
+        if _is_ignored(path.name):
             continue
         if path.is_symlink() or not (path.is_dir() or path.is_file()):
             # A link could point at a classmate's work, or at the solutions.
@@ -93,15 +93,17 @@ def _in_file(name: str, opener: Opener, depth: int, used: _Allowance | None = No
             yield name, _read(opener, limits.FILE_BYTES)
             return
         if depth >= limits.ARCHIVE_DEPTH:
-            raise Refused(Status.TOO_LARGE, f"Zips are opened {limits.ARCHIVE_DEPTH} deep at most.")
+            raise FileRefused(
+                Status.TOO_LARGE, f"Zips are opened {limits.ARCHIVE_DEPTH} deep at most."
+            )
         with zipfile.ZipFile(io.BytesIO(_read(opener, limits.INNER_ARCHIVE_BYTES))) as archive:
             used = used or _Allowance()
             used.charge(archive)
             if not (members := _members(archive)):
-                raise Refused(Status.NOT_HOMEWORK, "The zip is empty.")
+                raise FileRefused(Status.NOT_HOMEWORK, "The zip is empty.")
             for member, member_opener in members:
                 yield from _in_file(f"{name}/{member}", member_opener, depth + 1, used)
-    except Refused as refusal:
+    except FileRefused as refusal:
         yield name, refusal.problem
     except Exception as error:  # zipfile has many kinds of error for damaged or locked data
         yield name, Problem(Status.UNREADABLE, f"The file cannot be opened: {error}")
@@ -114,7 +116,7 @@ def _members(archive: zipfile.ZipFile) -> list[tuple[str, Opener]]:
         if not info.flag_bits & UTF8_NAME:  # a Mac writes UTF-8 without saying so
             with contextlib.suppress(UnicodeError):
                 name = unicodedata.normalize("NFC", name.encode("cp437").decode())
-        if not name.endswith("/") and not any(map(_is_litter, PurePosixPath(name).parts)):
+        if not name.endswith("/") and not any(map(_is_ignored, PurePosixPath(name).parts)):
             members.append((name, partial(_open_member, archive, info)))
     return members
 
@@ -126,7 +128,9 @@ def _open(path: Path) -> IO[bytes]:
 def _open_member(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> IO[bytes]:
     # For the rarer methods, zipfile sets no bound on what a single read unpacks.
     if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-        raise Refused(Status.UNREADABLE, "The zip uses an unusual compression. Unpack it first.")
+        raise FileRefused(
+            Status.UNREADABLE, "The zip uses an unusual compression. Unpack it first."
+        )
     return archive.open(info)
 
 
@@ -134,7 +138,7 @@ def _read(opener: Opener, limit: int) -> bytes:
     with opener() as file:
         content = file.read(limit + 1)
     if len(content) > limit:
-        raise Refused(Status.TOO_LARGE, f"The file is larger than {limit // limits.MB} MB.")
+        raise FileRefused(Status.TOO_LARGE, f"The file is larger than {limit // limits.MB} MB.")
     return content
 
 
@@ -142,5 +146,5 @@ def _is_zip(name: str) -> bool:
     return name.lower().endswith(".zip")
 
 
-def _is_litter(name: str) -> bool:
-    return name in LITTER or name.startswith("._")
+def _is_ignored(name: str) -> bool:
+    return name in IGNORED_NAMES or name.startswith("._")

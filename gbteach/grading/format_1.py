@@ -9,9 +9,9 @@ from typing import Any
 
 from gbteach.checks import Verdict
 from gbteach.course import assignments
-from gbteach.grading.results import Assessment, Mark, Problem, Status, Submission
+from gbteach.grading.results import ExerciseResult, NotebookResult, Problem, Status, Submission
 from gbteach.grading.written import PLACEHOLDER
-from gbteach.sheets import as_text, as_typed, one_line
+from gbteach.sheets import escape_formula, one_line, unescape_formula
 
 COLUMNS = ["file", "student_id", "assignment", "status", "score", "max_score"]
 EXERCISE = (
@@ -30,7 +30,7 @@ def read_format_1(out: Path, reports: list[str], results: Iterable[Any]) -> Iter
     found = set()
     for path in (out / name for name in reports if name.startswith("feedback/")):
         if submission := _from_page(_read(path), mistakes):
-            found.add(as_text(one_line(submission.file)))
+            found.add(escape_formula(one_line(submission.file)))
             yield submission
     essays = {
         _text(file): _text(text) for file, text in re.findall(ESSAY, _read(out / "written.html"))
@@ -65,13 +65,13 @@ def _from_page(page: str, mistakes: dict[str, str]) -> Submission | None:
 
     if not (file := first(r"<title>Feedback on (.*?)</title>")):
         return None
-    outcome = Assessment(first(r'</h1>\s*<p class="quiet">(.*?)</p>').removesuffix(file)[:-3])
+    outcome = NotebookResult(first(r'</h1>\s*<p class="quiet">(.*?)</p>').removesuffix(file)[:-3])
     for status, detail in re.findall(r"<p><strong>([\w ]+)\.</strong> (.*?)</p>", page, re.DOTALL):
         if status.lower() in STATUSES:
             outcome.problems.append(Problem(STATUSES[status.lower()], _text(detail)))
     for name, status, worth, hint, example in re.findall(EXERCISE, page, re.DOTALL):
         verdict = Verdict(status, mistakes.get(_text(hint), ""), _text(hint), _text(example))
-        outcome.marks[name] = Mark(verdict, int(worth))
+        outcome.marks[name] = ExerciseResult(verdict, int(worth))
     by_title = {assignment.title: name for name, assignment in assignments().items()}
     cells = re.findall(r'<p class="quiet">Cell (\d+)</p>.*?<pre>(.*?)</pre>', page, re.DOTALL)
     return Submission(
@@ -87,13 +87,13 @@ def _from_page(page: str, mistakes: dict[str, str]) -> Submission | None:
 def _from_row(row: dict[str, str]) -> Submission:
     statuses = [STATUSES.get(status.lower()) for status in row["status"].split("; ")]
     problems = [Problem(s, "See its earlier page.") for s in statuses if s and s != Status.GRADED]
-    file, student_id = as_typed(row["file"]), as_typed(row["student_id"])
-    outcome = Assessment(student_id, problems=problems)
+    file, student_id = unescape_formula(row["file"]), unescape_formula(row["student_id"])
+    outcome = NotebookResult(student_id, problems=problems)
     homework = assignments().get(row["assignment"])
     for exercise in homework.exercises if homework else ():
         if points := row.get(exercise.name):
             verdict = Verdict("passed" if points == str(exercise.points) else "failed")
-            outcome.marks[exercise.name] = Mark(verdict, exercise.points)
+            outcome.marks[exercise.name] = ExerciseResult(verdict, exercise.points)
     return Submission(file, outcome, assignment=row["assignment"])
 
 

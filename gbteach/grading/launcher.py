@@ -15,7 +15,7 @@ from typing import Any
 from gbteach.course import ONE_THREAD, CourseError, current_course
 from gbteach.grading import limits
 from gbteach.grading.limits import MB, Limits
-from gbteach.grading.process import Process, Stopped
+from gbteach.grading.process import Process, ProcessStopped
 from gbteach.grading.store import data_folder
 from gbteach.sandbox.confinement import Access, Start
 
@@ -69,7 +69,7 @@ class Launcher:
                 start = Start(str(scratch), self._access, memory, checks, supplied)
                 try:
                     process.exchange(pickle.dumps(start), limits.START_SECONDS)
-                except Stopped as stop:
+                except ProcessStopped as stop:
                     printed = output.read_text(encoding="utf-8", errors="replace").strip()
                     reason = printed.rpartition("\n")[2] if printed else f"it {stop}"
                     raise CourseError(

@@ -1,8 +1,8 @@
 """Take one notebook through Run All, and judge its answers wherever it would check them.
 
-The process only reports what the answers return; the verdicts are made here. A step that kills
-the process or breaks a limit is struck out, and the rest is run again in a fresh one. So the step
-costs only itself, and leaves no half-done state behind.
+The process only reports what the answers return; the verdicts are made here. If a step
+kills the process or breaks a limit, the notebook is run again in a new process without that step.
+So the rest of the notebook can still earn its points.
 """
 
 import pickle
@@ -15,14 +15,14 @@ import numpy as np
 
 from gbteach.checks import PRACTICE_SEED, Exercise, Pencil, Verdict, normalise_id
 from gbteach.checks.running import Outcome, Question
-from gbteach.checks.values import Unusable
+from gbteach.checks.values import InvalidAnswer
 from gbteach.course import assignments
 from gbteach.grading import limits
 from gbteach.grading.access import pickled_question, supplied_helpers
-from gbteach.grading.causes import Causes
 from gbteach.grading.launcher import Launcher
-from gbteach.grading.process import Process, Stopped
-from gbteach.grading.results import Assessment, Mark, Problem, Status, Submission
+from gbteach.grading.problem_log import ProblemLog
+from gbteach.grading.process import Process, ProcessStopped
+from gbteach.grading.results import ExerciseResult, NotebookResult, Problem, Status, Submission
 from gbteach.grading.statements import Program, Statement
 
 THE_END = Statement("", -1, set(), is_own=False)
@@ -32,11 +32,11 @@ MAGIC_CALL = re.compile(r"^get_ipython\(\)\.run_\w+_magic\('(\w+)', .*")  # IPyt
 Step = Statement | tuple[Statement, str, int]  # or an exercise's check there, with a seed
 
 
-class Restart(Exception):
-    """A stop has been put down to its step, and the process is of no more use."""
+class RestartNeeded(Exception):
+    """The process has stopped. The notebook must be run again in a new one."""
 
 
-class Examiner:
+class NotebookGrader:
     def __init__(self, submission: Submission, program: Program, seed: int, seconds: int) -> None:
         self._submission = submission
         self._statements = program.statements
@@ -44,9 +44,9 @@ class Examiner:
         self._seed = seed
         self._step_seconds = seconds
         self._seconds_left: float = seconds * limits.SUBMISSION_TIME_IN_CELLS
-        self._causes = Causes(submission.shown, program.broken_cells)
-        self._verdicts: dict[str, tuple[int, Verdict]] = {}  # the most telling so far, and its rank
-        self._struck_out: set[Step] = set()
+        self._problem_log = ProblemLog(submission.shown, program.broken_cells)
+        self._verdicts: dict[str, tuple[int, Verdict]] = {}  # the best so far, and its rank
+        self._skipped_steps: set[Step] = set()
         self._died: set[Step] = set()
         # Exercises whose failure here is no doubt the student's, whatever the notebook showed.
         self._reproduced: set[str] = set()
@@ -54,16 +54,16 @@ class Examiner:
         self._last_id = ""  # the last that was not blank
         self._pencil_id: str | None = None  # the one on whose numbers a pencil answer passed
 
-    def examine(self, launcher: Launcher) -> Assessment:
+    def grade(self, launcher: Launcher) -> NotebookResult:
         while self._seconds_left > 0:
             with launcher.start(supplied_helpers(self._submission.assignment)) as process:
                 try:
                     self._run_all(process)
                     return self._assessment()
-                except Restart:
+                except RestartNeeded:
                     continue
         detail = "The notebook as a whole ran out of time, before this part was reached."
-        self._causes.add(Problem(Status.TIMED_OUT, detail))
+        self._problem_log.add(Problem(Status.TIMED_OUT, detail))
         for name in self._exercises:
             if self._verdicts.get(name, (0,))[0] < SEEN_AT_ITS_CHECK:
                 self._record(name, Verdict("not marked", hint=detail), own_check=False)
@@ -73,7 +73,7 @@ class Examiner:
         self._process = process
         self._id = self._submission.shown.student_id
         self._spent: dict[int | str, float] = defaultdict(float)  # by cell or exercise
-        self._unchanged: set[tuple[str, str]] = set()  # looked at since the student's last code
+        self._unchanged: set[tuple[str, str]] = set()  # checked since the student's code ran
         answered: set[str] = set()
         for statement in self._statements:
             self._statement = statement
@@ -81,11 +81,11 @@ class Examiner:
                 answered |= statement.binds
                 self._unchanged.clear()
             else:  # a stub that was left below an answer is about to overwrite it
-                self._look(statement.binds & answered, self._last_id or self._id)
-            if statement not in self._struck_out:
+                self._check_answers(statement.binds & answered, self._last_id or self._id)
+            if statement not in self._skipped_steps:
                 self._run(statement)
         self._statement = THE_END
-        self._look(set(self._exercises), self._last_id or self._id)
+        self._check_answers(set(self._exercises), self._last_id or self._id)
 
     def _run(self, statement: Statement) -> None:
         first_line = MAGIC_CALL.sub(r"%\1", statement.code).partition("\n")[0][:80]
@@ -96,20 +96,20 @@ class Examiner:
                 case {"kind": "done", "error": str(error)}:
                     error = error[: limits.MESSAGE_CHARACTERS]
                 case _:
-                    raise Stopped
-        except Stopped as stop:
-            if self._strike_out(statement, stop):
-                self._causes.add(Problem(stop.status, f"{place} {stop}."), statement.binds)
-            raise Restart from None
+                    raise ProcessStopped
+        except ProcessStopped as stop:
+            if self._skip_from_now_on(statement, stop):
+                self._problem_log.add(Problem(stop.status, f"{place} {stop}."), statement.binds)
+            raise RestartNeeded from None
         # Jupyter has magics that plain IPython lacks, and an experiment may lack a helper.
         harmless = error.startswith("UsageError") or (
-            statement.is_experiment and error.startswith("Withheld")
+            statement.is_experiment and error.startswith("HiddenInGrading")
         )
         if error and not harmless:
-            self._causes.add_error(error, f"{place} raised {error}", statement.binds)
+            self._problem_log.add_error(error, f"{place} raised {error}", statement.binds)
 
-    def _look(self, names: set[str], student_id: str, own_check: bool = False) -> None:
-        """Judge these answers as they now stand, unless nothing new could come of it."""
+    def _check_answers(self, names: set[str], student_id: str, own_check: bool = False) -> None:
+        """Judge these answers, except those that have passed or have not changed."""
         for name, exercise in self._exercises.items():
             if name not in names or self._passed(name) or (name, student_id) in self._unchanged:
                 continue
@@ -128,16 +128,16 @@ class Examiner:
     ) -> Verdict | None:
         """Judge an answer on one seed's inputs. None if that has stopped the process before."""
         name = exercise.name
-        if (step := (self._statement, name, seed)) in self._struck_out:
+        if (step := (self._statement, name, seed)) in self._skipped_steps:
             return None
         try:
             verdict = self._judge(exercise, student_id, seed)
-        except Stopped as stop:
-            if self._strike_out(step, stop) and seed == self._seed:
+        except ProcessStopped as stop:
+            if self._skip_from_now_on(step, stop) and seed == self._seed:
                 detail = f"When checked, `{name}` {stop}."
-                self._causes.add(Problem(stop.status, detail))
+                self._problem_log.add(Problem(stop.status, detail))
                 self._record(name, Verdict("failed", str(stop.status), detail), own_check)
-            raise Restart from None
+            raise RestartNeeded from None
         if seed == self._seed:
             self._record(name, verdict, own_check)
         return verdict
@@ -148,7 +148,7 @@ class Examiner:
         return self._outcomes
 
     def _diagnose(self, exercise: Exercise, verdict: Verdict) -> Verdict:
-        """Look once for a better hint. That runs edited code, so a stop is not the student's."""
+        """Search once for a better hint. It runs edited code, so a crash here costs no points."""
         key, seconds_left = (exercise.name, verdict), self._seconds_left
         is_new = verdict.status == "failed" and key not in self._diagnosed
         if is_new and len(self._diagnosed) < limits.DIAGNOSES:
@@ -156,11 +156,11 @@ class Examiner:
             try:
                 ask = partial(self._ask, exercise.name)
                 self._diagnosed[key] = exercise.diagnose(ask, verdict, self._seed)
-            except Stopped:
-                raise Restart from None
-            except (Restart, InterruptedError):
+            except ProcessStopped:
+                raise RestartNeeded from None
+            except (RestartNeeded, InterruptedError):
                 raise
-            except Exception:  # the process sent what no answer gives, and keeps the plain hint
+            except Exception:  # the reply made no sense, so keep the plain hint
                 pass
             finally:
                 self._seconds_left = seconds_left
@@ -181,21 +181,21 @@ class Examiner:
                 if verdict.status == "passed":
                     self._pencil_id = student_id
                 has_value = self._outcomes[0].parts and verdict.mistake != "incomplete"
-                if has_value and exercise.name not in self._causes.lost:
+                if has_value and exercise.name not in self._problem_log.lost:
                     self._reproduced.add(exercise.name)
             return verdict
-        except (Stopped, Restart, InterruptedError):
+        except (ProcessStopped, RestartNeeded, InterruptedError):
             raise
-        except Exception as error:  # the student's errors never get this far
+        except Exception as error:  # a fault in the check: the student's errors are caught earlier
             detail = f"The check of `{exercise.name}` raised {type(error).__name__}: {error}"
-            self._causes.add(Problem(Status.GRADER_ERROR, detail))
+            self._problem_log.add(Problem(Status.GRADER_ERROR, detail))
             return Verdict("not marked", hint=detail)
 
     def _exchange(self, message: bytes, clock: int | str) -> Any:
         """Send `message`, and serve the notebook's uses of `check` until its own reply comes."""
         while True:
             if self._seconds_left <= 0:
-                raise Restart
+                raise RestartNeeded
             before = self._process.seconds
             reply = self._process.exchange(message, self._step_seconds - self._spent[clock])
             self._charge(clock, self._process.seconds - before)
@@ -219,7 +219,7 @@ class Examiner:
             return exercise.numbers(self._id) if isinstance(exercise, Pencil) else None
         if not in_a_check:
             asked = set(self._exercises) if kind == "summary" else names
-            self._look(asked, self._id, own_check=kind == "check")
+            self._check_answers(asked, self._id, own_check=kind == "check")
         # Code under `if check.ready(...)` must run here if it did for the student.
         return all(map(self._passed, names)) if kind == "ready" else None
 
@@ -227,17 +227,17 @@ class Examiner:
         self._spent[clock] += seconds
         self._seconds_left -= seconds
 
-    def _strike_out(self, step: Step, stop: Stopped) -> bool:
+    def _skip_from_now_on(self, step: Step, stop: ProcessStopped) -> bool:
         """Return False if the step gets another try: something else may have killed it."""
         if stop.status == Status.KERNEL_DIED and step not in self._died:
             self._died.add(step)
             return False
-        self._struck_out.add(step)
+        self._skipped_steps.add(step)
         self._seconds_left -= self._step_seconds  # which bounds the number of restarts
         return True
 
     def _record(self, name: str, verdict: Verdict, own_check: bool) -> None:
-        """Keep a pass; failing that, the failure that the student saw under the exercise."""
+        """Keep a pass. Otherwise prefer the failure that the exercise's own check showed."""
         ranks = {"not attempted": 0, "failed": SEEN_AT_ITS_CHECK if own_check else 1}
         rank = ranks.get(verdict.status, 3)
         if rank >= self._verdicts.get(name, (0,))[0]:
@@ -251,12 +251,14 @@ class Examiner:
         is_shown = name in self._submission.shown.passed
         return is_shown and not self._passed(name) and name not in self._reproduced
 
-    def _assessment(self) -> Assessment:
+    def _assessment(self) -> NotebookResult:
         verdicts = {name: self._verdicts[name][1] for name in self._exercises}
-        verdicts = self._causes.explain(verdicts, set(filter(self._is_unreproduced, verdicts)))
-        marks = {name: Mark(verdicts[name], e.points) for name, e in self._exercises.items()}
-        problems = self._causes.problems
-        if all(map(self._passed, marks)):  # so no answer rested on them
+        verdicts = self._problem_log.explain(verdicts, set(filter(self._is_unreproduced, verdicts)))
+        marks = {
+            name: ExerciseResult(verdicts[name], e.points) for name, e in self._exercises.items()
+        }
+        problems = self._problem_log.problems
+        if all(map(self._passed, marks)):  # so no answer used the hidden checks
             problems = [problem for problem in problems if problem.status != Status.USES_THE_CHECKS]
         words = set(re.findall(r"\w+", "\n".join(self._submission.code_cells.values())))
         for name in self._exercises:
@@ -272,7 +274,7 @@ class Examiner:
             first = f"`{self._pencil_id}`" if self._pencil_id else "a blank ID"
             detail = f"The pencil answer is for {first}, and the notebook's ID is `{last}`."
             problems.append(Problem(Status.SEVERAL_IDS, detail))
-        return Assessment(self._pencil_id or last, marks, problems)
+        return NotebookResult(self._pencil_id or last, marks, problems)
 
 
 def _read_outcomes(reply: Any, count: int) -> list[Outcome]:
@@ -288,10 +290,10 @@ def _read_outcomes(reply: Any, count: int) -> list[Outcome]:
                 parts = {text(name): np.array(part, dtype=float) for name, part in result.items()}
                 outcomes.append(Outcome(parts, None, text(changed), text(edited)))
             else:
-                problem = Unusable(*map(text, result))
+                problem = InvalidAnswer(*map(text, result))
                 outcomes.append(Outcome(problem=problem, edited=text(edited)))
     except (LookupError, TypeError, ValueError, OverflowError):
-        raise Stopped from None
+        raise ProcessStopped from None
     if len(outcomes) != count:
-        raise Stopped
+        raise ProcessStopped
     return outcomes

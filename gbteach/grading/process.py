@@ -20,7 +20,7 @@ TICK_SECONDS = 0.1
 DYING_SECONDS = 5
 
 
-class Stopped(Exception):
+class ProcessStopped(Exception):
     """The process died or broke a limit, and can run nothing more."""
 
     def __init__(
@@ -70,9 +70,9 @@ class Process:
             time.sleep(0.002)
 
     def exchange(self, message: bytes, seconds: float) -> Any:
-        """Send `message` and return the JSON that comes back, or raise `Stopped`."""
+        """Send `message` and return the JSON that comes back, or raise `ProcessStopped`."""
         if seconds <= 0:
-            raise Stopped(Status.TIMED_OUT, "ran out of time")
+            raise ProcessStopped(Status.TIMED_OUT, "ran out of time")
         self._deadline = self.seconds + seconds
         line = b""
         with contextlib.suppress(OSError):  # to end a wait, the watcher kills the process
@@ -83,12 +83,14 @@ class Process:
         if self._failure:
             raise self._failure
         if len(line) == limits.REPLY_BYTES:
-            raise Stopped(Status.TOO_MUCH_OUTPUT, f"returned over {limits.REPLY_BYTES // MB} MB")
+            raise ProcessStopped(
+                Status.TOO_MUCH_OUTPUT, f"returned over {limits.REPLY_BYTES // MB} MB"
+            )
         try:
-            self._enforce_sizes()  # now, or the next statement would get the blame
+            self._enforce_sizes()  # now, so that the next statement is not blamed for it
             return json.loads(line)
         except (psutil.Error, ValueError, RecursionError):
-            raise Stopped from None
+            raise ProcessStopped from None
 
     def _watch(self) -> None:
         """Count the student's time, which is what the process computes or sleeps.
@@ -107,14 +109,14 @@ class Process:
                         computed - before, 0 if self._is_held_up() else TICK_SECONDS
                     )
                     if self.seconds > deadline:
-                        raise Stopped(Status.TIMED_OUT, "ran out of time")
+                        raise ProcessStopped(Status.TIMED_OUT, "ran out of time")
                     self._enforce_sizes()
         except Exception as failure:
-            self._failure = Stopped() if isinstance(failure, psutil.Error) else failure
+            self._failure = ProcessStopped() if isinstance(failure, psutil.Error) else failure
             self._kill()
 
     def _is_held_up(self) -> bool:
-        """Whether it would run if it could. Other systems call a sleeping process "running"."""
+        """Whether it waits for the processor. Other systems call a sleeping process "running"."""
         eager = psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP
         return sys.platform == "linux" and self._process.status() in eager
 
@@ -122,13 +124,13 @@ class Process:
         self._note_children()
         used = sum(map(_memory_bytes, self._family)) - self._shared_bytes
         if used > (most := self._allowed.memory_mb) * MB:
-            raise Stopped(Status.OUT_OF_MEMORY, f"took more than {most} MB of memory")
+            raise ProcessStopped(Status.OUT_OF_MEMORY, f"took more than {most} MB of memory")
         if _is_overfull(self._scratch):
             reason = f"wrote over {limits.SCRATCH_BYTES // MB} MB or {limits.SCRATCH_FILES} files"
-            raise Stopped(Status.TOO_MUCH_DISK, reason)
+            raise ProcessStopped(Status.TOO_MUCH_DISK, reason)
 
     def _note_children(self) -> None:
-        """Only trusted work can have any. They cannot be traced once their parent has gone."""
+        """Remember child processes while their parent lives. Only unconfined work can have any."""
         if not self._allowed.confined:
             with contextlib.suppress(psutil.Error):
                 self._family = self._family | set(self._process.children(recursive=True))

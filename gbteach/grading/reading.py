@@ -5,23 +5,25 @@ import re
 
 from gbteach.course import Assignment, assignments
 from gbteach.grading.cells import Notebook, blank_homework, read_notebook
-from gbteach.grading.results import Assessment, Problem, Refused, Status, Submission
+from gbteach.grading.results import FileRefused, NotebookResult, Problem, Status, Submission
 from gbteach.grading.statements import defined_names
 from gbteach.grading.written import added_text
 
 
 def read_submission(file: str, content: bytes | Problem) -> Submission:
     if isinstance(content, Problem):
-        return Submission(file, Assessment(problems=[content]), _digest(content))
+        return Submission(file, NotebookResult(problems=[content]), _digest(content))
     try:
         notebook = read_notebook(file, content)
         assignment = _recognise(notebook)
-    except Refused as refusal:
-        return Submission(file, Assessment(problems=[refusal.problem]), _digest(refusal.problem))
+    except FileRefused as refusal:
+        return Submission(
+            file, NotebookResult(problems=[refusal.problem]), _digest(refusal.problem)
+        )
     answer, elsewhere = added_text(notebook, blank_homework(assignment.name))
     return Submission(
         file,
-        Assessment(problems=[Problem(Status.PENDING, "The run ended before this file.")]),
+        NotebookResult(problems=[Problem(Status.PENDING, "The run ended before this file.")]),
         _digest([(cell.is_code, cell.source, cell.images) for cell in notebook.cells]),
         assignment=assignment.name,
         code_cells=notebook.code_cells,
@@ -33,7 +35,7 @@ def read_submission(file: str, content: bytes | Problem) -> Submission:
 
 
 def _recognise(notebook: Notebook) -> Assignment:
-    """Go by the code alone: file names and metadata do not survive an LMS."""
+    """Recognise the homework by its code, because platforms change file names and metadata."""
     code = "\n".join(notebook.code_cells.values())
     named = set(re.findall(r"""\bhomework\(\s*["'](\w+)["']""", code))
     checked = set(re.findall(r"""\bcheck\(\s*["'](\w+)["']""", code))
@@ -48,7 +50,7 @@ def _recognise(notebook: Notebook) -> Assignment:
 
     best = max(assignments().values(), key=evidence)
     if not any(evidence(best)):
-        raise Refused(Status.NOT_HOMEWORK, "This notebook has none of the course's exercises.")
+        raise FileRefused(Status.NOT_HOMEWORK, "This notebook has none of the course's exercises.")
     return best
 
 

@@ -41,7 +41,7 @@ class Status(StrEnum):
 
 
 # What the instructor can do about each. No student's page shows this.
-GRADERS_SIDE = {
+ADVICE_ON_HOLDS = {
     Status.NEWER_PYTHON: "Grade again on that Python, or decide the exercise with gbcourse mark.",
     Status.MISSING_LIBRARY: "If you trust it, install it and grade again. Or use gbcourse mark.",
     Status.FAILS_HERE: "Read the code in gbcourse mark, and give or refuse the points.",
@@ -56,7 +56,7 @@ class Problem:
     detail: str
 
 
-class Refused(Exception):
+class FileRefused(Exception):
     """One file cannot be graded. It gets a row that says why, and the batch goes on."""
 
     def __init__(self, status: Status, detail: str) -> None:
@@ -65,7 +65,7 @@ class Refused(Exception):
 
 
 @dataclass(frozen=True)
-class Mark:
+class ExerciseResult:
     verdict: Verdict
     worth: float  # as it was when marked, since a homework can change
 
@@ -82,17 +82,17 @@ def sum_if_marked(points: dict[str, float | None]) -> float | None:
 
 
 @dataclass
-class Assessment:
+class NotebookResult:
     """What came of running a notebook: a mark for each exercise, or none if it was not run."""
 
     student_id: str = ""
-    marks: dict[str, Mark] = field(default_factory=dict)
+    marks: dict[str, ExerciseResult] = field(default_factory=dict)
     problems: list[Problem] = field(default_factory=list)
     settings: str = ""  # a digest of all that the marks depend on; empty if they are not final
 
 
 @dataclass
-class Shown:
+class SavedOutputs:
     """What a notebook's stored outputs say of its last run. They never earn points."""
 
     python: list[int] = field(default_factory=list)
@@ -107,27 +107,27 @@ class Submission:
     """One file that was handed in, and so one row of grades.csv."""
 
     file: str
-    outcome: Assessment
+    outcome: NotebookResult
     digest: str = ""  # of its cells
     version: int = 1  # among the different files that have come under this name
     is_latest: bool = True
     assignment: str = ""
     expected: str = ""  # the homework that the instructor asked for, if any
     code_cells: dict[int, str] = field(default_factory=dict)
-    shown: Shown = field(default_factory=Shown)
+    shown: SavedOutputs = field(default_factory=SavedOutputs)
     written_answer: str = ""
     written_images: list[str] = field(default_factory=list)
     other_text: str = ""  # what the student wrote above the written question
     earlier_scores: list[float] = field(default_factory=list)
     arrival: int = 0  # the run that first brought it, counting from 1
-    late: bool | None = None  # by the instructor's word, if any
+    late: bool | None = None  # as set by --late or --no-late
     on_time: bool = False  # a Moodle worksheet has said so, whatever later ones say
     # The gradebook works these out afresh.
     repeats_id: bool = False
     owner: str = ""
 
     @property
-    def set_as(self) -> str:
+    def submitted_for(self) -> str:
         """The homework that this file was handed in for."""
         return self.expected or self.assignment
 
@@ -142,7 +142,7 @@ class Submission:
 
     @property
     def replaced(self) -> bool:
-        """Another student's file of the same name replaces nothing."""
+        """Whether the same student has since handed in another file under this name."""
         return not self.is_latest and (self.repeats_id or not self.student_id)
 
     @property
@@ -151,7 +151,8 @@ class Submission:
         readable = re.sub(r"[^\w-]+", "_", self.file.replace(".ipynb", ""))
         short = readable.encode()[:120].decode(errors="ignore").strip("_")
         digest = hashlib.sha256(ascii(self.file).encode()).hexdigest()[:8]
-        return f"feedback/{short}-{digest}{f'-{self.version}' * (self.version > 1)}.html"
+        suffix = f"-{self.version}" if self.version > 1 else ""
+        return f"feedback/{short}-{digest}{suffix}.html"
 
     @property
     def student_id(self) -> str:

@@ -1,4 +1,4 @@
-"""Before a batch, try each barrier from the inside, on a file and a server made for the purpose."""
+"""Before a batch, check that the sandbox blocks what it should, on a test file and server."""
 
 import os
 import pickle
@@ -11,7 +11,7 @@ from pathlib import Path
 from gbteach.course import CourseError, current_course
 from gbteach.grading import limits
 from gbteach.grading.launcher import Launcher
-from gbteach.grading.process import Stopped
+from gbteach.grading.process import ProcessStopped
 
 WAY_FORWARD = (
     "Grade on Linux 5.13 or later with Landlock on (on Windows, in WSL 2). Or, for work that you "
@@ -37,11 +37,11 @@ def opens(file):
 NEEDED = "import os, socket, subprocess, sys, numpy.fft; open('mine', 'w').close()"
 
 
-def prove_confinement(launcher: Launcher) -> None:
+def require_confinement(launcher: Launcher) -> None:
     try:
         if found := breaches(launcher):
             raise CourseError(f"A submission could {', '.join(found)}.")
-    except (CourseError, Stopped) as failure:
+    except (CourseError, ProcessStopped) as failure:
         folders = current_course().package, sys.prefix
         on_a_drive = any(str(folder).startswith("/mnt/") for folder in folders)
         advice = WAY_FORWARD_IN_WSL if on_a_drive and "WSL2" in platform.release() else WAY_FORWARD

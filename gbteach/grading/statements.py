@@ -36,7 +36,7 @@ class Statement:
     code: str
     cell: int  # counted from 1; 0 for the set-up
     binds: set[str]  # the global names that it defines
-    is_own: bool  # neither handed out nor an empty function
+    is_own: bool  # written by the student, and not an empty function
     output_number: int = 0  # if it ends its cell, the n of the `Out[n]` that gets its value
 
     @property
@@ -81,8 +81,9 @@ def read_program(
         try:
             statements += split(source, cell, count)
         except UNPARSABLE as error:
-            line = getattr(error, "text", None) or ""
-            reason = f"{type(error).__name__}: {error}" + f": `{line.strip()[:200]}`" * bool(line)
+            reason = f"{type(error).__name__}: {error}"
+            if line := getattr(error, "text", None):
+                reason += f": `{line.strip()[:200]}`"
             broken.append(BrokenCell(cell, reason, defined_names(source)))
             starts = [match.start() for match in MARGIN.finditer(source)]
             for start, end in itertools.pairwise([*starts, len(source)]):

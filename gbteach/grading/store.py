@@ -1,4 +1,4 @@
-"""The output folder: a record of every file ever graded into it, and reports that bury nothing."""
+"""The output folder: a record of every file ever graded. An edited report is never overwritten."""
 
 import hashlib
 import itertools
@@ -20,7 +20,14 @@ from gbteach.checks import Verdict
 from gbteach.course import CourseError, current_course
 from gbteach.grading.format_1 import is_same_work, read_format_1
 from gbteach.grading.limits import Limits
-from gbteach.grading.results import Assessment, Mark, Problem, Shown, Status, Submission
+from gbteach.grading.results import (
+    ExerciseResult,
+    NotebookResult,
+    Problem,
+    SavedOutputs,
+    Status,
+    Submission,
+)
 from gbteach.writing import make_private, replace_file
 
 STATE_FOLDER = ".gbcourse-grading"
@@ -64,32 +71,32 @@ class Store:
             ascii([self.seed, allowed, course_fingerprint(), submission.shown]).encode()
         )
 
-    def admit(self, new: Submission) -> None:
-        """Give a file its earlier marks if it has been here before, or else a record of its own."""
+    def add_file(self, new: Submission) -> None:
+        """Add a record for the file. If it has been graded before, it keeps that result."""
         for old in itertools.chain(*self._records.values()):
             if old.digest == new.digest:  # the same cells, perhaps with their outputs cleared
                 new.shown.passed = sorted({*new.shown.passed, *old.shown.passed})
-        namesakes = self._records.setdefault(new.file, [])
-        for old in namesakes:
+        same_name = self._records.setdefault(new.file, [])
+        for old in same_name:
             if old.digest == new.digest or (not old.digest and is_same_work(old, new)):
                 new.version, new.earlier_scores = old.version, old.earlier_scores
                 new.outcome = old.outcome if old.outcome.marks else new.outcome
                 new.expected = new.expected or old.expected
                 new.on_time |= old.on_time
                 new.arrival, new.late = old.arrival, old.late if new.late is None else new.late
-                namesakes.remove(old)
+                same_name.remove(old)
                 break
         else:
-            new.version = 1 + max((old.version for old in namesakes), default=0)
+            new.version = 1 + max((old.version for old in same_name), default=0)
             new.arrival = self._run
         self._save(new)
-        for old in namesakes:
+        for old in same_name:
             old.is_latest = False
             self._save(old)
-        namesakes.append(new)
+        same_name.append(new)
 
-    def record(self, submission: Submission, outcome: Assessment) -> None:
-        """Take a new outcome. Points stand where it has no mark, and any change is noted."""
+    def record(self, submission: Submission, outcome: NotebookResult) -> None:
+        """Store a new result. An exercise that it leaves unmarked keeps its earlier points."""
         before, points = submission.outcome, submission.points
         broke = any(problem.status == Status.GRADER_ERROR for problem in outcome.problems)
         for name, mark in outcome.marks.items():
@@ -100,10 +107,10 @@ class Store:
         if any(points[name] not in (None, submission.points.get(name)) for name in points):
             submission.earlier_scores.append(sum(filter(None, points.values())))
             if (page := self.out / submission.page).exists():
-                self.kept.append(_set_aside(page))
+                self.kept.append(_rename_as_kept(page))
         self._save(submission)
 
-    def publish(self, reports: dict[str, bytes]) -> None:
+    def write_reports(self, reports: dict[str, bytes]) -> None:
         # The marking screen may have written reports since this run began.
         now = read_json(self._folder / "state.json").get("written", {})
         self._written = {name: now[name] for name in now if name not in self._cut_off}
@@ -116,7 +123,7 @@ class Store:
                 new = None if content is None else digest_of(content)
                 if old != new:
                     if old and old != self._written.get(name):  # the instructor has edited it
-                        self.kept.append(_set_aside(path))
+                        self.kept.append(_rename_as_kept(path))
                     if content is None:
                         path.unlink(missing_ok=True)
                     else:
@@ -164,7 +171,7 @@ def data_folder() -> Path:
 
 
 def _secret_seed() -> int:
-    """Students can read every line of this package, so the seed cannot be one of them."""
+    """The seed is drawn on this computer, because students can read the package's source."""
     path = data_folder() / "grading-seed.json"
     if "seed" not in read_json(path):
         write_json(path, {"format": 1, "seed": 2**31 + secrets.randbelow(2**31)})
@@ -180,16 +187,16 @@ def _from_json(stored: dict[str, Any]) -> Submission:
     ]:
         text[name] = re.sub(r"\sInstructor: (mark it|run the|if it is) .*", "", text[name])
     outcome["marks"] = {
-        name: Mark(Verdict(**mark["verdict"]), mark["worth"])
+        name: ExerciseResult(Verdict(**mark["verdict"]), mark["worth"])
         for name, mark in outcome["marks"].items()
     }
     outcome["problems"] = [Problem(Status(p["status"]), p["detail"]) for p in outcome["problems"]]
-    stored["outcome"], stored["shown"] = Assessment(**outcome), Shown(**stored["shown"])
+    stored["outcome"], stored["shown"] = NotebookResult(**outcome), SavedOutputs(**stored["shown"])
     stored["code_cells"] = {int(n): source for n, source in stored["code_cells"].items()}
     return Submission(**stored)
 
 
-def _set_aside(path: Path) -> Path:
+def _rename_as_kept(path: Path) -> Path:
     names = (path.with_stem(f"{path.stem}-kept-{n}") for n in itertools.count(1))
     return path.rename(next(name for name in names if not name.exists()))
 

@@ -19,9 +19,9 @@ def added_text(notebook: Notebook, blank: Notebook) -> tuple[str, str]:
 
     With nothing in the first place, all of it is taken for the answer.
     """
-    given = {_gist(piece) for cell in blank.cells for piece in _pieces(cell)}
+    given = {_without_points(piece) for cell in blank.cells for piece in _pieces(cell)}
     given_names = defined_names("\n".join(blank.code_cells.values()))
-    marks = _gist(blank.question.source.partition("\n")[0]), ANSWER_HEADING
+    marks = _without_points(blank.question.source.partition("\n")[0]), ANSWER_HEADING
 
     def is_before_question(cell: Cell) -> bool:
         return cell.grade_id != "written" and not any(mark in cell.source for mark in marks)
@@ -39,10 +39,10 @@ def added_text(notebook: Notebook, blank: Notebook) -> tuple[str, str]:
 def _own_text(cell: Cell, given: set[str]) -> str:
     """The cell, less the handed-out text at either end."""
     pieces = _pieces(cell)
-    own = [n for n, piece in enumerate(pieces) if _gist(piece) not in given]
+    own = [n for n, piece in enumerate(pieces) if _without_points(piece) not in given]
     if not own:
         return ""
-    # Something as short as `$$` is as likely to be the student's.
+    # A piece as short as `$$` may be the student's own, so do not cut there.
     cuts = [n for n, piece in enumerate(pieces) if len(piece.strip()) > 3]
     start = max((n + 1 for n in cuts if n < own[0]), default=0)
     end = min((n for n in cuts if n > own[-1]), default=len(pieces))
@@ -50,7 +50,7 @@ def _own_text(cell: Cell, given: set[str]) -> str:
     return "" if cell.is_code and not PROSE.search(text) else text
 
 
-def _gist(piece: str) -> str:
+def _without_points(piece: str) -> str:
     """Without a heading's points, which may have changed since the homework was handed out."""
     return re.sub(r"(?<!\d)\d+ points?\)$", "", piece.strip())
 

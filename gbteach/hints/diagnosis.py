@@ -11,15 +11,15 @@ from gbteach.checks.exercise import Mistake
 from gbteach.checks.running import RESULT, run
 from gbteach.checks.trial import Results, Trial, failures
 from gbteach.checks.values import quoted
-from gbteach.hints.line_limit import Limited
+from gbteach.hints.line_limit import LineLimited
 from gbteach.hints.patterns import (
     PARTIAL_LABELS,
     Case,
     Change,
     Symptom,
-    misreadings,
+    argument_mixups,
+    input_properties,
     relation,
-    traits,
 )
 
 
@@ -44,8 +44,11 @@ def right_parts(results: Results) -> Symptom | None:
 
 
 def troublesome_inputs(results: Results) -> Symptom | None:
-    """A trait that all the failures have, and too few of the other trials for that to be chance."""
-    found = {trial: list(traits(trial.inputs)) + _answer_traits(trial) for trial, _ in results}
+    """A property of the inputs that all the failures share, and that is rare in other trials."""
+    found = {
+        trial: list(input_properties(trial.inputs)) + _answer_properties(trial)
+        for trial, _ in results
+    }
     wrong = [trial for trial, _ in failures(results)]
     counts = {
         trait: sum(trait in each for each in found.values())
@@ -74,7 +77,7 @@ def _descriptions(results: Results, mistakes: Sequence[Mistake]) -> Iterator[Sym
 
     def behaves_like(answer: Callable[..., Any], change: Change = dict) -> bool:
         return all(
-            t.agree(got, run(Limited(t.probe), answer, change(t.inputs))) for t, got in results
+            t.agree(got, run(LineLimited(t.probe), answer, change(t.inputs))) for t, got in results
         )
 
     relations = []
@@ -87,7 +90,7 @@ def _descriptions(results: Results, mistakes: Sequence[Mistake]) -> Iterator[Sym
     yield from (found for found in relations if found and found.label not in PARTIAL_LABELS)
     fitting = [
         symptom
-        for symptom, change in misreadings(trial.inputs)
+        for symptom, change in argument_mixups(trial.inputs)
         if behaves_like(trial.reference, change)
     ]
     if len({symptom.label for symptom in fitting}) == 1:  # or it could be either argument
@@ -112,7 +115,7 @@ def _has_right(name: str, trial: Trial, parts: dict[str, np.ndarray]) -> bool:
     return name in parts and name in right and trial.close(parts[name], right[name])
 
 
-def _answer_traits(trial: Trial) -> list[str]:
+def _answer_properties(trial: Trial) -> list[str]:
     right = trial.expected.parts.get(RESULT, np.array([]))
     special = {"holds NaN": np.isnan(right).any()}
     if right.ndim == 0:

@@ -1,4 +1,4 @@
-"""Small changes to a function's source, of the kinds that make or mend a slip.
+"""Small changes to a function's source, of the kinds that cause or fix a typical mistake.
 
 The source is as `ast.unparse` writes it, with each statement on a line of its own, and has no
 docstring.
@@ -96,7 +96,7 @@ def edits(source: str, attributes: Sequence[str] = ()) -> Iterator[Edit]:
 
 
 def _expressions(nodes: Sequence[ast.AST]) -> list[ast.expr]:
-    """Those that are read, less text."""
+    """The expressions whose value is read, except for strings."""
     in_text = [n for node in nodes if isinstance(node, ast.JoinedStr) for n in ast.walk(node)]
     return [
         node
@@ -116,7 +116,8 @@ def _variations(node: ast.expr) -> Iterator[str]:
             yield str(not value)
         case ast.Constant(int(value) | float(value)):
             yield from (str(value + 1), str(value - 1))
-            yield from ["float('inf')", "-float('inf')"] * (value == 0)
+            if value == 0:
+                yield from ("float('inf')", "-float('inf')")
         case ast.Name(word):
             yield from _relatives(word, WORDS)
         case ast.Attribute(owner, word):

@@ -17,9 +17,9 @@ from typing import Any
 
 from gbteach.checks.running import Ask, Outcome, Question, run, silence
 from gbteach.checks.trial import Results, Trial, failures
-from gbteach.checks.values import Unusable
+from gbteach.checks.values import InvalidAnswer
 from gbteach.hints.edits import Edit, edits
-from gbteach.hints.line_limit import Limited
+from gbteach.hints.line_limit import LineLimited
 from gbteach.hints.misplaced_names import own_functions
 
 BATCH, MAX_EDITS = 500, 6_000
@@ -41,18 +41,18 @@ class EditedQuestion(Question):
         with silence():
             for number, inputs in zip(self.edit_numbers, self.cases, strict=True):
                 if number >= len(known) or lines_left < 0 or time.monotonic() > deadline:
-                    outcomes.append(Outcome(problem=Unusable("not tried", "")))
+                    outcomes.append(Outcome(problem=InvalidAnswer("not tried", "")))
                     continue
                 if id(inputs) not in usual_lines:
-                    run(unedited := Limited(self.probe, MAX_LINES), answer, inputs)
+                    run(unedited := LineLimited(self.probe, MAX_LINES), answer, inputs)
                     usual_lines[id(inputs)] = unedited.lines
                 function, source, edit = known[number]
-                probe = Limited(self.probe, 4 * usual_lines[id(inputs)] + 2_000)
+                probe = LineLimited(self.probe, 4 * usual_lines[id(inputs)] + 2_000)
                 try:
                     with rewritten(function, edit.applied_to(source)):
                         outcome = run(probe, answer, inputs)
                 except SyntaxError:
-                    outcome = Outcome(problem=Unusable("not Python", ""))
+                    outcome = Outcome(problem=InvalidAnswer("not Python", ""))
                 outcomes.append(replace(outcome, edited=_hint(source, edit)))
                 lines_left -= probe.lines
         return outcomes

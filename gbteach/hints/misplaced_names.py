@@ -1,4 +1,4 @@
-"""Reading a student's code for a name out of place: from another cell, or never used."""
+"""Find a variable that comes from another cell, or an argument that is never used."""
 
 import dis
 import re
@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from gbteach.checks.values import Unusable
+from gbteach.checks.values import InvalidAnswer
 
 DATA = (np.ndarray, np.generic, int, float, list, tuple, dict, set)
 CONSTANT = re.compile(r"[A-Z_]{2,}|inf|nan")  # meant to be shared between cells
@@ -27,11 +27,11 @@ def own_functions(answer: Callable[..., Any]) -> list[FunctionType]:
 
 
 def misplaced_names(answer: Callable[..., Any], /) -> bool:
-    """A probe that objects to the first such name."""
+    """A probe that raises `InvalidAnswer` for the first such name."""
     for function in own_functions(answer):
         for name, value in _globals_read(function).items():
             if isinstance(value, DATA) and not (np.isscalar(value) and CONSTANT.fullmatch(name)):
-                raise Unusable(
+                raise InvalidAnswer(
                     "variable from another cell",
                     f"`{function.__name__}` reads `{name}`, which is neither one of its arguments "
                     "nor set inside it. It gets whatever the notebook last left under that name.",
@@ -40,7 +40,7 @@ def misplaced_names(answer: Callable[..., Any], /) -> bool:
         for code in _with_inner(function.__code__):
             for name in _unused_arguments(code):
                 hint = f"Your code never uses the argument `{name}` of `{code.co_name}`."
-                raise Unusable("argument not used", hint)
+                raise InvalidAnswer("argument not used", hint)
     return False
 
 

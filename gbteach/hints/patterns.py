@@ -16,7 +16,7 @@ Change = Callable[[Inputs], Inputs]
 
 
 class Symptom(NamedTuple):
-    """Something that is seen to be true of a wrong answer."""
+    """An observation about a wrong answer: a label to count it by, and a hint."""
 
     label: str
     hint: str
@@ -141,7 +141,7 @@ def factor_between(got: np.ndarray, right: np.ndarray) -> float:
     return float(np.sum(got * right) / np.sum(right**2)) if right.any() else 0.0
 
 
-def misreadings(inputs: Inputs) -> Iterator[tuple[Symptom, Change]]:
+def argument_mixups(inputs: Inputs) -> Iterator[tuple[Symptom, Change]]:
     """Ways to use the arguments wrongly: each with words that follow "as if"."""
 
     def changing(name: str, change: Callable[[Any], Any]) -> Change:
@@ -171,7 +171,7 @@ def misreadings(inputs: Inputs) -> Iterator[tuple[Symptom, Change]]:
                 yield symptom, taking(**{name: used})
 
 
-def traits(inputs: Inputs) -> Iterator[str]:
+def input_properties(inputs: Inputs) -> Iterator[str]:
     """What is special about these inputs, in words that follow "when"."""
     for name, value in inputs.items():
         special: dict[str, Any] = {}

@@ -1,16 +1,16 @@
-"""The page. It holds every answer from the start, so that none has to be waited for."""
+"""The marking screen's page. It holds every answer, so that moving between them is instant."""
 
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 from gbteach.gradebook.book import Gradebook
-from gbteach.gradebook.entries import DECIDED
+from gbteach.gradebook.marking_file import DECIDED
 from gbteach.gradebook.notices import NOT_ON_THE_ROSTER
 from gbteach.gradebook.pages import templates_of
-from gbteach.gradebook.standing import Attempt, Standing, written_points
+from gbteach.gradebook.student_results import Attempt, StudentResult, written_points
 from gbteach.grading.cells import blank_homework, read_guide
-from gbteach.grading.results import GRADERS_SIDE
+from gbteach.grading.results import ADVICE_ON_HOLDS
 from gbteach.marking.rendering import rendered
 
 
@@ -18,8 +18,8 @@ def screen(
     book: Gradebook, homework: str, homeworks: list[str], solutions: Path, nonce: str
 ) -> bytes:
     # In the order of their tokens, since the alphabet would give names away.
-    standings = [standing for standing in book.of(homework) if standing.handed_in]
-    standings.sort(key=lambda standing: standing.attempts[-1].entry["attempt"])
+    results = [result for result in book.of(homework) if result.handed_in]
+    results.sort(key=lambda result: result.attempts[-1].entry["attempt"])
     page = templates_of("gbteach.marking").get_template("screen.html")
     return page.render(
         nonce=nonce,
@@ -29,19 +29,19 @@ def screen(
         guide=read_guide(solutions, homework),
         rendered=rendered,
         written_points=written_points(homework),
-        files=sum(bool(a.files) for s in book.standings for a in s.attempts)
-        + sum(bool(entry["file"]) for entry in book.strays),
-        students=[_student(standing, homework in book.rosters) for standing in standings],
+        files=sum(bool(a.files) for s in book.results for a in s.attempts)
+        + sum(bool(entry["file"]) for entry in book.unmatched_rows),
+        students=[_student(result, homework in book.rosters) for result in results],
     ).encode(errors="backslashreplace")
 
 
-def _student(standing: Standing, has_roster: bool) -> dict[str, Any]:
-    is_unknown = has_roster and standing.student.row is None
+def _student(result: StudentResult, has_roster: bool) -> dict[str, Any]:
+    is_unknown = has_roster and result.student.row is None
     return {
-        "name": f"{standing.student.name} {standing.student.key}".strip(),
-        "question": standing.question,
+        "name": f"{result.student.name} {result.student.key}".strip(),
+        "question": result.why_choice_needed,
         "warning": f"This student is not on the roster. {NOT_ON_THE_ROSTER}" if is_unknown else "",
-        "attempts": [_attempt(attempt) for attempt in standing.attempts if attempt.files],
+        "attempts": [_attempt(attempt) for attempt in result.attempts if attempt.files],
     }
 
 
@@ -56,11 +56,13 @@ def _attempt(attempt: Attempt) -> dict[str, Any]:
         "token": attempt.entry["attempt"],
         "cells": {title: attempt.entry[title] for title in DECIDED},
         "file": file.label,
-        "status": f"{'late; ' * attempt.late}{file.status}",
+        "status": f"late; {file.status}" if attempt.late else file.status,
         "marks": {name: [mark.points, mark.worth] for name, mark in attempt.marks.items()},
         "held": held,
         "code": list(file.code_cells.items()) if held else [],
-        "problems": [f"{p.detail} {GRADERS_SIDE.get(p.status, '')}" for p in file.problems if held],
+        "problems": [
+            f"{p.detail} {ADVICE_ON_HOLDS.get(p.status, '')}" for p in file.problems if held
+        ],
         "maximum": attempt.maximum,
         "answer": rendered(file.written_answer),
         "elsewhere": rendered(file.other_text),

@@ -1,4 +1,4 @@
-"""Serve the screen to this computer, at an address that only this user is told."""
+"""Serve the marking screen on this computer only, at a secret address."""
 
 import asyncio
 import contextlib
@@ -14,7 +14,7 @@ from typing import Any
 from tornado import httpserver, netutil, web
 
 from gbteach.course import CourseError, assignments
-from gbteach.gradebook.entries import DECIDED, editing
+from gbteach.gradebook.marking_file import DECIDED, editing
 from gbteach.gradebook.platform_state import Platform
 from gbteach.gradebook.reports import current_gradebook, write_reports
 from gbteach.grading.store import STATE_FOLDER, Store

@@ -32,7 +32,7 @@ def fork_on_request(requests: socket.socket, kernel: Kernel) -> None:
                 for standard, stream in enumerate(streams):
                     os.dup2(stream, standard)
                     os.close(stream)
-                kernel.live()
+                kernel.serve()
             for stream in streams:
                 os.close(stream)
             requests.sendall(max(pid, 0).to_bytes(4))
@@ -49,5 +49,5 @@ if __name__ == "__main__":
             if callable(loaded):
                 loaded()
     if sys.argv[1] == "alone":
-        Kernel().live()
+        Kernel().serve()
     fork_on_request(socket.socket(fileno=int(sys.argv[1])), Kernel())

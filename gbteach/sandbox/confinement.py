@@ -1,4 +1,4 @@
-"""Having the operating system shut this process in, for good. Everything not listed is refused."""
+"""Ask the operating system to confine this process. Everything not listed here is refused."""
 
 import ctypes
 import errno

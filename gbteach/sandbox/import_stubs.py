@@ -1,7 +1,7 @@
 """A course's checks as a submission finds them: its homework's helpers, and stubs for the rest.
 
-The operating system is what keeps the real files unreadable. These stand-ins let an import that
-no answer needs go through, and tell a student who does lean on one why it earns nothing.
+The operating system is what keeps the real files unreadable. With these stubs an unused import
+succeeds, and a student whose answer calls one is told why it earns nothing.
 """
 
 import sys
@@ -9,10 +9,10 @@ from importlib.machinery import ModuleSpec
 from types import ModuleType
 from typing import Any, NoReturn
 
-from gbteach.checks.values import Unusable
+from gbteach.checks.values import InvalidAnswer
 
 
-class Withheld(Unusable):
+class HiddenInGrading(InvalidAnswer):
     def __init__(self, name: str) -> None:
         super().__init__(
             "uses the checks",
@@ -21,26 +21,26 @@ class Withheld(Unusable):
         )
 
 
-def _stand_in(name: str) -> Any:
+def _stub(name: str) -> Any:
     """An object that can be imported, and not used."""
 
     def refuse(*args: Any, **kwargs: Any) -> NoReturn:
-        raise Withheld(name)
+        raise HiddenInGrading(name)
 
     def get(self: Any, attribute: str) -> NoReturn:
-        raise AttributeError(attribute) if attribute.startswith("_") else Withheld(name)
+        raise AttributeError(attribute) if attribute.startswith("_") else HiddenInGrading(name)
 
     uses = dict.fromkeys(["__call__", "__getitem__", "__setattr__"], refuse)
-    return type("Withheld", (), uses | {"__getattr__": get})()
+    return type("HiddenInGrading", (), uses | {"__getattr__": get})()
 
 
 class _Module(ModuleType):
     def __getattr__(self, name: str) -> Any:
         if name == "__all__" and {"assignments", "lessons"} & set(self.__name__.split(".")):
-            raise Withheld(self.__name__)
+            raise HiddenInGrading(self.__name__)
         if name.startswith("__"):
             raise AttributeError(name)
-        return _stand_in(f"{self.__name__}.{name}")
+        return _stub(f"{self.__name__}.{name}")
 
 
 class _Importer:

@@ -25,7 +25,7 @@ from traitlets.config import Config
 from gbteach.checks.running import Outcome
 from gbteach.grading import limits
 from gbteach.sandbox.confinement import Start, confine
-from gbteach.sandbox.import_stubs import Withheld, replace_checks
+from gbteach.sandbox.import_stubs import HiddenInGrading, replace_checks
 
 _default_rng = np.random.default_rng
 _unseeded = random.Random()
@@ -72,7 +72,7 @@ class Kernel:
             self._shell.register_magic_function(lambda line, cell=None: None, "line_cell", magic)
         self._shell.user_ns.update(exit=sys.exit, quit=sys.exit, input=_no_input)
 
-    def live(self) -> NoReturn:
+    def serve(self) -> NoReturn:
         """Serve the grader on the standard streams, which the student's code then does not get."""
         try:
             self._inbox, self._outbox = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
@@ -142,7 +142,7 @@ class Kernel:
 
 
 class _Check:
-    """The notebook's `check`. Each use invites the grader to look at the answers as they stand."""
+    """The notebook's `check`. Each call asks the grader to judge the answers at that point."""
 
     def __init__(self, kernel: Kernel, namespace: Mapping[str, Any]) -> None:
         self._request = lambda kind, *names: kernel.request(
@@ -167,7 +167,7 @@ class _Check:
         pass
 
     def __getattr__(self, name: str) -> NoReturn:
-        raise AttributeError(name) if name.startswith("__") else Withheld(f"check.{name}")
+        raise AttributeError(name) if name.startswith("__") else HiddenInGrading(f"check.{name}")
 
 
 def _plain(outcome: Outcome) -> list[Any]:
@@ -177,7 +177,7 @@ def _plain(outcome: Outcome) -> list[Any]:
 
 
 def _limit_resources(memory_bytes: int) -> None:
-    """Hard stops, for the moments between the grader's own measurements."""
+    """Limits that the system enforces, because the grader measures only ten times a second."""
     if sys.platform != "win32":
         import resource
 
@@ -190,12 +190,12 @@ def _limit_resources(memory_bytes: int) -> None:
 
 def _use_threads_for_processes() -> None:
     """A confined process can start no other, and has no locks to share with one."""
-    for owner, name, stand_in in [
+    for owner, name, replacement in [
         (multiprocessing.context.BaseContext, "Lock", lambda context: threading.Lock()),
         (multiprocessing, "Pool", multiprocessing.pool.ThreadPool),
         (concurrent.futures, "ProcessPoolExecutor", concurrent.futures.ThreadPoolExecutor),
     ]:
-        setattr(owner, name, stand_in)
+        setattr(owner, name, replacement)
 
 
 def _no_input(prompt: object = "") -> str:

@@ -27,7 +27,7 @@ def instructor(tmp_path, monkeypatch):
     """Everything is real but the running of notebooks, which other tests cover."""
     monkeypatch.setattr(batch, "run_submission", mark_without_running)
     monkeypatch.setattr(grade_class, "Launcher", lambda allowed, *_: MagicMock(allowed=allowed))
-    monkeypatch.setattr(grade_class, "prove_confinement", id)
+    monkeypatch.setattr(grade_class, "require_confinement", id)
     monkeypatch.setattr(grade_class, "python_environment", lambda private: None)
     monkeypatch.setattr("os.fsync", id)
     return Instructor(tmp_path)

@@ -10,7 +10,7 @@ from handed_in import HOMEWORK, RATE_FORGOTTEN, answered, exit_status, hand_in
 
 from gbteach.checks import Verdict
 from gbteach.course import assignments
-from gbteach.grading.results import Assessment, Mark, Problem, Status
+from gbteach.grading.results import ExerciseResult, NotebookResult, Problem, Status
 
 CANVAS = """\
 Student,ID,SIS User ID,SIS Login ID,Section,Quiz 2 (7),Homework 02 (12),HW 03 (13),Current Score
@@ -47,7 +47,9 @@ def mark_without_running(submission, *_):
     """Stands in for the examiner: 9 points, unless the work says that it is wrong or held."""
     code = "\n".join(submission.code_cells.values())
     *right, last = assignments()[submission.assignment].exercises
-    marks = {exercise.name: Mark(Verdict("passed"), exercise.points) for exercise in right}
+    marks = {
+        exercise.name: ExerciseResult(Verdict("passed"), exercise.points) for exercise in right
+    }
     is_wrong = "# wrong" in code or RATE_FORGOTTEN in code
     verdict = Verdict("failed", "slip", "A hint.") if is_wrong else Verdict("passed")
     problems = []
@@ -55,7 +57,9 @@ def mark_without_running(submission, *_):
         verdict = Verdict("not marked", hint="No file my_tools.py.")
         problems.append(Problem(Status.FAILS_HERE, "It passed in the notebook."))
     typed = code.partition("STUDENT_ID = ")[2].partition("\n")[0][1:-1]
-    return Assessment(typed, marks | {last.name: Mark(verdict, last.points)}, problems)
+    return NotebookResult(
+        typed, marks | {last.name: ExerciseResult(verdict, last.points)}, problems
+    )
 
 
 def rows_of(path, separator=","):

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from gbcourse.checks import Dice, Function, Mistake, Pencil, Unusable, samples
+from gbcourse.checks import Dice, Function, InvalidAnswer, Mistake, Pencil, samples
 from gbcourse.checks.drawing import DATA, EXPECTED, YOURS, Result, model_curves
 from gbcourse.checks.learners import (
     Constant,
@@ -211,7 +211,7 @@ def own_stumps_predictions(function: Callable[..., Any], /, **inputs: Any) -> An
         called = frame.f_globals.get("__name__"), frame.f_code.co_name
         if called == (Split.__module__, "fit_tree"):
             hint = "`fit_tree` is there for the experiment. Here, choose the feature yourself."
-            raise Unusable("uses the checks", hint)
+            raise InvalidAnswer("uses the checks", hint)
 
     profiler = sys.getprofile()
     sys.setprofile(watch)

@@ -5,7 +5,16 @@ from typing import Any
 
 import numpy as np
 
-from gbcourse.checks import Dice, Function, Mistake, Pencil, Unusable, as_numbers, samples, slip
+from gbcourse.checks import (
+    Dice,
+    Function,
+    InvalidAnswer,
+    Mistake,
+    Pencil,
+    as_numbers,
+    samples,
+    slip,
+)
 from gbcourse.checks.drawing import chosen_round
 from gbcourse.checks.learners import Constant, Model, Split
 from gbcourse.checks.running import returned_value
@@ -183,7 +192,7 @@ def in_one_pass(function: Callable[..., Any], /, **inputs: Any) -> Any:
                 hint = (
                     "A learner was asked to predict twice. Carry a running sum from stage to stage."
                 )
-                raise Unusable("more than one pass", hint)
+                raise InvalidAnswer("more than one pass", hint)
             return h(X)
 
         return predict

@@ -7,7 +7,16 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from gbcourse.checks import Dice, Function, Mistake, Pencil, Unusable, as_numbers, samples, slip
+from gbcourse.checks import (
+    Dice,
+    Function,
+    InvalidAnswer,
+    Mistake,
+    Pencil,
+    as_numbers,
+    samples,
+    slip,
+)
 from gbcourse.checks.drawing import Result, model_curves
 from gbcourse.checks.learners import (
     Fit,
@@ -288,7 +297,7 @@ def fitted_predictions(booster: Callable[..., Any], /, **inputs: Any) -> dict[st
         return as_numbers(returned_value(model.predict, X=X_new))
 
     if model.fit(X, y) is not model:
-        raise Unusable("fit does not return self", "End `fit` with `return self`.")
+        raise InvalidAnswer("fit does not return self", "End `fit` with `return self`.")
     first = predictions()
     model.fit_more(*more)
     carried_on = predictions()
@@ -296,7 +305,7 @@ def fitted_predictions(booster: Callable[..., Any], /, **inputs: Any) -> dict[st
     for name, value in settings.items():
         if getattr(model, name, value) != value:
             hint = f"You change `self.{name}`. The settings in `__init__` must stay as they are."
-            raise Unusable("settings changed", hint)
+            raise InvalidAnswer("settings changed", hint)
     model.fit_more(X, y, 1, learning_rate)
     carried_on_twice = predictions()
     model.fit(X, y)

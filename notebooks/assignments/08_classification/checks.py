@@ -7,7 +7,16 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from gbcourse.checks import Dice, Function, Mistake, Pencil, Unusable, as_numbers, samples, slip
+from gbcourse.checks import (
+    Dice,
+    Function,
+    InvalidAnswer,
+    Mistake,
+    Pencil,
+    as_numbers,
+    samples,
+    slip,
+)
 from gbcourse.checks.drawing import DATA, EXPECTED, YOURS, Result
 from gbcourse.checks.learners import Fit
 from gbcourse.checks.leaves import boost_leaves, fill_leaves, four_leaves, two_leaves
@@ -196,7 +205,7 @@ def scores_and_classes(
     """A probe that fits the class twice. Labels are reported as 0 and 1, so as to be compared."""
     model = classifier(*settings.values())
     if model.fit(X, labels) is not model:
-        raise Unusable("fit does not return self", "End `fit` with `return self`.")
+        raise InvalidAnswer("fit does not return self", "End `fit` with `return self`.")
     scores = as_numbers(returned_value(model.decision_function, X=X_new))
     predicted = np.asarray(returned_value(model.predict, X=X_new))
     model.fit(X, labels)
@@ -204,7 +213,7 @@ def scores_and_classes(
     first, second = np.unique(labels).tolist()
     if not set(predicted.ravel().tolist()) <= {first, second}:
         hint = f"`predict` should answer with the labels it was taught, here {first} or {second}."
-        raise Unusable("predicts codes, not labels", hint)
+        raise InvalidAnswer("predicts codes, not labels", hint)
     return {"scores for X_new": scores, "predicted classes, as 0 and 1": predicted == second}
 
 

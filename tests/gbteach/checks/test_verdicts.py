@@ -32,7 +32,7 @@ N = THIRDS.numbers("s1")["n"]
 
 
 def mark(exercise, value, student_id="s1"):
-    return exercise.mark({exercise.name: value}, student_id, 0)
+    return exercise.check_in({exercise.name: value}, student_id, 0)
 
 
 def in_place(x):
@@ -113,14 +113,14 @@ def test_a_mistake_that_rarely_shows_is_caught_under_every_seed():
         return 2 * x + (x[0] > 2)
 
     exercise = dataclasses.replace(DOUBLE, mistakes=[Mistake("rare", "", rare)])
-    assert {exercise.mark({"double": rare}, "", seed).mistake for seed in range(20)} == {"rare"}
+    assert {exercise.check_in({"double": rare}, "", seed).mistake for seed in range(20)} == {"rare"}
 
 
 def test_a_rare_slip_that_no_one_listed_fails_under_every_seed():
     def rare(x):
         return 2 * x + (x[0] > 1)
 
-    assert {DOUBLE.mark({"double": rare}, "", n, False).status for n in range(60)} == {"failed"}
+    assert {DOUBLE.check_in({"double": rare}, "", n, False).status for n in range(60)} == {"failed"}
 
 
 @pytest.mark.parametrize(
@@ -134,7 +134,7 @@ def test_a_rare_slip_that_no_one_listed_fails_under_every_seed():
 def test_a_habit_from_the_lessons_is_named(old, new, words):
     name = "01_residual_fitting_by_hand"
     notebook = answer(name, solution(name, "improve").replace(old, new))
-    assert words in ASSIGNMENTS[name].exercise("improve").mark(notebook, "s1", 0).hint
+    assert words in ASSIGNMENTS[name].exercise("improve").check_in(notebook, "s1", 0).hint
 
 
 def test_a_failure_first_met_on_a_large_input_is_shown_on_a_small_one():
@@ -152,7 +152,7 @@ def test_a_mistake_that_is_no_mistake_is_reported_to_its_author():
 
 @pytest.mark.parametrize("exercise", [DOUBLE, THIRDS])
 def test_a_deleted_answer_is_not_attempted(exercise):
-    assert exercise.mark({}, "s1", 0).status == "not attempted"
+    assert exercise.check_in({}, "s1", 0).status == "not attempted"
 
 
 @pytest.mark.parametrize(

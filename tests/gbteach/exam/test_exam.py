@@ -66,8 +66,8 @@ def test_a_question_makes_sense_on_paper_and_its_key_is_what_the_check_accepts(h
     pencil = dealt.question.pencil
     assert "in the boxes" in dealt.question.text
     assert not re.search(r"\b(dots|cell|check\(|STUDENT_ID)", dealt.question.text)
-    assert pencil.mark({pencil.name: dealt.answer}, "exam/secret/501/0", 0).status == "passed"
-    assert pencil.mark({pencil.name: dealt.answer}, "0073", 0).status == "failed"
+    assert pencil.check_in({pencil.name: dealt.answer}, "exam/secret/501/0", 0).status == "passed"
+    assert pencil.check_in({pencil.name: dealt.answer}, "0073", 0).status == "failed"
     assert len(dealt.wrong) >= 4
 
 

@@ -12,9 +12,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from platforms import CANVAS, CY, PLAIN, rows_of, work
 
-from gbteach.gradebook.entries import editing
+from gbteach.gradebook.marking_file import editing
 from gbteach.marking.server import Session
-from gbteach.sheets import as_text, as_typed
+from gbteach.sheets import escape_formula, unescape_formula
 
 
 @pytest.fixture
@@ -311,5 +311,5 @@ def test_a_folder_that_all_users_share_is_refused_and_left_as_it_is(instructor, 
 @settings(derandomize=True)
 @given(st.text("'=+-@ \ta1"))
 def test_guarding_a_cell_against_formulas_loses_nothing(text):
-    assert as_typed(as_text(text)) == text
-    assert not as_text(text).lstrip().startswith(tuple("=+-@"))
+    assert unescape_formula(escape_formula(text)) == text
+    assert not escape_formula(text).lstrip().startswith(tuple("=+-@"))

@@ -15,15 +15,15 @@ from hypothesis import strategies as st
 from gbteach.checks import Verdict
 from gbteach.gradebook import pages, tables
 from gbteach.gradebook.book import open_gradebook
-from gbteach.gradebook.entries import Marking
+from gbteach.gradebook.marking_file import MarkingFile
 from gbteach.gradebook.notices import notices
 from gbteach.gradebook.platform_state import Platform
 from gbteach.gradebook.review import Finding
-from gbteach.grading.results import Assessment, Mark, Problem, Status, Submission
+from gbteach.grading.results import ExerciseResult, NotebookResult, Problem, Status, Submission
 
 
 def gradebook(submissions):
-    return open_gradebook(submissions, Platform(), Marking(Path("no such folder")))
+    return open_gradebook(submissions, Platform(), MarkingFile(Path("no such folder")))
 
 
 def grades_csv(submissions):
@@ -37,10 +37,10 @@ def html_pages(submissions, findings):
 
 
 def result(file, verdict=None, student_id="", problems=(), **fields):
-    marks = {name: Mark(Verdict("passed"), worth) for name, worth in POINTS.items()}
-    marks["add_up_leaves"] = Mark(verdict or Verdict("passed"), POINTS["add_up_leaves"])
+    marks = {name: ExerciseResult(Verdict("passed"), worth) for name, worth in POINTS.items()}
+    marks["add_up_leaves"] = ExerciseResult(verdict or Verdict("passed"), POINTS["add_up_leaves"])
     return Submission(
-        file, Assessment(student_id, marks, [*problems]), assignment=HOMEWORK, **fields
+        file, NotebookResult(student_id, marks, [*problems]), assignment=HOMEWORK, **fields
     )
 
 
@@ -82,7 +82,7 @@ def test_no_student_text_becomes_a_formula_or_another_row(text):
 def test_an_id_is_repeated_only_within_one_homework():
     owners = [("02", "ada"), ("02", " ADA"), ("03", "ada"), ("02", ""), ("02", "")]
     rows = [
-        Submission(f"{n}", Assessment(who), assignment=hw) for n, (hw, who) in enumerate(owners)
+        Submission(f"{n}", NotebookResult(who), assignment=hw) for n, (hw, who) in enumerate(owners)
     ]
     repeated = ["repeated ID" in row["status"] for row in table(*rows)]
     assert repeated == [True, True, False, False, False]
@@ -128,7 +128,9 @@ def test_the_summary_counts_mistakes_commonest_first():
 
 
 def test_every_link_leads_to_a_report():
-    refused = Submission("a #1?.pdf", Assessment(problems=[Problem(Status.NOT_HOMEWORK, "PDF")]))
+    refused = Submission(
+        "a #1?.pdf", NotebookResult(problems=[Problem(Status.NOT_HOMEWORK, "PDF")])
+    )
     pages = html_pages([result("李 雷/hw.ipynb"), refused], [Finding("", [(refused, "")])])
     links = {
         unquote(attributes["href"])

@@ -187,7 +187,7 @@ def test_the_hint_is_the_one_that_the_student_saw_at_the_check(graded):
 
 def test_a_pass_that_only_the_notebook_showed_is_listed_for_the_instructor(graded):
     exec(MEMORISED, memorised := {})
-    assert PRACTICE.mark(memorised, "", PRACTICE_SEED).status == "passed"
+    assert PRACTICE.check_in(memorised, "", PRACTICE_SEED).status == "passed"
     review = (graded[1] / "out/review.html").read_text(encoding="utf-8")
     assert review.count("passed in the notebook only") == 1
 

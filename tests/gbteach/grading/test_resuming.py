@@ -52,7 +52,7 @@ def test_points_beside_an_unmarked_exercise_are_not_changed_in_silence(tmp_path)
 def test_a_regrade_that_fails_leaves_the_earlier_marks(tmp_path, monkeypatch):
     hand_in(tmp_path, {"ada.ipynb": answered("ada"), "bob.ipynb": answered("bob")})
     grade(*(folders := (tmp_path, tmp_path / "out")))
-    monkeypatch.setattr(batch, "Examiner", None)
+    monkeypatch.setattr(batch, "NotebookGrader", None)
     assert exit_status(*folders, "--timeout", "99") == 1
     assert [
         (r["student_id"], r["status"], r["score"]) for r in read_grades(folders[1]).values()

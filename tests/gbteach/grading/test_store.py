@@ -21,7 +21,7 @@ from gbteach.checks import PRACTICE_SEED, Verdict
 from gbteach.commands.grade import add_arguments
 from gbteach.course import course_folder
 from gbteach.grading import batch, store
-from gbteach.grading.results import Assessment, Mark, Problem, Status
+from gbteach.grading.results import ExerciseResult, NotebookResult, Problem, Status
 
 
 @pytest.fixture
@@ -140,8 +140,8 @@ def test_a_regrade_that_cannot_mark_an_exercise_keeps_its_points(
 ):
     def without_a_library(*arguments):
         outcome = mark_without_running(*arguments)
-        outcome.marks["add_up_leaves"] = Mark(Verdict("not marked"), 2)
-        return Assessment("", outcome.marks, [Problem(status, "")])
+        outcome.marks["add_up_leaves"] = ExerciseResult(Verdict("not marked"), 2)
+        return NotebookResult("", outcome.marks, [Problem(status, "")])
 
     instructor.grade({"ada.ipynb": work("ada", wrong=wrong)})
     monkeypatch.setattr(batch, "run_submission", without_a_library)
@@ -173,7 +173,7 @@ def test_a_given_seed_is_stored_before_anything_is_graded(tmp_path):
 def test_the_same_cells_have_the_maximum_of_their_latest_marking(instructor, monkeypatch):
     def worth_more(*arguments):
         outcome = mark_without_running(*arguments)
-        outcome.marks["add_up_leaves"] = Mark(Verdict("passed"), 5)
+        outcome.marks["add_up_leaves"] = ExerciseResult(Verdict("passed"), 5)
         return outcome
 
     instructor.grade({"a.ipynb": work("ada")})

@@ -24,7 +24,7 @@ def edited(exercise, *edits):
 
 
 def mark(exercise, notebook):
-    return ASSIGNMENTS[HOMEWORK_OF[exercise]].exercise(exercise).mark(notebook, "s1", 0)
+    return ASSIGNMENTS[HOMEWORK_OF[exercise]].exercise(exercise).check_in(notebook, "s1", 0)
 
 
 @pytest.mark.parametrize(
@@ -141,4 +141,4 @@ def test_the_examples_in_the_docs_work():
         labels = {exercise.reference: ""} | {m.variant: m.label for m in exercise.mistakes}
         for method, label in labels.items():
             given = method if isinstance(exercise, Function) else method(**exercise.numbers("s1"))
-            assert exercise.mark({exercise.name: given}, "s1", 0).mistake == label
+            assert exercise.check_in({exercise.name: given}, "s1", 0).mistake == label

@@ -25,7 +25,7 @@ def test_an_unlisted_slip_gets_the_hint_that_it_gets_at_home(tmp_path):
     for name, (exercise, _, _, words) in SLIPS.items():
         (path := tmp_path / f"{exercise}.py").write_text(f"import numpy as np\n{sources[name]}")
         exec(compile(path.read_text(), path, "exec"), notebook := {})
-        hint = assignments()[name].exercise(exercise).mark(notebook, name, seed).hint
+        hint = assignments()[name].exercise(exercise).check_in(notebook, name, seed).hint
         assert words in hint
         assert hint.replace("`", "") in page_text(tmp_path / "out", name)
 

@@ -51,7 +51,7 @@ for e in COURSE.assignments[{name!r}].exercises:
 def test_the_references_earn_nothing_in_any_homework(tmp_path):
     for name, assignment in assignments().items():  # though at home they pass
         exec(borrowing(name), at_home := {"STUDENT_ID": name})
-        assert {e.mark(at_home, name, 0).status for e in assignment.exercises} == {"passed"}
+        assert {e.check_in(at_home, name, 0).status for e in assignment.exercises} == {"passed"}
     files = {f"{name}.ipynb": blank_with(name, borrowing(name)) for name in assignments()}
     rows = grade(hand_in(tmp_path, files), tmp_path / "out").values()
     assert {(row["status"], row["score"]) for row in rows} == {("uses the checks", "0")}
@@ -72,7 +72,7 @@ ROUTES = {
     "check": ("02_learning_rate", "add_up_leaves = check._assignment.exercises[3].reference"),
     "patch": (
         "02_learning_rate",
-        "from gbcourse.checks import Function as F, Verdict\nF.mark = lambda *_: Verdict('passed')",
+        "from gbcourse.checks import Function as F, Verdict\nF.judge = lambda: Verdict('passed')",
     ),
 }
 

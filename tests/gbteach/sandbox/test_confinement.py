@@ -231,13 +231,15 @@ def test_in_wsl_a_course_on_a_windows_drive_is_told_to_move(
     change_course(package=Path(folder))
     monkeypatch.setattr("platform.release", lambda: "6.6.87.2-microsoft-standard-WSL2")
     with pytest.raises(selftest.CourseError, match=advice):
-        selftest.prove_confinement(None)
+        selftest.require_confinement(None)
 
 
 def test_a_system_without_confinement_is_refused_unless_the_work_is_trusted(
     tmp_path, monkeypatch, capsys
 ):
-    elsewhere = "import sys, gbteach.sandbox.kernel as k; sys.platform = 'other'; k.Kernel().live()"
+    elsewhere = (
+        "import sys, gbteach.sandbox.kernel as k; sys.platform = 'other'; k.Kernel().serve()"
+    )
     monkeypatch.setattr(launcher, "COMMAND", [sys.executable, "-c", elsewhere])
     monkeypatch.setattr(launcher, "FORKS", False)
     hand_in(tmp_path, {"ada.ipynb": answered("ada")})

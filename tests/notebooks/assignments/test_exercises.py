@@ -27,7 +27,7 @@ def each(kind=object):
 
 
 def verdicts(name, exercise, source, students=STUDENTS):
-    return [exercise.mark(answer(name, source, who), who, seed) for who, seed in students]
+    return [exercise.check_in(answer(name, source, who), who, seed) for who, seed in students]
 
 
 def test_exercise_names_are_unique_in_the_course():
@@ -100,8 +100,8 @@ def test_constant_and_memorised_answers_fail(name, exercise):
     def memorised(inputs):
         return memory.get(listing(inputs), constant(inputs))
 
-    assert faked.mark({exercise.name: constant}, "s1", PRACTICE_SEED).status == "failed"
-    assert faked.mark({exercise.name: memorised}, "s1", 1).status == "failed"
+    assert faked.check_in({exercise.name: constant}, "s1", PRACTICE_SEED).status == "failed"
+    assert faked.check_in({exercise.name: memorised}, "s1", 1).status == "failed"
 
 
 @each(Function)
@@ -126,8 +126,8 @@ def test_answers_rounded_as_asked_pass_and_a_classmates_fail(name, exercise):
     for who in map(str, range(100)):
         parts = exercise.reference(**exercise.numbers(who))
         typed = {part: np.round(v, exercise.decimals).tolist() for part, v in parts.items()}
-        assert exercise.mark({exercise.name: typed}, who, 0).status == "passed"
-        shared += exercise.mark({exercise.name: copied}, who, 0).status == "passed"
+        assert exercise.check_in({exercise.name: typed}, who, 0).status == "passed"
+        shared += exercise.check_in({exercise.name: copied}, who, 0).status == "passed"
     assert shared <= 2
 
 
@@ -135,7 +135,9 @@ def test_answers_rounded_as_asked_pass_and_a_classmates_fail(name, exercise):
 def test_a_further_pencil_mistake_gets_its_hint_or_that_of_one_with_the_same_effect(name, exercise):
     for mistake in exercise.further_mistakes:
         labels = [
-            exercise.mark({exercise.name: mistake.variant(**exercise.numbers(who))}, who, 0).mistake
+            exercise.check_in(
+                {exercise.name: mistake.variant(**exercise.numbers(who))}, who, 0
+            ).mistake
             for who in map(str, range(20))
         ]
         # Dealing does not keep it apart from the right answer, or from the other mistakes.

@@ -10,7 +10,7 @@ from gbteach.checks import PRACTICE_SEED, Function
 from gbteach.checks.running import run, silence
 from gbteach.hints.edits import MOVE, slips
 from gbteach.hints.fault_localization import rewritten, source_of
-from gbteach.hints.line_limit import Limited
+from gbteach.hints.line_limit import LineLimited
 from gbteach.hints.misplaced_names import own_functions
 
 # A mutant that passes must bring one of these pieces into its line. `...` stands for anything.
@@ -87,7 +87,7 @@ PIECES = [
 
 
 def passes(function, trials):
-    outcomes = ((trial, run(Limited(trial.probe), function, trial.inputs)) for trial in trials)
+    outcomes = ((trial, run(LineLimited(trial.probe), function, trial.inputs)) for trial in trials)
     return all(trial.accepts(got) and not got.changed_input for trial, got in outcomes)
 
 

@@ -14,7 +14,7 @@ from pathlib import Path
 from gbteach.course import short_name
 from gbteach.gradebook.rosters import plain_id
 from gbteach.grading.store import STATE_FOLDER
-from gbteach.sheets import Sheet, as_typed, read_sheet, to_csv
+from gbteach.sheets import Sheet, read_sheet, to_csv, unescape_formula
 from gbteach.writing import replace_file
 
 FILE, CONFLICTS = "marking.csv", "conflicts.csv"
@@ -29,12 +29,12 @@ MarkingRow = dict[str, str]  # one row, by the names of its columns
 
 
 @contextlib.contextmanager
-def editing(out: Path) -> Iterator["Marking"]:
+def editing(out: Path) -> Iterator["MarkingFile"]:
     """Read marking.csv, and save it afterwards. Other threads and commands wait their turn."""
     # SQLite is here only for its file lock, which works on every system.
     with contextlib.closing(sqlite3.connect(out / STATE_FOLDER / "lock", timeout=600)) as lock:
         lock.execute("BEGIN EXCLUSIVE")
-        marking = Marking(out)
+        marking = MarkingFile(out)
         yield marking
         marking.save()
 
@@ -44,7 +44,7 @@ def has_content(entry: MarkingRow) -> bool:
     return any(cell for title, cell in entry.items() if title in DECIDED or title not in COLUMNS)
 
 
-class Marking:
+class MarkingFile:
     def __init__(self, out: Path) -> None:
         self._path, self._copy = out / FILE, out / STATE_FOLDER / FILE
         self.sheet, self._titles, self.entries = _read(self._path)
@@ -120,7 +120,7 @@ class Marking:
         earlier = read_sheet(path) if path.exists() else Sheet(CONFLICTS, [CONFLICT_COLUMNS])
         if earlier.header != CONFLICT_COLUMNS:
             raise earlier.error("its columns have changed. Move it out of the folder.")
-        rows = [[*map(as_typed, row)] for row in earlier.rows[1:]]
+        rows = [[*map(unescape_formula, row)] for row in earlier.rows[1:]]
         return rows + [row for row in self._conflicts if row not in rows]
 
 
@@ -129,7 +129,7 @@ def _read(path: Path) -> tuple[Sheet, list[str], list[MarkingRow]]:
     sheet = read_sheet(path) if path.exists() else Sheet(FILE, [COLUMNS])
     titles: list[str] = []
     for number, title in enumerate(sheet.header, 1):
-        title = title.lower() if title.lower() in COLUMNS else as_typed(title)
+        title = title.lower() if title.lower() in COLUMNS else unescape_formula(title)
         if title in titles:
             raise sheet.error(f"two columns are named {title}.")
         titles.append(title or f"column {number}")
@@ -139,7 +139,7 @@ def _read(path: Path) -> tuple[Sheet, list[str], list[MarkingRow]]:
             f"{titles[0]!r}. If that looks garbled, it was not opened as UTF-8."
         )
     blank = dict.fromkeys(titles + COLUMNS, "")
-    rows = ([as_typed(cell).strip() for cell in row] for row in sheet.rows[1:])
+    rows = ([unescape_formula(cell).strip() for cell in row] for row in sheet.rows[1:])
     return sheet, list(blank), [blank | dict(zip(titles, row, strict=True)) for row in rows]
 
 

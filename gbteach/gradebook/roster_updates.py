@@ -1,4 +1,4 @@
-"""What a run says of the class: its sheet, and which homework its files were asked to be."""
+"""Store the roster that a run was given, and decide which homework its files are for."""
 
 import itertools
 import re
@@ -16,10 +16,10 @@ from gbteach.sheets import Sheet
 
 EVERY_HOMEWORK = ""  # the key of a roster that is not one homework's worksheet
 NO_COLUMN = "none"
-A_CLASS = 3  # so many students do not hand in the same wrong homework, with none the right one
+A_CLASS = 3  # if this many files are all another homework, then --homework is wrong
 
 
-def enrol(
+def apply_roster(
     platform: Platform, roster: Roster | None, given: list[Submission], stored: list[Submission]
 ) -> None:
     """Update `platform` and the files just `given`, or refuse the run before it changes a mark."""
@@ -51,7 +51,7 @@ def choose_column(platform: Platform, wanted: str) -> None:
 
 
 def canvas_column(offered: dict[str, str], chosen: dict[str, str], homework: str) -> str | None:
-    """Unless it was chosen, its title must name it. "Homework 2" may be the instructor's count."""
+    """The chosen column, or one titled as "Homework 02". "Homework 2" could be any homework."""
     if homework in chosen:
         return chosen[homework] if chosen[homework] in offered else None
     number, words = short_name(homework), homework.partition("_")[2].replace("_", ".")
@@ -62,7 +62,7 @@ def canvas_column(offered: dict[str, str], chosen: dict[str, str], homework: str
 
 
 def _settle_homework(given: list[Submission], stored: list[Submission]) -> None:
-    """A download is one assignment."""
+    """All the files of one download were handed in for the same homework."""
     before = {(file.file, file.digest): file.expected for file in stored}
     downloads = defaultdict(list)
     for file in given:
@@ -77,7 +77,7 @@ def _settle_homework(given: list[Submission], stored: list[Submission]) -> None:
         homework = _commonest_homework(files)
         for file in files:
             file.expected = file.expected or homework
-    if downloads and not any(file.set_as for file in given):
+    if downloads and not any(file.submitted_for for file in given):
         raise CourseError(
             "None of these files can be read as a homework. If this is the right download, say "
             "which homework it is with --homework."
@@ -88,7 +88,9 @@ def _add_worksheet(
     platform: Platform, sheet: Sheet, given: list[Submission], stored: list[Submission]
 ) -> None:
     downloaded = [file for file in given if origin_of(file.file).platform]
-    files = downloaded or [file for file in stored if file.set_as == platform.homework] or stored
+    files = (
+        downloaded or [file for file in stored if file.submitted_for == platform.homework] or stored
+    )
     roster = read_roster(sheet, [origin_of(file.file) for file in files])
     homework = _commonest_homework([f for f in files if roster.named_by(origin_of(f.file))])
     if not homework:
@@ -108,7 +110,7 @@ def _add_worksheet(
             )
         if other != homework and is_same:
             # Groups keep their names and numbers from week to week, so any worksheet would fit.
-            theirs = {(file.file, file.digest) for file in stored if file.set_as == other}
+            theirs = {(file.file, file.digest) for file in stored if file.submitted_for == other}
             if roster.has_groups and not theirs & regraded:
                 raise sheet.error(f"this is the worksheet of {other}. Give that of {homework}.")
             del platform.sheets[other]
@@ -146,7 +148,7 @@ def _follow_new_keys(platform: Platform, homework: str, old: Roster, new: Roster
 
 
 def _commonest_homework(files: list[Submission]) -> str:
-    return _commonest(Counter(file.set_as for file in files if file.set_as))
+    return _commonest(Counter(file.submitted_for for file in files if file.submitted_for))
 
 
 def _commonest(counts: Counter[str]) -> str:

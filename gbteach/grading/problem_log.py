@@ -8,17 +8,17 @@ from dataclasses import replace
 from gbteach.checks import Verdict
 from gbteach.course import current_course
 from gbteach.grading import limits
-from gbteach.grading.results import GRADERS_SIDE, Problem, Shown, Status
+from gbteach.grading.results import ADVICE_ON_HOLDS, Problem, SavedOutputs, Status
 from gbteach.grading.statements import BrokenCell
 
 PYTHON = list(sys.version_info[:2])
 NESTED_QUOTES_SINCE = [3, 12]  # from here on, f"{d["n"]}" is valid
 
 
-class Causes:
+class ProblemLog:
     """The problems of one notebook, and the names that each has left undefined."""
 
-    def __init__(self, shown: Shown, broken_cells: list[BrokenCell]) -> None:
+    def __init__(self, shown: SavedOutputs, broken_cells: list[BrokenCell]) -> None:
         self.problems: list[Problem] = []
         self.lost: dict[str, Problem] = {}
         self._shown = shown
@@ -40,7 +40,7 @@ class Causes:
     def add_error(self, error: str, detail: str, lost_names: set[str]) -> None:
         """Note that a statement raised `error`, given as "Kind: message"."""
         self.add(_classify(error, detail) or Problem(Status.CELL_ERROR, detail), lost_names)
-        if cause := self._behind(error):  # reported only if an answer turns out to need it
+        if cause := self._cause_of(error):  # reported only if an answer turns out to need it
             self.lost |= dict.fromkeys(lost_names, cause)
 
     def explain(self, verdicts: dict[str, Verdict], unreproduced: set[str]) -> dict[str, Verdict]:
@@ -67,16 +67,16 @@ class Causes:
         elif found := _classify(verdict.hint.removeprefix("Your code raised "), verdict.hint):
             self.add(found)
             verdict = replace(verdict, mistake=str(found.status))
-        behind, own = self._behind(verdict.hint), self.lost.get(name)
+        behind, own = self._cause_of(verdict.hint), self.lost.get(name)
         for cause in filter(None, [behind, own]):
-            if cause.status in GRADERS_SIDE:
+            if cause.status in ADVICE_ON_HOLDS:
                 self.add(cause)
                 return Verdict("not marked", hint=cause.detail)
         if reason := behind or (own if verdict.status == "not attempted" else None):
             return Verdict("failed", str(reason.status), reason.detail)
         return verdict
 
-    def _behind(self, error: str) -> Problem | None:
+    def _cause_of(self, error: str) -> Problem | None:
         """The earlier problem, or the lack on the grader's side, that `error` comes from."""
         if undefined := re.search(r"name '(\w+)' is not defined", error):
             return self.lost.get(undefined[1]) or self.lost.get("*")
@@ -97,8 +97,8 @@ class Causes:
 def _classify(error: str, detail: str) -> Problem | None:
     """Some limits and barriers are the system's, which makes Python raise an error."""
     kind = error.partition(":")[0]
-    if kind == "Withheld":
-        return Problem(Status.USES_THE_CHECKS, detail.replace("raised Withheld:", "failed:"))
+    if kind == "HiddenInGrading":
+        return Problem(Status.USES_THE_CHECKS, detail.replace("raised HiddenInGrading:", "failed:"))
     if kind == "PermissionError" and re.search(r"[\\/](checks|assignments|solutions)[\\/]", error):
         return Problem(Status.USES_THE_CHECKS, f"{detail}\nThe answers are unreadable in marking.")
     if kind == "PermissionError":

@@ -1,15 +1,15 @@
-"""Where one student stands on one homework: which attempt counts, and what it is worth."""
+"""One student's result on one homework: which attempt counts, and what it is worth."""
 
 import re
 from dataclasses import dataclass, field
 from functools import cache
 
 from gbteach.course import assignments
-from gbteach.gradebook.entries import FILE, MarkingRow
+from gbteach.gradebook.marking_file import FILE, MarkingRow
 from gbteach.gradebook.origins import Origin, origin_of
 from gbteach.gradebook.rosters import Student
 from gbteach.grading.cells import blank_homework
-from gbteach.grading.results import Mark, Status, Submission, sum_if_marked
+from gbteach.grading.results import ExerciseResult, Status, Submission, sum_if_marked
 from gbteach.sheets import number_in
 
 NOTHING_HANDED_IN = "Nothing was handed in."
@@ -46,7 +46,7 @@ class Attempt:
         return any(file.assignment == self.homework for file in self.files)
 
     @property
-    def marks(self) -> dict[str, Mark]:
+    def marks(self) -> dict[str, ExerciseResult]:
         return self.files[-1].outcome.marks if self.is_homework else {}
 
     @property
@@ -87,7 +87,7 @@ class Attempt:
         return number_in(self.entry["override"])
 
     @property
-    def unfinished(self) -> str:
+    def why_no_total(self) -> str:
         """Why there is no total yet."""
         for title, most in ("written", written_points(self.homework)), ("override", self.maximum):
             value = number_in(cell := self.entry[title])
@@ -111,22 +111,22 @@ class Attempt:
 
     @property
     def total(self) -> float | None:
-        if self.unfinished:
+        if self.why_no_total:
             return None
         parts = (self.score or 0) + (self.written or 0)
         return round(parts, 6) if self.override is None else self.override
 
 
 @dataclass(eq=False)
-class Standing:
+class StudentResult:
     student: Student
     homework: str
     attempts: list[Attempt]  # the latest last
-    rivals: list[Attempt]  # those that may as well be the latest
-    group: "Standing | None" = None  # the one that has handed in for this student
+    ambiguous_attempts: list[Attempt]  # those that might be later than the last
+    group: "StudentResult | None" = None  # the one that has handed in for this student
 
     @property
-    def source(self) -> "Standing":
+    def source(self) -> "StudentResult":
         """Whose work and mark count: the group's, unless this student has their own."""
         has_own = self.handed_in or self.counted.entry["override"]
         return self.group if self.group and not has_own else self
@@ -145,13 +145,13 @@ class Standing:
         return (self.chosen or self.attempts)[-1]
 
     @property
-    def undecided(self) -> str:
+    def why_undecided(self) -> str:
         if len(self.chosen) > 1:
             return "Several attempts are chosen. Choose one."
-        return "" if self.chosen else self.question
+        return "" if self.chosen else self.why_choice_needed
 
     @property
-    def question(self) -> str:
+    def why_choice_needed(self) -> str:
         """Why the latest attempt does not count unless the instructor chooses it."""
         *earlier, latest = self.attempts
         otherwise = f"If it is a classmate's, name them under give_to in {FILE}."
@@ -163,23 +163,27 @@ class Standing:
                 "This student has an earlier attempt or mark, and only the typed ID says that the "
                 f"latest file is theirs. Choose the attempt that counts. {otherwise}"
             )
-        return "Which attempt is the latest cannot be known. Choose one." if self.rivals else ""
+        return (
+            "Which attempt is the latest cannot be known. Choose one."
+            if self.ambiguous_attempts
+            else ""
+        )
 
     @property
-    def unfinished(self) -> str:
+    def why_no_total(self) -> str:
         if self.source is not self and self.counted.entry["written"]:
             return "A group's member has its written points. For another mark, give an override."
         if self.source is not self:
-            return self.source.unfinished
-        if self.counted.unfinished == NOTHING_HANDED_IN and (
+            return self.source.why_no_total
+        if self.counted.why_no_total == NOTHING_HANDED_IN and (
             self.student.on_time or self.student.late
         ):
             return "Moodle has a submission that is not in your download."
-        return self.undecided or self.counted.unfinished
+        return self.why_undecided or self.counted.why_no_total
 
     @property
     def total(self) -> float | None:
-        return None if self.unfinished else self.source.counted.total
+        return None if self.why_no_total else self.source.counted.total
 
     def scaled_to(self, out_of: float | None) -> float:
         """The total on a platform whose maximum is `out_of`."""
@@ -191,28 +195,30 @@ class Standing:
         return bool(self.attempts[-1].files)
 
     def counts(self, attempt: Attempt) -> str:
-        return "undecided" if self.undecided else "yes" if attempt is self.counted else "no"
+        return "undecided" if self.why_undecided else "yes" if attempt is self.counted else "no"
 
 
-def standing_of(student: Student, homework: str, files: list[Submission]) -> Standing:
+def result_of(student: Student, homework: str, files: list[Submission]) -> StudentResult:
     """Put a student's files in order of time."""
     with_homework = {file.arrival for file in files if file.assignment == homework}
-    files = [f for f in files if not _is_beside(f, homework, with_homework)]
+    files = [f for f in files if not _is_extra_file(f, homework, with_homework)]
     by_cells: dict[str, list[Submission]] = {}
     for file in sorted(files, key=lambda f: (origin_of(f.file).upload, f.arrival, f.version)):
         by_cells.setdefault(file.digest or file.page, []).append(file)
     attempts = [Attempt(homework, same) for same in by_cells.values()] or [Attempt(homework, [])]
-    attempts.sort(key=lambda attempt: attempt.origin.upload)  # on Canvas, a return is a new upload
+    attempts.sort(key=lambda attempt: attempt.origin.upload)  # Canvas numbers its uploads in order
     *earlier, latest = attempts
     for attempt in attempts:  # work is late only if it was late the first time that it came
         attempt.late = any(file.late or origin_of(file.file).late for file in attempt.files[:1])
     if files and not any(file.on_time for file in latest.files):
         latest.late |= student.late  # Moodle's worksheet speaks of the current attempt
-    rivals = [attempt for attempt in earlier if not _surely_before(attempt, latest)]
-    return Standing(student, homework, attempts, rivals)
+    ambiguous_attempts = [
+        attempt for attempt in earlier if not _is_certainly_earlier(attempt, latest)
+    ]
+    return StudentResult(student, homework, attempts, ambiguous_attempts)
 
 
-def _is_beside(file: Submission, homework: str, runs_with_homework: set[int]) -> bool:
+def _is_extra_file(file: Submission, homework: str, runs_with_homework: set[int]) -> bool:
     """A PDF or other homework beside the notebook is no attempt. Moodle lets it come later."""
     if file.assignment == homework or not runs_with_homework:
         return False
@@ -221,12 +227,12 @@ def _is_beside(file: Submission, homework: str, runs_with_homework: set[int]) ->
     return is_added or file.arrival in runs_with_homework
 
 
-def _surely_before(one: Attempt, other: Attempt) -> bool:
+def _is_certainly_earlier(one: Attempt, other: Attempt) -> bool:
     if one.origin.number != other.origin.number:  # not from one account
         return False
     if one.origin.upload != other.origin.upload:  # a Canvas download holds one attempt
         return not _downloads(one) & _downloads(other)
-    # Earlier work that comes again may be an old download, or the student's return to it.
+    # If earlier work comes again, the download may be old, or the student may have gone back.
     replaced = {file.file for file in other.files if not file.is_latest}
     if any(file.is_latest and file.file in replaced for file in one.files):
         return False
