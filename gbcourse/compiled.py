@@ -18,15 +18,17 @@ from numba.core import caching, registry, serialize
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _OPTIONS: Any = {"error_model": "numpy"}  # dividing by 0 gives inf, as in NumPy
-_SOURCE = zlib.crc32(b"".join(map(Path.read_bytes, sorted(Path(__file__).parent.glob("*.py")))))
+_PACKAGE = Path(__file__).parent
+SOURCE_FILES = sorted([*_PACKAGE.glob("*.py"), *_PACKAGE.glob("_numerics/**/*.py")])
+_SOURCE_HASH = zlib.crc32(b"".join(map(Path.read_bytes, SOURCE_FILES)))
 
 
 def compiled(function: Function) -> Function:
     if numba.config.DISABLE_JIT:  # type: ignore[attr-defined]
         return function
-    # Numba files the code under this name. It would not notice that a function in another file,
-    # which this one calls, has been edited.
-    function.__qualname__ += f"_{_SOURCE:08x}"
+    # Numba caches the code under this name. Without the hash, it would not notice an edit to a
+    # function in another file that this one calls.
+    function.__qualname__ += f"_{_SOURCE_HASH:08x}"
     dispatcher = _InterruptibleDispatcher(function, targetoptions={"nopython": True, **_OPTIONS})
     with suppress(RuntimeError):  # there is no folder to write to, not even a home
         dispatcher._cache = _SelfRepairingCache(function)  # type: ignore[attr-defined]

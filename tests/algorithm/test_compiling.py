@@ -4,6 +4,7 @@ import ast
 import graphlib
 import json
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -12,6 +13,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 import gbcourse
+from gbcourse.compiled import SOURCE_FILES
 
 PACKAGE = Path(gbcourse.__file__).parent
 
@@ -58,6 +60,25 @@ def test_after_compiling_once_no_later_process_compiles_anything():
     python(prepare)
     watch = "from numba.core.event import *; register('numba:compile', r := RecordingListener())"
     assert python(f"{watch}\n{EVERY_PATH}\nprint(len(r.buffer))") == "0\n"
+
+
+def test_an_edit_to_a_helper_in_a_subfolder_reaches_its_compiled_callers(tmp_path):
+    copy = tmp_path / "gbcourse"
+    shutil.copytree(PACKAGE, copy, ignore=shutil.ignore_patterns("__pycache__", "data"))
+    (copy / "_numerics").mkdir(exist_ok=True)
+    header = "from gbcourse.compiled import compiled\n"
+    caller = "from gbcourse._numerics.helper import helper\n@compiled\ndef call(): return helper()"
+    (copy / "caller.py").write_text(header + caller)
+    for answer in 1, 22:
+        helper = f"@compiled\ndef helper(): return {answer}"
+        (copy / "_numerics" / "helper.py").write_text(header + helper)
+        code = "from gbcourse.caller import call; print(call())"
+        assert python(code, PYTHONPATH=str(tmp_path), PYTHONSAFEPATH="1") == f"{answer}\n"
+
+
+def test_every_file_with_compiled_code_is_hashed():
+    with_code = {file for file in PACKAGE.rglob("*.py") if b"\n@compiled" in file.read_bytes()}
+    assert with_code and with_code <= set(SOURCE_FILES)
 
 
 @pytest.mark.parametrize("command", ["--help", "grade --help", "release --help"])
