@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from gbcourse.arrays import Floats
+from gbcourse._numerics.arrays import Floats
 
 DISTINCT_VALUES = {"continuous": None, "tied": 16, "0/1": 2}
 

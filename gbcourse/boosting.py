@@ -6,12 +6,12 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from gbcourse.arrays import Floats, Mask, Weights, by_class, side_by_side, weighted
-from gbcourse.leaf_limits import limit_leaves
-from gbcourse.loss_checks import checked_hessian
+from gbcourse._numerics.arrays import Floats, Mask, Weights, by_class, side_by_side, weighted
+from gbcourse._numerics.loss_checks import checked_hessian
+from gbcourse._numerics.safeguards import limit_leaves
+from gbcourse._numerics.tree_fitter import TreeFitter, leaves_in_new_tree
 from gbcourse.losses import Loss
 from gbcourse.tree import Tree
-from gbcourse.tree_fitter import TreeFitter, leaves_in_new_tree
 
 MOST_HALVINGS = 1100  # enough to bring the largest number there is down to nothing
 

@@ -17,7 +17,7 @@ FOR_INSTRUCTORS = {
 
 
 def _start(args: argparse.Namespace) -> int:
-    from gbcourse.course.compiling import compile_booster
+    from gbcourse._numerics.warm_up import compile_booster
     from gbcourse.course.copies import Action, Copies, students_folder
     from gbcourse.course.start import describe, launch
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from gbcourse.arrays import Floats, Indices
+from gbcourse._numerics.arrays import Floats, Indices
 
 FOLDER = Path(__file__).parent / "data"
 

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from gbcourse.arrays import Floats, Indices, Mask, as_table, side_by_side
-from gbcourse.compiled import compiled
+from gbcourse._numerics.arrays import Floats, Indices, Mask, as_table, side_by_side
+from gbcourse._numerics.compiled import compiled
+from gbcourse._numerics.tree_checks import checked_arrays
 from gbcourse.tree import Tree, find_leaves
-from gbcourse.tree_arrays import checked_arrays
 
 ROWS_AT_ONCE = 1024  # few enough to stay in the processor's cache from one tree to the next
 

@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from gbcourse.arrays import Floats, Indices, Mask
-from gbcourse.compiled import compiled, compiled_into_callers
+from gbcourse._numerics.arrays import Floats, Indices, Mask
+from gbcourse._numerics.compiled import compiled, compiled_into_callers
 
 TIE = 1e-10  # gains this close, relatively, count as equal: rounding must not pick the split
 Search = Callable[..., tuple[float, float, float]]  # such as `best_exact_split`

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from gbcourse.arrays import Floats, Indices, Mask
-from gbcourse.compiled import compiled, compiled_into_callers
+from gbcourse._numerics.arrays import Floats, Indices, Mask
+from gbcourse._numerics.compiled import compiled, compiled_into_callers
 from gbcourse.growing import Node, Recipe, grow, split_gain, tie_limit
 
 

@@ -8,7 +8,7 @@ from typing import Any, Literal
 import numpy as np
 from scipy.special import log_softmax, logit, softmax
 
-from gbcourse.arrays import (
+from gbcourse._numerics.arrays import (
     Floats,
     Indices,
     Weights,
@@ -18,11 +18,11 @@ from gbcourse.arrays import (
     sum_by_leaf,
     weighted,
 )
-from gbcourse.line_search import line_search, root
+from gbcourse._numerics.line_search import line_search, root
 
 # This far in log-odds takes a probability from 0 to 1 in every digit, so no step need be longer.
 NO_TO_YES = 75.0
-MAX_SUBSAMPLE_LEAF = 4.0  # in log-odds; `leaf_limits.py` says why
+MAX_SUBSAMPLE_LEAF = 4.0  # in log-odds; `_numerics/safeguards.py` says why
 
 
 class Loss:

@@ -6,7 +6,7 @@ goes right at every split, and as -inf, so that it goes left. Choosing a column 
 
 import numpy as np
 
-from gbcourse.arrays import Floats, Indices
+from gbcourse._numerics.arrays import Floats, Indices
 from gbcourse.tree import Tree
 
 

@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from gbcourse.arrays import Floats, Indices, Weights, as_labels
-from gbcourse.compiled import compiled
+from gbcourse._numerics.arrays import Floats, Indices, Weights, as_labels
+from gbcourse._numerics.compiled import compiled
 from gbcourse.losses import NO_TO_YES, Loss
 
 TOP = 30  # a pair counts if either row is among its query's first 30; work stays linear in rows

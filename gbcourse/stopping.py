@@ -5,7 +5,7 @@ from math import inf
 
 import numpy as np
 
-from gbcourse.arrays import Mask
+from gbcourse._numerics.arrays import Mask
 
 
 @dataclass

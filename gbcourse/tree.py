@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import ArrayLike
 
-from gbcourse.arrays import Floats, Indices, Mask, as_table
-from gbcourse.compiled import compiled
-from gbcourse.tree_arrays import checked_arrays
+from gbcourse._numerics.arrays import Floats, Indices, Mask, as_table
+from gbcourse._numerics.compiled import compiled
+from gbcourse._numerics.tree_checks import checked_arrays
 
 
 @dataclass(eq=False, repr=False)

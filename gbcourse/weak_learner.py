@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from sklearn import base
 from sklearn.utils.validation import has_fit_parameter
 
-from gbcourse.arrays import Floats, Weights, by_class, pick, side_by_side
+from gbcourse._numerics.arrays import Floats, Weights, by_class, pick, side_by_side
 from gbcourse.boosting import Sample, draw_rows
 
 TREE_SETTINGS = "max_depth min_samples_split min_samples_leaf max_features max_bins newton"

@@ -12,17 +12,17 @@ from sklearn.base import BaseEstimator
 from sklearn.exceptions import NotFittedError
 from sklearn.utils import Tags, get_tags
 
-from gbcourse.arrays import Floats, Mask, Weights, pick, side_by_side
+from gbcourse._numerics.arrays import Floats, Mask, Weights, pick, side_by_side
+from gbcourse._numerics.custom_loss import OwnLoss, adopt
+from gbcourse._numerics.loss_checks import check_step_size
+from gbcourse._numerics.tree_fitter import leaves_in_new_tree
 from gbcourse.boosting import Learner, Sample, TreeLearner, boost
 from gbcourse.ensemble import Ensemble
 from gbcourse.estimators import inputs
 from gbcourse.estimators.settings import check_parameters, draw_seed, tree_fitter
-from gbcourse.loss_checks import check_step_size
 from gbcourse.losses import Loss
-from gbcourse.own_loss import OwnLoss, adopt
 from gbcourse.stopping import Stopping, hold_out_rows
 from gbcourse.tree import Tree, gain_shares
-from gbcourse.tree_fitter import leaves_in_new_tree
 from gbcourse.weak_learner import AnyLearner, check_weak_learner, is_regressor
 
 

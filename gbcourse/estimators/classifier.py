@@ -12,7 +12,7 @@ from sklearn.utils import Tags
 from sklearn.utils.multiclass import check_classification_targets
 
 from gbcourse import losses
-from gbcourse.arrays import Floats, Weights
+from gbcourse._numerics.arrays import Floats, Weights
 from gbcourse.estimators.booster import Booster
 from gbcourse.estimators.inputs import check_target
 

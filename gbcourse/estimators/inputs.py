@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from sklearn.utils import check_array, column_or_1d
 from sklearn.utils.validation import validate_data
 
-from gbcourse.arrays import Floats, Weights, as_labels
+from gbcourse._numerics.arrays import Floats, Weights, as_labels
 from gbcourse.estimators.pipelines import refuse_untransformed
 
 NUMBER_KINDS = ("integer", "floating", "mixed-integer-float", "boolean")

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import RegressorMixin
 
-from gbcourse.arrays import Floats
+from gbcourse._numerics.arrays import Floats
 from gbcourse.boosting import Sample
 from gbcourse.estimators.booster import Booster
 from gbcourse.estimators.inputs import (

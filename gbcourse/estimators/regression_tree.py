@@ -9,7 +9,7 @@ from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from gbcourse.arrays import Floats, Indices, weighted
+from gbcourse._numerics.arrays import Floats, Indices, weighted
 from gbcourse.estimators.inputs import all_or_nothing, check_features, check_target, drop_weightless
 from gbcourse.estimators.settings import check_parameters, draw_seed, tree_fitter
 from gbcourse.tree import gain_shares

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from sklearn.base import RegressorMixin
 
 from gbcourse import losses
-from gbcourse.arrays import Floats, Weights
+from gbcourse._numerics.arrays import Floats, Weights
 from gbcourse.estimators.booster import Booster
 
 

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from sklearn.utils import check_random_state
 
-from gbcourse.arrays import Floats
-from gbcourse.tree_fitter import TreeFitter
+from gbcourse._numerics.arrays import Floats
+from gbcourse._numerics.tree_fitter import TreeFitter
 
 Rule = tuple[str, Callable[[Any], bool]]
 

@@ -9,7 +9,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 
-from gbcourse.arrays import Floats
+from gbcourse._numerics.arrays import Floats
 from gbcourse.explorers.explorer import Explorer
 from gbcourse.explorers.layout import side_by_side
 from gbcourse.explorers.sliders import extremes, slider

@@ -16,7 +16,7 @@ from sklearn.base import clone, is_classifier
 from sklearn.dummy import DummyClassifier, DummyRegressor
 
 from gbcourse import plots
-from gbcourse.arrays import Floats
+from gbcourse._numerics.arrays import Floats
 from gbcourse.explorers.explorer import Explorer
 from gbcourse.explorers.layout import side_by_side
 from gbcourse.explorers.marks import mark

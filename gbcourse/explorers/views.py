@@ -8,7 +8,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from gbcourse import plots
-from gbcourse.arrays import Floats
+from gbcourse._numerics.arrays import Floats
 from gbcourse.plots import style
 from gbcourse.plots.fits import scatter_classes, shade_classes
 from gbcourse.plots.models import like, line_across, mesh_over, table_of

@@ -10,7 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter
 from numpy.typing import ArrayLike
 
-from gbcourse.arrays import Floats
+from gbcourse._numerics.arrays import Floats
 from gbcourse.plots import style
 from gbcourse.plots.models import flat
 from gbcourse.plots.picture import Picture, panel

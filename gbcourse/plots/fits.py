@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.colors import to_rgb
 from numpy.typing import ArrayLike
 
-from gbcourse.arrays import Floats
+from gbcourse._numerics.arrays import Floats
 from gbcourse.plots import style
 from gbcourse.plots.models import flat, like, line_across, mesh_over, predict, table_of
 from gbcourse.plots.picture import Picture, grid, panel

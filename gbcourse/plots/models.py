@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from gbcourse.arrays import Floats
+from gbcourse._numerics.arrays import Floats
 
 
 def as_columns(X: ArrayLike) -> Any:

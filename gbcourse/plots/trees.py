@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
-from gbcourse.arrays import Floats
+from gbcourse._numerics.arrays import Floats
 from gbcourse.plots import style
 from gbcourse.plots.picture import Picture, panel
 from gbcourse.tree import Tree

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from gbcourse.arrays import Floats
+from gbcourse._numerics.arrays import Floats
 
 
 def valley_limits(

@@ -8,7 +8,7 @@ import pytest
 from numba.core.caching import IndexDataCacheFile
 
 SOURCE = """
-from gbcourse.compiled import compiled
+from gbcourse._numerics.compiled import compiled
 
 @compiled
 def double(x):

@@ -13,7 +13,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 import gbcourse
-from gbcourse.compiled import SOURCE_FILES
+from gbcourse._numerics.compiled import SOURCE_FILES
 
 PACKAGE = Path(gbcourse.__file__).parent
 
@@ -56,7 +56,7 @@ def test_the_same_source_runs_as_plain_python_under_a_debuggers_eye():
 
 
 def test_after_compiling_once_no_later_process_compiles_anything():
-    prepare = "from gbcourse.course.compiling import compile_booster; compile_booster()"
+    prepare = "from gbcourse._numerics.warm_up import compile_booster; compile_booster()"
     python(prepare)
     watch = "from numba.core.event import *; register('numba:compile', r := RecordingListener())"
     assert python(f"{watch}\n{EVERY_PATH}\nprint(len(r.buffer))") == "0\n"
@@ -65,8 +65,7 @@ def test_after_compiling_once_no_later_process_compiles_anything():
 def test_an_edit_to_a_helper_in_a_subfolder_reaches_its_compiled_callers(tmp_path):
     copy = tmp_path / "gbcourse"
     shutil.copytree(PACKAGE, copy, ignore=shutil.ignore_patterns("__pycache__", "data"))
-    (copy / "_numerics").mkdir(exist_ok=True)
-    header = "from gbcourse.compiled import compiled\n"
+    header = "from gbcourse._numerics.compiled import compiled\n"
     caller = "from gbcourse._numerics.helper import helper\n@compiled\ndef call(): return helper()"
     (copy / "caller.py").write_text(header + caller)
     for answer in 1, 22:
@@ -92,7 +91,8 @@ print("numba" in sys.modules)"""
 
 
 def test_the_algorithm_and_the_estimators_have_no_import_cycle():
-    files = [*PACKAGE.glob("[a-z]*.py"), *PACKAGE.glob("estimators/[a-z]*.py")]
+    folders = PACKAGE, PACKAGE / "_numerics", PACKAGE / "estimators"
+    files = [file for folder in folders for file in folder.glob("[a-z]*.py")]
     imports = {
         ".".join(file.relative_to(PACKAGE.parent).with_suffix("").parts): {
             name

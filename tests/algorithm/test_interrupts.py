@@ -11,7 +11,7 @@ from sklearn.model_selection import GridSearchCV
 from tables import regression_table
 
 from gbcourse import BoostedRanker, BoostedRegressor, RegressionTree
-from gbcourse.compiled import compiled
+from gbcourse._numerics.compiled import compiled
 from gbcourse.ranking import ndcg
 
 X, y = regression_table(20_000)

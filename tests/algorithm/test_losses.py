@@ -7,7 +7,7 @@ from scipy.optimize import minimize
 from tables import class_table, regression_table
 
 from gbcourse import BoostedClassifier, BoostedRegressor, losses
-from gbcourse.own_loss import adopt
+from gbcourse._numerics.custom_loss import adopt
 
 LOSSES = [
     losses.SquaredError(),

@@ -4,6 +4,6 @@ Numba keeps that code as pickles, so no submission may be able to write where it
 """
 
 import gbcourse.estimators  # noqa: F401
-from gbcourse.course.compiling import compile_booster
+from gbcourse._numerics.warm_up import compile_booster
 
 compile_booster()

@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from gbcourse.arrays import Floats, Weights
-from gbcourse.loss_checks import check_gradient, check_results, curvature
+from gbcourse._numerics.arrays import Floats, Weights
+from gbcourse._numerics.loss_checks import check_gradient, check_results, curvature
 from gbcourse.losses import Loss
 
 # Methods that save a search, or that otherwise rest on a class's own `value` and `gradient`.

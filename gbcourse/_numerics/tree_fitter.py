@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from gbcourse.arrays import Floats, Indices, Mask, Weights, as_table
+from gbcourse._numerics.arrays import Floats, Indices, Mask, Weights, as_table
+from gbcourse._numerics.tree_checks import depth_of
 from gbcourse.growing import Recipe, grow_exactly
 from gbcourse.histograms import grow_on_bins, make_bins
 from gbcourse.missing import MissingValues
 from gbcourse.tree import Tree, find_leaves
-from gbcourse.tree_arrays import depth_of
 
 
 class TreeFitter:

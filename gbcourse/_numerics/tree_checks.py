@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from gbcourse.arrays import Floats, Indices, Mask
-from gbcourse.compiled import compiled
+from gbcourse._numerics.arrays import Floats, Indices, Mask
+from gbcourse._numerics.compiled import compiled
 
 DTYPES = {"feature": int, "threshold": float, "left": int, "missing_left": bool, "value": float}
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from gbcourse.arrays import Floats, by_class, side_by_side
+from gbcourse._numerics.arrays import Floats, by_class, side_by_side
 from gbcourse.losses import Loss
 
 MAX_STEP_ERROR = 3  # the factor by which a step may be off: it allows for a dropped 2

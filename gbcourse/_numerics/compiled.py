@@ -18,7 +18,7 @@ from numba.core import caching, registry, serialize
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _OPTIONS: Any = {"error_model": "numpy"}  # dividing by 0 gives inf, as in NumPy
-_PACKAGE = Path(__file__).parent
+_PACKAGE = Path(__file__).parents[1]
 SOURCE_FILES = sorted([*_PACKAGE.glob("*.py"), *_PACKAGE.glob("_numerics/**/*.py")])
 _SOURCE_HASH = zlib.crc32(b"".join(map(Path.read_bytes, SOURCE_FILES)))
 

@@ -5,9 +5,9 @@ from collections.abc import Callable
 import numpy as np
 from numba.core import event
 
+from gbcourse._numerics.tree_fitter import TreeFitter, leaves_in_new_tree
 from gbcourse.ensemble import Ensemble
 from gbcourse.ranking import LambdaRank, Queries
-from gbcourse.tree_fitter import TreeFitter, leaves_in_new_tree
 
 
 class _FirstCompilation(event.Listener):
