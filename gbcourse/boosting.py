@@ -6,14 +6,14 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from gbcourse._numerics.arrays import Floats, Mask, Weights, by_class, side_by_side, weighted
+from gbcourse._numerics.arrays import Floats, Mask, Weights, by_class, stack_columns, weighted
 from gbcourse._numerics.loss_checks import checked_hessian
 from gbcourse._numerics.safeguards import limit_leaves
-from gbcourse._numerics.tree_fitter import TreeFitter, leaves_in_new_tree
+from gbcourse._numerics.tree_fitter import TreeFitter, apply_unchecked
 from gbcourse.losses import Loss
 from gbcourse.tree import Tree
 
-MOST_HALVINGS = 1100  # enough to bring the largest number there is down to nothing
+MAX_HALVINGS = 1100  # enough to bring the largest number there is down to nothing
 
 
 @dataclass(frozen=True)
@@ -80,8 +80,8 @@ class TreeLearner:
 
         # Newton's parabola can be far flatter than the loss. Then its bottom is much too far away,
         # and the move is unsound: it raises the loss. Halve it until it does not.
-        for attempt in range(MOST_HALVINGS):
-            if not loss.is_raised_by(self.rate * move, y, F, weight):
+        for attempt in range(MAX_HALVINGS):
+            if not loss.step_increases_loss(self.rate * move, y, F, weight):
                 break
             if hessian is not None and attempt == 0:
                 # The same parabolas chose the splits, so halve by growing again with steeper ones.
@@ -114,5 +114,5 @@ class TreeLearner:
             loss.fill_leaves(values, leaves, y, F, weight)
         limit_leaves(values, loss, self.rate, is_subsample=keep is not None)
         if keep is not None:  # the rows that were left out move too
-            leaves = [leaves_in_new_tree(tree, self.train.X) for tree in trees]
-        return trees, side_by_side([value[at] for value, at in zip(values, leaves, strict=True)])
+            leaves = [apply_unchecked(tree, self.train.X) for tree in trees]
+        return trees, stack_columns([value[at] for value, at in zip(values, leaves, strict=True)])

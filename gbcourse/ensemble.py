@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from gbcourse._numerics.arrays import Floats, Indices, Mask, as_table, side_by_side
+from gbcourse._numerics.arrays import Floats, Indices, Mask, as_table, stack_columns
 from gbcourse._numerics.compiled import compiled
 from gbcourse._numerics.tree_checks import checked_arrays
 from gbcourse.tree import Tree, find_leaves
 
-ROWS_AT_ONCE = 1024  # few enough to stay in the processor's cache from one tree to the next
+BATCH_SIZE = 1024  # few enough to stay in the processor's cache from one tree to the next
 
 
 class Ensemble:
@@ -55,7 +55,7 @@ class Ensemble:
         else:
             for stage in stages:
                 for m in stage:
-                    F += self.rates[m] * side_by_side([h.predict(X) for h in self.rounds[m]])
+                    F += self.rates[m] * stack_columns([h.predict(X) for h in self.rounds[m]])
                 yield F
 
 
@@ -74,8 +74,8 @@ def add_trees(
     missing_left: Mask,
     value: Floats,
 ) -> None:
-    for first in range(0, len(X), ROWS_AT_ONCE):
-        rows = X[first : first + ROWS_AT_ONCE]
+    for first in range(0, len(X), BATCH_SIZE):
+        rows = X[first : first + BATCH_SIZE]
         for t in range(first_round * len(F), last_round * len(F)):
             a, scores, rate = roots[t], F[t % len(F), first:], rates[t // len(F)]
             leaves = find_leaves(

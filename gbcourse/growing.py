@@ -11,13 +11,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from gbcourse._numerics.arrays import Floats, Indices, Mask
-from gbcourse._numerics.compiled import compiled, compiled_into_callers
+from gbcourse._numerics.compiled import compiled, compiled_inline
 
 TIE = 1e-10  # gains this close, relatively, count as equal: rounding must not pick the split
 Search = Callable[..., tuple[float, float, float]]  # such as `best_exact_split`
 
 
-class Recipe(NamedTuple):
+class GrowerConfig(NamedTuple):
     """What every tree of a fit is grown from, and what holds it back."""
 
     columns: Floats  # the training table, with a line for each column
@@ -72,29 +72,35 @@ def tie_limit(gain: float, rounding: float) -> float:
     return gain + max(TIE * gain, rounding)
 
 
-@compiled_into_callers
+@compiled_inline
 def best_exact_split(
-    recipe: Recipe, order: Indices, column: int, node: Node, g: Floats, h: Floats, to_beat: float
+    config: GrowerConfig,
+    order: Indices,
+    column: int,
+    node: Node,
+    g: Floats,
+    h: Floats,
+    to_beat: float,
 ) -> tuple[float, float, float]:
     """A column's best gain over `to_beat`, and the values just below and above that split."""
-    x, rows = recipe.columns[column], order[column]
+    x, rows = config.columns[column], order[column]
     G, H = node.G - node.offset * node.H, node.H
     best, at = -np.inf, 0
     G_L = H_L = 0.0
-    for i in range(len(rows) - recipe.min_samples_leaf):  # move one row at a time to the left
+    for i in range(len(rows) - config.min_samples_leaf):  # move one row at a time to the left
         G_L += g[rows[i]] - node.offset * h[rows[i]]
         H_L += h[rows[i]]
-        gain = split_gain(G_L, H_L, G, H, recipe.l2)
-        if gain > to_beat and i + 1 >= recipe.min_samples_leaf and x[rows[i]] < x[rows[i + 1]]:
+        gain = split_gain(G_L, H_L, G, H, config.l2)
+        if gain > to_beat and i + 1 >= config.min_samples_leaf and x[rows[i]] < x[rows[i + 1]]:
             best, to_beat, at = gain, tie_limit(gain, node.rounding), i
     return best, x[rows[at]], x[rows[at + 1]]
 
 
-@compiled_into_callers
+@compiled_inline
 def choose_split(
     search: Search,
     summary: Any,
-    recipe: Recipe,
+    config: GrowerConfig,
     features: Indices,
     node: Node,
     g: Floats,
@@ -105,35 +111,40 @@ def choose_split(
     n_searched = 0
     for feature in features:
         can_be_split = False
-        for column in range(recipe.first_column[feature], recipe.first_column[feature + 1]):
+        for column in range(config.first_column[feature], config.first_column[feature + 1]):
             # Drawn features come in any order, and each has to show whether it can be split.
-            to_beat = -np.inf if recipe.max_features < len(features) else best
-            gain, below, above = search(recipe, summary, column, node, g, h, to_beat)
+            to_beat = -np.inf if config.max_features < len(features) else best
+            gain, below, above = search(config, summary, column, node, g, h, to_beat)
             can_be_split |= gain > -np.inf
             wins_tie = column < best_column and tie_limit(gain, node.rounding) >= best
             if gain > tie_limit(best, node.rounding) or wins_tie:
                 best, best_column, best_below, best_above = gain, column, below, above
         n_searched += can_be_split
-        if n_searched == recipe.max_features:
+        if n_searched == config.max_features:
             break
     return best, best_column, best_below, best_above
 
 
 @compiled
 def grow_exactly(
-    order: Indices, recipe: Recipe, rows: Indices, g: Floats, h: Floats, feature_orders: Indices
+    order: Indices,
+    config: GrowerConfig,
+    rows: Indices,
+    g: Floats,
+    h: Floats,
+    feature_orders: Indices,
 ) -> tuple[Floats, Indices]:
     """`order` lists the rows from low to high in each column."""
     root = order[:, 0:]  # a slice, as the children's will be
-    return grow(best_exact_split, divide_order, root, recipe, rows, g, h, feature_orders)
+    return grow(best_exact_split, divide_order, root, config, rows, g, h, feature_orders)
 
 
-@compiled_into_callers
+@compiled_inline
 def grow(
     search: Search,
     divide: Callable[..., tuple[Any, Any]],
     summary: Any,
-    recipe: Recipe,
+    config: GrowerConfig,
     rows: Indices,
     g: Floats,
     h: Floats,
@@ -147,34 +158,34 @@ def grow(
     blank = make_leaf(0.0, 1.0, 0.0, 0.0)  # holds a node's place until its turn comes
     entries, n_searches = [blank], 0
     leaf_of_row, goes_left = np.full(len(g), -1), np.empty(len(g), np.bool_)
-    pending = [(0, 0, make_node(rows, g, h, recipe.l2), summary)]
+    pending = [(0, 0, make_node(rows, g, h, config.l2), summary)]
     while pending:
         index, depth, node, summary = pending.pop()
 
         gain, column, below, above = -np.inf, 0, 0.0, 0.0  # no split, unless one is found
-        if depth < recipe.max_depth and len(node.rows) >= recipe.min_samples_split:
+        if depth < config.max_depth and len(node.rows) >= config.min_samples_split:
             features = feature_orders[n_searches % len(feature_orders)]
             n_searches += 1
             if targets_differ(node.rows, g, h):
                 gain, column, below, above = choose_split(
-                    search, summary, recipe, features, node, g, h
+                    search, summary, config, features, node, g, h
                 )
 
         if not gain + node.rounding >= 0:  # a gain of zero will do, as XOR needs one; NaN will not
-            entries[index] = make_leaf(node.G, node.H, recipe.l2, float(len(node.rows)))
+            entries[index] = make_leaf(node.G, node.H, config.l2, float(len(node.rows)))
             for row in node.rows:
                 leaf_of_row[row] = index
             continue
 
         parted, n_left = np.empty_like(node.rows), 0
         for row in node.rows:
-            goes_left[row] = recipe.columns[column, row] <= below
+            goes_left[row] = config.columns[column, row] <= below
             n_left += int(goes_left[row])
         partition(node.rows, goes_left, n_left, parted)
-        left = make_node(parted[:n_left], g, h, recipe.l2)
-        right = make_node(parted[n_left:], g, h, recipe.l2)
+        left = make_node(parted[:n_left], g, h, config.l2)
+        right = make_node(parted[n_left:], g, h, config.l2)
         of_left = of_right = summary
-        if depth + 1 < recipe.max_depth:
+        if depth + 1 < config.max_depth:
             of_left, of_right = divide(summary, goes_left, left.rows, right.rows, g, h)
 
         child, threshold = len(entries), midpoint(below, above)
@@ -227,7 +238,7 @@ def divide_order(
     return order[:, : len(left)], order[:, len(left) :]
 
 
-@compiled_into_callers
+@compiled_inline
 def partition(rows: Indices, goes_left: Mask, n_left: int, out: Indices) -> None:
     """Put the rows that go left first, and keep the order within each side."""
     next_left, next_right = 0, n_left

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from gbcourse._numerics.arrays import Floats, Indices, Mask
-from gbcourse._numerics.compiled import compiled, compiled_into_callers
-from gbcourse.growing import Node, Recipe, grow, split_gain, tie_limit
+from gbcourse._numerics.compiled import compiled, compiled_inline
+from gbcourse.growing import GrowerConfig, Node, grow, split_gain, tie_limit
 
 
 class Bins(NamedTuple):
@@ -33,7 +33,7 @@ Summary = tuple[Bins, Floats, Histogram]  # the floats are room to add up in: ze
 
 
 @compiled
-def add_up(bins: Bins, rows: Indices, g: Floats, h: Floats, sums: Floats) -> None:
+def add_rows(bins: Bins, rows: Indices, g: Floats, h: Floats, sums: Floats) -> None:
     """Add each row to its bin in each column."""
     of_row = bins.of_row
     for row in rows:
@@ -59,9 +59,15 @@ def without_empty_bins(old_first: Indices, old_bin: Indices, sums: Floats) -> Hi
     return Histogram(first, kept_bin[:n_kept], sums[:n_kept])
 
 
-@compiled_into_callers
+@compiled_inline
 def best_binned_split(
-    recipe: Recipe, summary: Summary, column: int, node: Node, g: Floats, h: Floats, to_beat: float
+    config: GrowerConfig,
+    summary: Summary,
+    column: int,
+    node: Node,
+    g: Floats,
+    h: Floats,
+    to_beat: float,
 ) -> tuple[float, float, float]:
     """As `best_exact_split`, but moving a whole bin at a time to the left."""
     bins, _, (first, bin_of, sums) = summary
@@ -72,8 +78,8 @@ def best_binned_split(
         G_L += sums[line, 0] - node.offset * sums[line, 1]
         H_L += sums[line, 1]
         n_left += sums[line, 2]
-        gain = split_gain(G_L, max(H_L, 1e-15 * H), G, H, recipe.l2)
-        if gain > to_beat and min(n_left, len(node.rows) - n_left) >= recipe.min_samples_leaf:
+        gain = split_gain(G_L, max(H_L, 1e-15 * H), G, H, config.l2)
+        if gain > to_beat and min(n_left, len(node.rows) - n_left) >= config.min_samples_leaf:
             best, to_beat = gain, tie_limit(gain, node.rounding)
             below, above = bin_of[line], bin_of[line + 1]
     return best, bins.highest[below], bins.lowest[above]
@@ -85,7 +91,7 @@ def divide_histogram(
 ) -> tuple[Summary, Summary]:
     """Add up only the smaller child. What is left of the parent's sums is the other child's."""
     bins, room, (first, bin_of, rest) = summary
-    add_up(bins, left if len(left) <= len(right) else right, g, h, room)
+    add_rows(bins, left if len(left) <= len(right) else right, g, h, room)
     taken = np.empty_like(rest)
     for line, b in enumerate(bin_of):
         for i in range(3):
@@ -98,13 +104,13 @@ def divide_histogram(
 
 @compiled
 def grow_on_bins(
-    bins: Bins, recipe: Recipe, rows: Indices, g: Floats, h: Floats, feature_orders: Indices
+    bins: Bins, config: GrowerConfig, rows: Indices, g: Floats, h: Floats, feature_orders: Indices
 ) -> tuple[Floats, Indices]:
     sums = np.zeros((len(bins.lowest), 3))
-    add_up(bins, rows, g, h, sums)
+    add_rows(bins, rows, g, h, sums)
     every_bin = np.arange(len(sums), dtype=np.uint32)
     root = bins, np.zeros_like(sums), without_empty_bins(bins.first, every_bin, sums)
-    return grow(best_binned_split, divide_histogram, root, recipe, rows, g, h, feature_orders)
+    return grow(best_binned_split, divide_histogram, root, config, rows, g, h, feature_orders)
 
 
 def make_bins(columns: Floats, max_bins: int) -> Bins:

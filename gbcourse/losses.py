@@ -13,15 +13,15 @@ from gbcourse._numerics.arrays import (
     Indices,
     Weights,
     by_class,
-    pick,
     rows_by_leaf,
     sum_by_leaf,
     weighted,
+    weights_of,
 )
-from gbcourse._numerics.line_search import line_search, root
+from gbcourse._numerics.line_search import find_root, line_search
 
 # This far in log-odds takes a probability from 0 to 1 in every digit, so no step need be longer.
-NO_TO_YES = 75.0
+MAX_LOG_ODDS_STEP = NO_TO_YES = 75.0
 MAX_SUBSAMPLE_LEAF = 4.0  # in log-odds; `_numerics/safeguards.py` says why
 
 
@@ -65,7 +65,7 @@ class Loss:
         """Set the `values` of each class's tree, given each row's leaf (-1 for a row left out)."""
         if self.leaf_rule == "best":  # lesson 07
             for leaf, rows in rows_by_leaf(leaves[0]).items():
-                values[0][leaf] = self.best_step(y[rows], F[rows], pick(weight, rows))
+                values[0][leaf] = self.best_step(y[rows], F[rows], weights_of(weight, rows))
         elif self.leaf_rule == "newton":  # lesson 08
             gradients = by_class(weighted(self.gradient(y, F), weight))
             hessians = by_class(weighted(self.hessian(y, F), weight))  # type: ignore[attr-defined]
@@ -74,10 +74,16 @@ class Loss:
                 H = sum_by_leaf(hessians[k], leaves[k], len(value))
                 value[:] = -self.damping * G / np.where(H > 1e-150, H, np.inf)  # flat: no step
 
-    def is_raised_by(self, step: Floats, y: Floats, F: Floats, weight: Weights = None) -> bool:
+    def step_increases_loss(
+        self, step: Floats, y: Floats, F: Floats, weight: Weights = None
+    ) -> bool:
         """Whether adding `step` to F would make the loss worse, by more than rounding."""
         before = self.score(y, F, weight)
         return not self.score(y, F + step, weight) <= before + 1e-13 * abs(before)
+
+    def is_raised_by(self, step: Floats, y: Floats, F: Floats, weight: Weights = None) -> bool:
+        """The earlier name of `step_increases_loss`."""
+        return self.step_increases_loss(step, y, F, weight)
 
     def step_along(self, h: Floats, y: Floats, F: Floats, weight: Weights = None) -> float:
         """γ: the multiple of a learner's predictions h that is best to add to F."""
@@ -192,7 +198,7 @@ class Huber(Loss):
         at_median = slope(0.0)
         if abs(at_median) < 1e-12 * self.delta * (1 if weight is None else weight.max()):
             return median
-        return median + root(slope, 0.0, -2 * self.delta * np.sign(at_median))
+        return median + find_root(slope, 0.0, -2 * self.delta * np.sign(at_median))
 
 
 class AdaptiveHuber(Huber):
@@ -240,7 +246,7 @@ class LogLoss(Loss):
     """For y of 0 or 1: minus the log of the probability given to the truth. F is the log-odds."""
 
     leaf_rule = "newton"
-    step_limit = NO_TO_YES
+    step_limit = MAX_LOG_ODDS_STEP
     subsample_leaf_limit = MAX_SUBSAMPLE_LEAF
 
     def value(self, y: Floats, F: Floats) -> Floats:
@@ -285,7 +291,7 @@ class MulticlassLogLoss(Loss):
     """Log loss with a column of F for each class; y is a table with a 1 in each row's class."""
 
     leaf_rule = "newton"
-    step_limit = NO_TO_YES
+    step_limit = MAX_LOG_ODDS_STEP
     subsample_leaf_limit = MAX_SUBSAMPLE_LEAF
 
     def __init__(self, n_classes: int) -> None:

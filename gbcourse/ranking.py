@@ -6,9 +6,11 @@ from numpy.typing import ArrayLike
 
 from gbcourse._numerics.arrays import Floats, Indices, Weights, as_labels
 from gbcourse._numerics.compiled import compiled
-from gbcourse.losses import NO_TO_YES, Loss
+from gbcourse.losses import MAX_LOG_ODDS_STEP, Loss
 
-TOP = 30  # a pair counts if either row is among its query's first 30; work stays linear in rows
+TRUNCATION = (
+    30  # a pair counts if either row is among its query's first 30; work stays linear in rows
+)
 
 
 class Queries:
@@ -123,11 +125,11 @@ class LambdaRank(Loss):
     """
 
     leaf_rule = "newton"
-    step_limit = NO_TO_YES
+    step_limit = MAX_LOG_ODDS_STEP
 
     def __init__(self, queries: Queries, normalize: bool = False) -> None:
         self.queries, self.normalize = queries, normalize
-        self._ideal_dcg = queries.ideal_dcg(TOP)
+        self._ideal_dcg = queries.ideal_dcg(TRUNCATION)
         self._latest_F: Floats = np.empty(0)
 
     def best_constant(self, y: Floats, weight: Weights = None) -> float:
@@ -143,7 +145,9 @@ class LambdaRank(Loss):
     def hessian(self, y: Floats, F: Floats) -> Floats:
         return self._derivatives(F)[1].copy()
 
-    def is_raised_by(self, step: Floats, y: Floats, F: Floats, weight: Weights = None) -> bool:
+    def step_increases_loss(
+        self, step: Floats, y: Floats, F: Floats, weight: Weights = None
+    ) -> bool:
         """Judged on the pairs' log loss, with the weights that they have at F."""
         if np.ptp(step) <= 1:  # over so short a way, Newton's parabola is close to that loss
             return False
@@ -178,28 +182,28 @@ def _lambdas(
 ) -> tuple[Floats, Floats, float]:
     """The gradients and Hessians at F; and the loss of the scores `at`, with F's weights."""
     g, h, loss = np.zeros(len(F)), np.zeros(len(F)), 0.0
-    favours_close = normalize and F.any()
+    scales_by_distance = normalize and F.any()
     for q in range(len(starts) - 1):
-        rows, total_pull, query_loss = order[starts[q] : starts[q + 1]], 1e-300, 0.0
+        rows, lambda_sum, query_loss = order[starts[q] : starts[q + 1]], 1e-300, 0.0
         discount = 1 / np.log2(np.arange(len(rows)) + 2)
-        for upper in range(min(TOP, len(rows))):
+        for upper in range(min(TRUNCATION, len(rows))):
             for lower in range(upper + 1, len(rows)):
                 i, j = rows[upper], rows[lower]
                 if gain[i] == gain[j]:
                     continue
                 # What a swap would take off NDCG: positive if the upper row deserves its place.
                 swap = (gain[i] - gain[j]) * (discount[upper] - discount[lower]) / ideal_dcg[q]
-                if favours_close:
+                if scales_by_distance:
                     swap /= 0.01 + F[i] - F[j]
                 wrong = 1 / (1 + np.exp(np.sign(swap) * (F[i] - F[j])))  # chance of the wrong order
                 g[i] -= swap * wrong
                 g[j] += swap * wrong
                 h[i] += abs(swap) * wrong * (1 - wrong)
                 h[j] += abs(swap) * wrong * (1 - wrong)
-                total_pull += 2 * abs(swap) * wrong
+                lambda_sum += 2 * abs(swap) * wrong
                 if with_loss:
                     query_loss += abs(swap) * np.logaddexp(0, -np.sign(swap) * (at[i] - at[j]))
-        damping = np.log1p(total_pull) / np.log(2) / total_pull if normalize else 1.0
+        damping = np.log1p(lambda_sum) / np.log(2) / lambda_sum if normalize else 1.0
         loss += damping * query_loss
         for i in rows:
             g[i] *= damping

@@ -19,7 +19,7 @@ class Stopping:
     validation_scores: list[float] = field(default_factory=list)
     latest_train_score: float = inf
     score_to_beat: float = inf
-    rounds_without_gain: int = 0
+    rounds_since_improvement: int = 0
 
     def record(self, train_score: float, validation_score: float | None = None) -> None:
         """Note how the latest round did."""
@@ -28,13 +28,13 @@ class Stopping:
         if validation_score is not None:
             self.validation_scores.append(validation_score)
             if validation_score < self.score_to_beat - self.tol:
-                self.score_to_beat, self.rounds_without_gain = validation_score, 0
+                self.score_to_beat, self.rounds_since_improvement = validation_score, 0
             else:
-                self.rounds_without_gain += 1
+                self.rounds_since_improvement += 1
 
     def should_stop(self) -> bool:
         """Is the training loss low enough, or has patience run out?"""
-        if self.patience is not None and self.rounds_without_gain >= self.patience:
+        if self.patience is not None and self.rounds_since_improvement >= self.patience:
             return True
         return self.loss_threshold is not None and self.latest_train_score < self.loss_threshold
 

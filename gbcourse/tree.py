@@ -103,7 +103,7 @@ def find_leaves(
     return at
 
 
-def gain_shares(trees: Iterable[Tree]) -> Floats:
+def gain_importances(trees: Iterable[Tree]) -> Floats:
     """Each feature's share of all the gain in some trees."""
     gains = np.sum([np.bincount(t.feature, t.gain, t.n_features) for t in trees], axis=0)
     return gains / (gains.sum() or 1.0)

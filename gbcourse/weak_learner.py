@@ -8,14 +8,14 @@ from numpy.typing import ArrayLike
 from sklearn import base
 from sklearn.utils.validation import has_fit_parameter
 
-from gbcourse._numerics.arrays import Floats, Weights, by_class, pick, side_by_side
+from gbcourse._numerics.arrays import Floats, Weights, by_class, stack_columns, weights_of
 from gbcourse.boosting import Sample, draw_rows
 
 TREE_SETTINGS = "max_depth min_samples_split min_samples_leaf max_features max_bins newton"
 
 
 @dataclass(frozen=True)
-class Scaled:
+class ScaledModel:
     """A fitted scikit-learn regressor, and the step γ that multiplies its predictions."""
 
     model: Any
@@ -25,7 +25,7 @@ class Scaled:
         return self.step * np.ravel(self.model.predict(X)).astype(float)
 
 
-class AnyLearner:
+class RegressorLearner:
     """Fit a copy of a regressor to the pseudo-residuals, then search for one step."""
 
     def __init__(self, train: Sample, template: Any, subsample: float, seed: int) -> None:
@@ -33,18 +33,18 @@ class AnyLearner:
         self.X = train.X.copy()  # some learners keep their X, and the user may change theirs
         self.X.flags.writeable = False  # others, such as those with copy_X=False, would change it
 
-    def fit(self, r: Floats, F: Floats, m: int) -> tuple[list[Scaled], Floats]:
+    def fit(self, r: Floats, F: Floats, m: int) -> tuple[list[ScaledModel], Floats]:
         keep = draw_rows(len(r), self.subsample, self.seed, m)
         rows = slice(None) if keep is None else keep
-        weight = pick(self.train.weight, rows)
+        weight = weights_of(self.train.weight, rows)
         models = [
             self._fit_one(self.X[rows], target[rows], weight, seed=[self.seed, m, k + 1])
             for k, target in enumerate(by_class(r))
         ]
-        direction = side_by_side([Scaled(model).predict(self.X) for model in models])
+        direction = stack_columns([ScaledModel(model).predict(self.X) for model in models])
         loss = self.train.loss_at(F)
         step = loss.step_along(direction[rows], self.train.y[rows], F[rows], weight)
-        return [Scaled(model, step) for model in models], step * direction
+        return [ScaledModel(model, step) for model in models], step * direction
 
     def _fit_one(self, X: Floats, r: Floats, weight: Weights, seed: list[int]) -> Any:
         model, rng = base.clone(self.template), np.random.default_rng(seed)

@@ -35,7 +35,7 @@ def weighted(values: Floats, weight: Weights) -> Floats:
     return values if weight is None else (values.T * weight).T
 
 
-def pick(weight: Weights, rows: Rows) -> Weights:
+def weights_of(weight: Weights, rows: Rows) -> Weights:
     """The weights of some rows."""
     return None if weight is None else weight[rows]
 
@@ -45,7 +45,7 @@ def by_class(scores: Floats) -> Floats:
     return scores.reshape(len(scores), -1).T
 
 
-def side_by_side(vectors: list[Floats]) -> Floats:
+def stack_columns(vectors: list[Floats]) -> Floats:
     """The inverse of `by_class`."""
     return vectors[0] if len(vectors) == 1 else np.array(vectors).T
 

@@ -35,7 +35,7 @@ def compiled(function: Function) -> Function:
     return cast(Function, dispatcher)
 
 
-def compiled_into_callers(function: Function) -> Function:
+def compiled_inline(function: Function) -> Function:
     """For a function that takes functions, or that is called too often to be worth a call."""
     return cast(Function, numba.njit(function, inline="always", **_OPTIONS))
 

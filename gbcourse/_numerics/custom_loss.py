@@ -13,47 +13,53 @@ from gbcourse._numerics.loss_checks import check_gradient, check_results, curvat
 from gbcourse.losses import Loss
 
 # Methods that save a search, or that otherwise rest on a class's own `value` and `gradient`.
-SHORTCUTS = "hessian best_constant best_step step_along fill_leaves is_raised_by score"
+FORMULA_METHODS = (
+    "hessian best_constant best_step step_along fill_leaves score step_increases_loss is_raised_by"
+)
 
 
-def adopt(given: Any, y: Floats) -> Loss:
-    """A private copy of `given` as a `Loss`, after catching the slips that would fail silently."""
-    copy = deepcopy(given)
-    loss = copy if _is_built_in(copy) else OwnLoss(copy)
+def wrap_custom_loss(wrapped: Any, y: Floats) -> Loss:
+    """Copy a user's loss into a `Loss`, and raise for mistakes that would fail silently."""
+    copy = deepcopy(wrapped)
+    loss = copy if _is_built_in(copy) else CustomLoss(copy)
     check_results(loss, y)
-    if isinstance(loss, OwnLoss):
+    if isinstance(loss, CustomLoss):
         loss.choose_leaf_rule(y)
         check_gradient(loss, y)
     return loss
 
 
-class OwnLoss(Loss):
+class CustomLoss(Loss):
     """A `Loss` around any object with `value` and `gradient` (and `hessian`, `prediction`).
 
     The object works on copies, so it may change its arguments or reuse its results. If it is a
     `Loss`, its shortcuts are used too, unless they were written for another loss.
     """
 
-    def __init__(self, given: Any) -> None:
-        self.given = given
+    def __init__(self, wrapped: Any) -> None:
+        self.wrapped = wrapped
         names = ["hessian", "prediction"]
-        if isinstance(given, Loss):
-            self.damping, self.step_limit = given.damping, given.step_limit
-            self.subsample_leaf_limit = given.subsample_leaf_limit
-            names = [name for name in SHORTCUTS.split() if not _is_stale(given, name)]
+        if isinstance(wrapped, Loss):
+            self.damping, self.step_limit = wrapped.damping, wrapped.step_limit
+            self.subsample_leaf_limit = wrapped.subsample_leaf_limit
+            names = [
+                name for name in FORMULA_METHODS.split() if not _is_for_parent_loss(wrapped, name)
+            ]
             names.append("prediction")  # what a score means does not depend on its cost
-            if _is_stale(given, "hessian"):
+            if _is_for_parent_loss(wrapped, "hessian"):
                 self.hessian = self._estimated_hessian
         for name in names:
-            if hasattr(given, name) and _owner(given, name) is not Loss:
-                setattr(self, name, partial(_call_on_copies, getattr(given, name)))
+            if hasattr(wrapped, name) and _defining_class(wrapped, name) is not Loss:
+                setattr(self, name, partial(_call_on_copies, getattr(wrapped, name)))
+        if "is_raised_by" in vars(self):  # the subclass overrides it under its earlier name
+            self.step_increases_loss = self.is_raised_by  # type: ignore[method-assign]
 
     def choose_leaf_rule(self, y: Floats) -> None:
         """Keep the object's rule, if that suits its loss. Otherwise search for the best step."""
-        if not isinstance(self.given, Loss):
+        if not isinstance(self.wrapped, Loss):
             return
-        self.leaf_rule = self.given.leaf_rule
-        if _is_stale(self.given, "leaf_rule"):
+        self.leaf_rule = self.wrapped.leaf_rule
+        if _is_for_parent_loss(self.wrapped, "leaf_rule"):
             # A Newton step suits any curved loss. The mean suits squared error alone.
             is_curved = (curvature(self, y, np.zeros_like(y)) > 0).all()
             if not (self.leaf_rule == "newton" and (is_curved or y.ndim == 2)):
@@ -62,10 +68,10 @@ class OwnLoss(Loss):
             raise ValueError("With more than two classes, loss.leaf_rule must be 'newton'.")
 
     def value(self, y: Floats, F: Floats) -> Floats:
-        return np.asarray(_call_on_copies(self.given.value, y, F), dtype=float)
+        return np.asarray(_call_on_copies(self.wrapped.value, y, F), dtype=float)
 
     def gradient(self, y: Floats, F: Floats) -> Floats:
-        return np.asarray(_call_on_copies(self.given.gradient, y, F), dtype=float)
+        return np.asarray(_call_on_copies(self.wrapped.gradient, y, F), dtype=float)
 
     def _estimated_hessian(self, y: Floats, F: Floats) -> Floats:
         return np.abs(curvature(self, y, F))  # where a loss curves down, a step must still descend
@@ -83,17 +89,17 @@ class OwnLoss(Loss):
         return F[0].copy()
 
     def for_round(self, y: Floats, F: Floats, weight: Weights = None) -> Loss:
-        if not isinstance(self.given, Loss) or _is_stale(self.given, "for_round"):
+        if not isinstance(self.wrapped, Loss) or _is_for_parent_loss(self.wrapped, "for_round"):
             return self
-        chosen = _call_on_copies(self.given.for_round, y, F, weight)
-        if chosen is self.given:
+        chosen = _call_on_copies(self.wrapped.for_round, y, F, weight)
+        if chosen is self.wrapped:
             return self
-        loss = OwnLoss(chosen)
+        loss = CustomLoss(chosen)
         loss.choose_leaf_rule(y)
         return loss
 
     def __repr__(self) -> str:
-        return repr(self.given)
+        return repr(self.wrapped)
 
 
 def _is_built_in(loss: Any) -> bool:
@@ -101,16 +107,16 @@ def _is_built_in(loss: Any) -> bool:
     return type(loss).__module__ == Loss.__module__ and not any(map(callable, vars(loss).values()))
 
 
-def _owner(loss: Any, name: str) -> type | None:
+def _defining_class(loss: Any, name: str) -> type | None:
     """The class from which `loss` gets an attribute. None if it is set on the object, or absent."""
     if name in getattr(loss, "__dict__", ()):
         return None
     return next((kind for kind in type(loss).__mro__ if name in vars(kind)), None)
 
 
-def _is_stale(loss: Loss, name: str) -> bool:
+def _is_for_parent_loss(loss: Loss, name: str) -> bool:
     """Whether an attribute comes from a class whose `value` or `gradient` has been overridden."""
-    owner = _owner(loss, name)
+    owner = _defining_class(loss, name)
     for formula in "value", "gradient":
         original = getattr_static(owner, formula, None)
         if original not in (None, getattr(Loss, formula), getattr_static(loss, formula)):

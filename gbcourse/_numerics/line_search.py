@@ -20,15 +20,15 @@ def line_search(value: Curve, slope: Curve) -> float:
     near, far = 0.0, -float(np.sign(first_slope))
     while (remaining := slope(far) / first_slope) > 0:
         if remaining < 1e-3 and abs(value(far) - value(near)) < 1e-2 * abs(value(0.0) - value(far)):
-            return far if slope(2 * far) / first_slope >= 0 else root(slope, far, 2 * far)
+            return far if slope(2 * far) / first_slope >= 0 else find_root(slope, far, 2 * far)
         near, far = far, 2 * far
         if not np.isfinite(far):
             raise ValueError("The loss falls without limit, so it has no best step.")
     if np.isnan(remaining):
         raise ValueError(f"The gradient of the loss is NaN after a step of {far:g}.")
-    return root(slope, near, far)
+    return find_root(slope, near, far)
 
 
-def root(slope: Curve, one_end: float, other_end: float) -> float:
+def find_root(slope: Curve, one_end: float, other_end: float) -> float:
     """The step between two ends at which `slope` changes sign."""
     return brentq(slope, one_end, other_end, xtol=1e-30, rtol=1e-13, maxiter=500)

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from gbcourse._numerics.arrays import Floats, by_class, side_by_side
+from gbcourse._numerics.arrays import Floats, by_class, stack_columns
 from gbcourse.losses import Loss
 
 MAX_STEP_ERROR = 3  # the factor by which a step may be off: it allows for a dropped 2
@@ -29,8 +29,8 @@ def check_results(loss: Loss, y: Floats) -> None:
 
 def check_gradient(loss: Loss, y: Floats) -> float:
     """Raise ValueError unless the value's slope is a constant times the gradient. Return that."""
-    nudge = 1e-4 * min(np.abs(y).max(), 1) * np.sign(loss.gradient(y, np.zeros_like(y)))
-    if np.sum(loss.value(y, nudge) - loss.value(y, -nudge)) < 0:
+    epsilon = 1e-4 * min(np.abs(y).max(), 1) * np.sign(loss.gradient(y, np.zeros_like(y)))
+    if np.sum(loss.value(y, epsilon) - loss.value(y, -epsilon)) < 0:
         raise ValueError(
             "loss.gradient points downhill on loss.value. It must return the derivative with "
             "respect to F, not its negative: check the sign."
@@ -40,17 +40,17 @@ def check_gradient(loss: Loss, y: Floats) -> float:
     # Near 0 and near the best constant, and on neither, since a loss may have a kink there.
     places = [np.full(y.shape, 123 * size), np.full(y.shape, start + 123 * size)]
     low, middle, high = (
-        np.concatenate([loss.value(y, F + d * unit) for F in places for unit in _units(y)])
+        np.concatenate([loss.value(y, F + d * unit) for F in places for unit in _unit_vectors(y)])
         for d in (-size, 0, size)
     )
     slope = (high - low) / (2 * size)
     gradient = np.ravel([by_class(loss.gradient(y, F)) for F in places])
-    doubt = (np.abs(high - 2 * middle + low) + 1e-14 * np.abs(middle).max()) / size
-    sure = np.abs(slope) > 100 * doubt
-    usable = sure & (gradient != 0)
+    error = (np.abs(high - 2 * middle + low) + 1e-14 * np.abs(middle).max()) / size
+    reliable = np.abs(slope) > 100 * error
+    usable = reliable & (gradient != 0)
     factor = float(np.median(slope[usable] / gradient[usable])) if usable.any() else 1.0
-    excess = np.abs(slope - factor * gradient) - doubt - 0.02 * np.abs(slope)
-    if sure.any() and excess[at := excess.argmax()] > 1e-3 * np.abs(slope).mean():
+    excess = np.abs(slope - factor * gradient) - error - 0.02 * np.abs(slope)
+    if reliable.any() and excess[at := excess.argmax()] > 1e-3 * np.abs(slope).mean():
         target, F = by_class(y).flat[at % y.size], np.ravel([by_class(F) for F in places])[at]
         raise ValueError(
             f"loss.gradient is not the derivative of loss.value: at y = {target:g} and F = {F:g} "
@@ -77,7 +77,7 @@ def check_step_size(loss: Any, y: Floats, newton: bool, l2: float) -> None:
 
     checked_hessian(loss, y, np.full(y.shape, 1e-5))
     found = []
-    for F in _good_scores(loss, y):
+    for F in _well_fitted_scores(loss, y):
         with np.errstate(all="ignore"):  # F = y may be far out, if F is a logarithm
             size = np.abs(loss.gradient(y, F))
             at = np.where(size > 0, size, np.inf).argmin().item()
@@ -107,14 +107,14 @@ def checked_hessian(loss: Any, y: Floats, F: Floats) -> Floats:
 
 def curvature(loss: Loss, y: Floats, F: Floats) -> Floats:
     """The derivative of the gradient in each score, by finite differences."""
-    nudge, columns = 1e-6 * _scale(y, F), []
-    for k, unit in enumerate(_units(y)):
-        rise = loss.gradient(y, F + nudge * unit) - loss.gradient(y, F - nudge * unit)
-        columns.append(by_class(rise)[k] / (2 * nudge))
-    return side_by_side(columns)
+    epsilon, columns = 1e-6 * _scale(y, F), []
+    for k, unit in enumerate(_unit_vectors(y)):
+        rise = loss.gradient(y, F + epsilon * unit) - loss.gradient(y, F - epsilon * unit)
+        columns.append(by_class(rise)[k] / (2 * epsilon))
+    return stack_columns(columns)
 
 
-def _good_scores(loss: Loss, y: Floats) -> Iterator[Floats]:
+def _well_fitted_scores(loss: Loss, y: Floats) -> Iterator[Floats]:
     """Scores that fit some row well, moved a little so as to miss any kink."""
     if np.isin(y, (0, 1)).all():  # classes, whose losses curve most at 0
         yield np.full(y.shape, 1e-5)
@@ -128,7 +128,7 @@ def _scale(y: Floats, F: Floats) -> float:
     return float(max(np.abs(F).max(), min(np.abs(y).max(), 1))) or 1.0
 
 
-def _units(y: Floats) -> Floats:
+def _unit_vectors(y: Floats) -> Floats:
     """For each class, what adds 1 to that class's score alone."""
     return np.eye(len(by_class(y)))
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from gbcourse._numerics.arrays import Floats, Indices, Mask, Weights, as_table
 from gbcourse._numerics.tree_checks import depth_of
-from gbcourse.growing import Recipe, grow_exactly
+from gbcourse.growing import GrowerConfig, grow_exactly
 from gbcourse.histograms import grow_on_bins, make_bins
 from gbcourse.missing import MissingValues
 from gbcourse.tree import Tree, find_leaves
@@ -14,12 +14,12 @@ from gbcourse.tree import Tree, find_leaves
 
 class TreeFitter:
     def __init__(self, X: Floats, max_bins: int | None, **limits: float) -> None:
-        """`limits` are those of a `Recipe`."""
+        """`limits` are those of a `GrowerConfig`."""
         self.missing = MissingValues(X)
-        self.recipe = Recipe(self.missing.columns(X), self.missing.first_column, **limits)  # type: ignore[arg-type]
-        self.bins = make_bins(self.recipe.columns, max_bins) if max_bins else None
+        self.config = GrowerConfig(self.missing.columns(X), self.missing.first_column, **limits)  # type: ignore[arg-type]
+        self.bins = make_bins(self.config.columns, max_bins) if max_bins else None
         if not max_bins:
-            self.order = self.recipe.columns.argsort(axis=1).astype(np.uint32)
+            self.order = self.config.columns.argsort(axis=1).astype(np.uint32)
         self.all_rows, self.ones = np.arange(len(X), dtype=np.uint32), np.ones(len(X))
         self.all_features = np.arange(X.shape[1])[np.newaxis]
 
@@ -35,7 +35,7 @@ class TreeFitter:
                 f"{self.ones.shape}. Got {g.shape} and {h.shape}."
             )
         scale = float(np.abs(g).max()) or 1.0  # so that squared sums neither overflow nor vanish
-        given = self.recipe, rows, g / scale, h, self._feature_orders(seed)
+        given = self.config, rows, g / scale, h, self._feature_orders(seed)
         if self.bins:
             nodes, leaf_of_row = grow_on_bins(self.bins, *given)
         else:
@@ -54,13 +54,13 @@ class TreeFitter:
 
     def _feature_orders(self, seed: Sequence[int]) -> Indices:
         """The order in which each node tries the features, until it has had `max_features`."""
-        if self.recipe.max_features >= self.all_features.size:
+        if self.config.max_features >= self.all_features.size:
             return self.all_features
-        n_searches = min(2 ** min(self.recipe.max_depth, 32), len(self.all_rows))  # at most
+        n_searches = min(2 ** min(self.config.max_depth, 32), len(self.all_rows))  # at most
         return np.random.default_rng(seed).random((n_searches, self.all_features.size)).argsort()
 
 
-def leaves_in_new_tree(tree: Tree, X: Floats) -> Indices:
+def apply_unchecked(tree: Tree, X: Floats) -> Indices:
     """`tree.apply(X)` without its checks, for use during a fit, when nobody has edited the tree."""
     questions = tree.feature, tree.threshold, tree.left, tree.missing_left
     return find_leaves(as_table(X), *questions, depth_of(tree.left)).astype(np.intp)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 from numba.core import event
 
-from gbcourse._numerics.tree_fitter import TreeFitter, leaves_in_new_tree
+from gbcourse._numerics.tree_fitter import TreeFitter, apply_unchecked
 from gbcourse.ensemble import Ensemble
 from gbcourse.ranking import LambdaRank, Queries
 
@@ -30,6 +30,6 @@ def compile_booster(announce: Callable[[], object] = lambda: None) -> None:
         for max_bins in None, 2:
             tree, _ = TreeFitter(X, max_bins, **limits, l2=0.0).fit(y, None, None, [0])
         tree.predict(X)
-        leaves_in_new_tree(tree, X)
+        apply_unchecked(tree, X)
         Ensemble(0.0, [[tree]], [1.0]).scores(X)
         LambdaRank(Queries(y, [0, 0])).gradient(y, y)

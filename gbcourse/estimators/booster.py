@@ -12,18 +12,18 @@ from sklearn.base import BaseEstimator
 from sklearn.exceptions import NotFittedError
 from sklearn.utils import Tags, get_tags
 
-from gbcourse._numerics.arrays import Floats, Mask, Weights, pick, side_by_side
-from gbcourse._numerics.custom_loss import OwnLoss, adopt
+from gbcourse._numerics.arrays import Floats, Mask, Weights, stack_columns, weights_of
+from gbcourse._numerics.custom_loss import CustomLoss, wrap_custom_loss
 from gbcourse._numerics.loss_checks import check_step_size
-from gbcourse._numerics.tree_fitter import leaves_in_new_tree
+from gbcourse._numerics.tree_fitter import apply_unchecked
 from gbcourse.boosting import Learner, Sample, TreeLearner, boost
 from gbcourse.ensemble import Ensemble
 from gbcourse.estimators import inputs
 from gbcourse.estimators.settings import check_parameters, draw_seed, tree_fitter
 from gbcourse.losses import Loss
 from gbcourse.stopping import Stopping, hold_out_rows
-from gbcourse.tree import Tree, gain_shares
-from gbcourse.weak_learner import AnyLearner, check_weak_learner, is_regressor
+from gbcourse.tree import Tree, gain_importances
+from gbcourse.weak_learner import RegressorLearner, check_weak_learner, is_regressor
 
 
 @dataclass(kw_only=True, repr=False, eq=False)  # writes the `__init__` that scikit-learn expects
@@ -78,20 +78,20 @@ class Booster(BaseEstimator):
             How much each row of `X_val` counts. It is required if `sample_weight` differs from
             row to row. Pass 1 to count the validation rows equally.
         """
-        with inputs.all_or_nothing(self):
+        with inputs.restore_on_failure(self):
             resuming, numeric = self._begin_fit(), is_regressor(self)
             table = inputs.check_features(self, X, reset=not resuming)
             labels = inputs.check_target(y, len(table), numeric)
             given = inputs.check_validation(self, X_val, y_val, numeric)
-            table, labels, weight = inputs.drop_weightless(table, labels, sample_weight)
+            table, labels, weight = inputs.drop_zero_weights(table, labels, sample_weight)
             target = self._encode(labels, "y", resuming)
 
             if watched := inputs.weigh_validation(given, sample_weight_val, weight):
                 watched = watched[0], self._encode(watched[1], "y_val", resuming), watched[2]
             strata = np.zeros(len(labels)) if numeric else labels
             if (out := self._hold_out(table, strata, bool(given), resuming)) is not None:
-                watched = table[out], target[out], pick(weight, out)
-                table, target, weight = table[~out], target[~out], pick(weight, ~out)
+                watched = table[out], target[out], weights_of(weight, out)
+                table, target, weight = table[~out], target[~out], weights_of(weight, ~out)
 
             self._choose_loss(target, weight, resuming)
             validation = Sample(*watched, self._loss) if watched else None
@@ -128,17 +128,17 @@ class Booster(BaseEstimator):
         self, X: Floats, strata: np.ndarray, given: bool, resuming: bool, unit: str = "row"
     ) -> Mask | None:
         """The rows that early stopping must take out of X, unless it was given rows of its own."""
-        out, fingerprint = None, b""
+        out, holdout_hash = None, b""
         if self.n_iter_no_change is not None and not given:
             out = hold_out_rows(strata, self.validation_fraction, self._seed, unit)
-            fingerprint = sha256(X.tobytes() + out.tobytes()).digest()
-            if resuming and fingerprint != self._fingerprint:
+            holdout_hash = sha256(X.tobytes() + out.tobytes()).digest()
+            if resuming and holdout_hash != self._holdout_hash:
                 raise ValueError(
                     "With warm_start=True, early stopping cannot hold out rows that earlier rounds "
                     "may have been fitted to. Give the same X and validation_fraction each time, "
                     "or pass X_val and y_val, or set warm_start=False to start again."
                 )
-        self._fingerprint: bytes = fingerprint
+        self._holdout_hash: bytes = holdout_hash
         return out
 
     def _choose_loss(self, y: Floats, weight: Weights, resuming: bool) -> None:
@@ -148,7 +148,7 @@ class Booster(BaseEstimator):
                 f"loss must be one of {', '.join(map(repr, self._loss_names))}, or an object (not "
                 f"its class) with value(y, F) and gradient(y, F) methods. Got {self.loss!r}."
             )
-        loss = self._named_loss(y, weight) or adopt(self.loss, y)
+        loss = self._named_loss(y, weight) or wrap_custom_loss(self.loss, y)
         if resuming and _kind(loss) != _kind(self.loss_):
             raise ValueError(
                 f"warm_start=True cannot change the loss of a fitted model from {self.loss_!r} "
@@ -156,8 +156,8 @@ class Booster(BaseEstimator):
             )
         if is_object or not resuming:  # a named loss stays, so that Huber's scores keep their δ
             self._loss: Loss = loss
-            given = getattr(loss, "given", None)
-            self.loss_: Loss = given if isinstance(given, Loss) else loss
+            wrapped = getattr(loss, "wrapped", None)
+            self.loss_: Loss = wrapped if isinstance(wrapped, Loss) else loss
 
     def _boost(self, train: Sample, validation: Sample | None, resuming: bool) -> None:
         """Add rounds until a stopping rule says to halt, and keep the ones that it chooses."""
@@ -189,7 +189,9 @@ class Booster(BaseEstimator):
                         f"(it is {rate:g}), or rescale y if its values are enormous."
                     )
                 if validation:
-                    F_val = F_val + rate * side_by_side([_predict(h, validation.X) for h in models])
+                    F_val = F_val + rate * stack_columns(
+                        [_predict(h, validation.X) for h in models]
+                    )
                 stopping.record(score, validation.score(F_val) if validation else None)
                 if stopping.should_stop():
                     break
@@ -216,13 +218,13 @@ class Booster(BaseEstimator):
             raise ValueError("warm_start=True cannot switch between trees and a weak_learner.")
         if self.weak_learner is not None:
             check_weak_learner(self, has_weights=train.weight is not None)
-            return AnyLearner(train, self.weak_learner, self.subsample, self._seed)
+            return RegressorLearner(train, self.weak_learner, self.subsample, self._seed)
         if self.newton and not hasattr(train.loss, "hessian"):
             raise ValueError(
                 "newton=True needs a loss with a hessian(y, F) method, such as 'squared_error', "
                 f"'poisson' or 'log_loss'. Got loss={self.loss!r}."
             )
-        if isinstance(train.loss, OwnLoss):
+        if isinstance(train.loss, CustomLoss):
             check_step_size(train.loss, train.y, self.newton, self.l2_regularization)
         fitter = tree_fitter(self, train.X, self.l2_regularization)
         return TreeLearner(
@@ -251,7 +253,7 @@ class Booster(BaseEstimator):
                 "feature_importances_ comes from the gains of the built-in trees. With a "
                 "weak_learner, use sklearn.inspection.permutation_importance."
             )
-        return gain_shares(self.estimators_.ravel())
+        return gain_importances(self.estimators_.ravel())
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "ensemble_")
@@ -268,10 +270,10 @@ class Booster(BaseEstimator):
 def _predict(model: Any, X: Floats) -> Floats:
     """The predictions of a learner that has just been fitted."""
     is_tree = isinstance(model, Tree)
-    return model.value[leaves_in_new_tree(model, X)] if is_tree else model.predict(X)
+    return model.value[apply_unchecked(model, X)] if is_tree else model.predict(X)
 
 
 def _kind(loss: Loss) -> tuple[Any, ...]:
     """What must not change in a warm start: the type of loss, and its setting if it has one."""
-    inner = getattr(loss, "given", loss)
+    inner = getattr(loss, "wrapped", loss)
     return type(inner).__name__, getattr(inner, "alpha", getattr(inner, "delta", None))

@@ -83,10 +83,10 @@ class BoostedClassifier(ClassifierMixin, Booster):
         return accuracy_score(labels, predicted, sample_weight=sample_weight)
 
     def _probabilities(self, F: Floats) -> Floats:
-        has_own_rule = (
+        has_prediction = (
             getattr(self._loss.prediction, "__func__", None) is not losses.Loss.prediction
         )
-        p = self._loss.prediction(F) if has_own_rule else losses.sigmoid(F)
+        p = self._loss.prediction(F) if has_prediction else losses.sigmoid(F)
         if p.min() < 0 or p.max() > 1:
             raise ValueError(
                 "In a classifier, loss.prediction(F) must give probabilities, from 0 to 1. "
@@ -97,7 +97,7 @@ class BoostedClassifier(ClassifierMixin, Booster):
     def _labels(self, F: Floats) -> np.ndarray:
         return self.classes_[(F if F.ndim == 2 else self._probabilities(F)).argmax(axis=1)]
 
-    def _note_classes(self, labels: np.ndarray, resuming: bool) -> None:
+    def _set_classes(self, labels: np.ndarray, resuming: bool) -> None:
         try:
             classes = np.unique(labels)
         except TypeError as error:
@@ -116,7 +116,7 @@ class BoostedClassifier(ClassifierMixin, Booster):
 
     def _encode(self, labels: np.ndarray, name: str, resuming: bool) -> Floats:
         if name == "y":
-            self._note_classes(labels, resuming)
+            self._set_classes(labels, resuming)
         is_class = np.array([labels == label for label in self.classes_], dtype=float).T
         if not (known := is_class.any(axis=1)).all():
             raise ValueError(

@@ -66,8 +66,8 @@ def check_target(y: ArrayLike | None, n_rows: int, numeric: bool) -> np.ndarray:
     if y is None:
         raise ValueError("This estimator requires y to be passed, but the target y is None.")
     target = as_labels(y)
-    has_gap = target.dtype.kind in "OTmM" and pd.isna(target.astype(object)).any()
-    if has_gap or np.ma.is_masked(y):
+    has_missing = target.dtype.kind in "OTmM" and pd.isna(target.astype(object)).any()
+    if has_missing or np.ma.is_masked(y):
         raise ValueError("Input y contains NaN or another missing value. Drop those rows.")
     if numeric:
         _refuse_times_and_complex(target, "y")
@@ -118,10 +118,10 @@ def weigh_validation(
             "validation would measure different losses. Pass sample_weight_val, with a weight for "
             "each row of X_val, or sample_weight_val=1 to count those rows equally."
         )
-    return drop_weightless(*given, sample_weight_val, "sample_weight_val")
+    return drop_zero_weights(*given, sample_weight_val, "sample_weight_val")
 
 
-def drop_weightless(
+def drop_zero_weights(
     X: Floats, y: np.ndarray, given: ArrayLike | None, name: str = "sample_weight"
 ) -> tuple[Floats, np.ndarray, Weights]:
     """Check the weights. Rows that weigh nothing go, so that they cannot move a threshold."""
@@ -147,7 +147,7 @@ def drop_weightless(
 
 
 @contextmanager
-def all_or_nothing(estimator: Any) -> Iterator[None]:
+def restore_on_failure(estimator: Any) -> Iterator[None]:
     """If the block fails or is interrupted, put the estimator back as it was."""
     before = dict(vars(estimator))
     try:

@@ -12,10 +12,10 @@ from gbcourse._numerics.arrays import Floats
 from gbcourse.boosting import Sample
 from gbcourse.estimators.booster import Booster
 from gbcourse.estimators.inputs import (
-    all_or_nothing,
     check_features,
     check_target,
     check_validation,
+    restore_on_failure,
 )
 from gbcourse.ranking import LambdaRank, Queries, check_queries, ndcg
 
@@ -67,7 +67,7 @@ class BoostedRanker(RegressorMixin, Booster):
         X_val, y_val, qid_val : array-like, optional
             Queries to score after each round, for early stopping.
         """
-        with all_or_nothing(self):
+        with restore_on_failure(self):
             resuming = self._begin_fit()
             table = check_features(self, X, reset=not resuming)
             rows = _rankable(table, *check_queries(check_target(y, len(table), True), qid))

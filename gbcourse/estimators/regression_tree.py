@@ -10,9 +10,14 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from gbcourse._numerics.arrays import Floats, Indices, weighted
-from gbcourse.estimators.inputs import all_or_nothing, check_features, check_target, drop_weightless
+from gbcourse.estimators.inputs import (
+    check_features,
+    check_target,
+    drop_zero_weights,
+    restore_on_failure,
+)
 from gbcourse.estimators.settings import check_parameters, draw_seed, tree_fitter
-from gbcourse.tree import gain_shares
+from gbcourse.tree import gain_importances
 
 
 @dataclass(kw_only=True, repr=False, eq=False)
@@ -52,10 +57,10 @@ class RegressionTree(RegressorMixin, BaseEstimator):
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """Grow the tree on X, of shape (rows, features), and the targets y."""
         check_parameters(self)
-        with all_or_nothing(self):
+        with restore_on_failure(self):
             table = check_features(self, X, reset=True)
             target = check_target(y, len(table), numeric=True)
-            table, target, weight = drop_weightless(table, target, sample_weight)
+            table, target, weight = drop_zero_weights(table, target, sample_weight)
             seed = draw_seed(self.random_state) if self.max_features else 0
             with np.errstate(over="ignore", invalid="ignore"):  # reported below
                 g = -weighted(target, weight)
@@ -77,7 +82,7 @@ class RegressionTree(RegressorMixin, BaseEstimator):
     @property
     def feature_importances_(self) -> Floats:
         check_is_fitted(self)
-        return gain_shares([self.tree_])
+        return gain_importances([self.tree_])
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

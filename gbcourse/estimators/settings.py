@@ -18,7 +18,7 @@ def _is_number(value: Any) -> bool:
     return isinstance(value, Real) and not isinstance(value, bool) and -inf < float(value) < inf
 
 
-def _whole(least: int) -> Rule:
+def _integer(least: int) -> Rule:
     return (
         f"a whole number, {least} or more",
         lambda value: _is_number(value) and isinstance(value, Integral) and int(value) >= least,
@@ -29,7 +29,7 @@ def _number(text: str, holds: Callable[[Any], bool]) -> Rule:
     return text, lambda value: _is_number(value) and holds(value)
 
 
-def _word(word: str) -> Rule:
+def _literal(word: str) -> Rule:
     return repr(word), lambda value: isinstance(value, str) and value == word
 
 
@@ -43,24 +43,24 @@ RANDOM_STATE: Rule = ("a RandomState", lambda value: isinstance(value, np.random
 
 RULES: dict[str, list[Rule]] = {
     "alpha": [BELOW_ONE],
-    "n_estimators": [_whole(1)],
+    "n_estimators": [_integer(1)],
     "learning_rate": [NOT_NEGATIVE],
-    "max_depth": [_whole(1), NONE],
-    "min_samples_split": [_whole(2), SHARE],
-    "min_samples_leaf": [_whole(1), BELOW_ONE],
-    "max_features": [_whole(1), SHARE, _word("sqrt"), _word("log2"), NONE],
+    "max_depth": [_integer(1), NONE],
+    "min_samples_split": [_integer(2), SHARE],
+    "min_samples_leaf": [_integer(1), BELOW_ONE],
+    "max_features": [_integer(1), SHARE, _literal("sqrt"), _literal("log2"), NONE],
     "subsample": [UP_TO_ONE],
-    "init": [NONE, _word("zero")],
+    "init": [NONE, _literal("zero")],
     "warm_start": [FLAG],
-    "n_iter_no_change": [_whole(1), NONE],
+    "n_iter_no_change": [_integer(1), NONE],
     "tol": [NOT_NEGATIVE],
     "validation_fraction": [BELOW_ONE],
     "loss_threshold": [_number("a number", lambda value: True), NONE],
     "newton": [FLAG],
     "normalize": [FLAG],
     "l2_regularization": [NOT_NEGATIVE],
-    "max_bins": [_whole(2), NONE],
-    "random_state": [_whole(0), RANDOM_STATE, NONE],
+    "max_bins": [_integer(2), NONE],
+    "random_state": [_integer(0), RANDOM_STATE, NONE],
 }
 
 

@@ -10,19 +10,19 @@ from numpy.typing import ArrayLike
 from gbcourse import plots
 from gbcourse.explorers.explorer import Explorer
 from gbcourse.explorers.layout import side_by_side
-from gbcourse.explorers.marks import mark
+from gbcourse.explorers.marks import mark_point
 from gbcourse.explorers.sliders import slider
 from gbcourse.explorers.trail import Trail
 from gbcourse.losses import SquaredError
 from gbcourse.plots import style
-from gbcourse.plots.models import flat, table_of
+from gbcourse.plots.models import as_vector, numeric_table
 from gbcourse.plots.valley import valley_limits
 from gbcourse.stopping import Stopping
 
 
 def cut(X: ArrayLike, y: ArrayLike, *, ylabel: str = "y") -> Explorer:
     """Drag a stump's cut along one feature. Each cut that you try leaves a dot at its error."""
-    x, target = table_of(X, 1)[0][:, 0], flat(y)
+    x, target = numeric_table(X, 1)[0][:, 0], as_vector(y)
     values = np.unique(x)
     if len(values) < 3 or np.isnan(values).any():
         raise ValueError("X needs at least three different values, and no missing ones.")
@@ -36,7 +36,7 @@ def cut(X: ArrayLike, y: ArrayLike, *, ylabel: str = "y") -> Explorer:
         data.plot([values[0], cut, cut, values[-1]], np.repeat(means, 2), color=style.LEARNER)
         trail.visit(cut, error)
         errors.plot(cut, error, "o", color=style.LEARNER, markersize=9)
-        return f"Mean squared error {style.number(error)}{trail.remark}"
+        return f"Mean squared error {style.number(error)}{trail.caption_suffix}"
 
     no_cut = plots.curves(
         values[[0, -1]],
@@ -62,32 +62,32 @@ def descent(y: ArrayLike, start: ArrayLike, loss: Any = None) -> Explorer:
     `loss` needs ``value(y, F)`` and ``gradient(y, F)``; by default it is half the squared error.
     """
     loss = loss or SquaredError()
-    target, first = flat(y), flat(start)
-    most_steps = 20
+    target, first = as_vector(y), as_vector(start)
+    max_steps = 20
 
     def draw(contours: Axes, losses: Axes, rate: float, steps: int) -> str:
         path = [first]
         for _ in range(steps):
             path.append(path[-1] - rate * loss.gradient(target, path[-1]))
         totals = [loss.value(target, F).sum() for F in path]
-        look: Any = {"marker": "o", "markersize": 4, "linewidth": 1.3, "color": style.ENSEMBLE}
-        contours.plot(*np.transpose(path), **look)
-        losses.plot(totals, **look)
+        kwargs: Any = {"marker": "o", "markersize": 4, "linewidth": 1.3, "color": style.ENSEMBLE}
+        contours.plot(*np.transpose(path), **kwargs)
+        losses.plot(totals, **kwargs)
         return f"Total loss after step {steps}: {style.number(totals[-1])}"
 
     at_start = loss.value(target, first).sum()
     progress = plots.curves(
-        [0, most_steps],
+        [0, max_steps],
         {"": [np.nan, np.nan]},
         xlabel="step",
         ylabel="total loss",
         ylim=(-0.03 * at_start, 1.5 * at_start),
     )
     backdrop = side_by_side(plots.descent(y, {"": [first]}, loss=loss), progress)
-    backdrop.axes[1].set_xlim(-0.5, most_steps + 0.5)
+    backdrop.axes[1].set_xlim(-0.5, max_steps + 0.5)
     controls = {
         "rate": slider("rate", [tenths / 10 for tenths in range(1, 23)], 0.3),
-        "steps": slider("steps", range(1, most_steps + 1), 3),
+        "steps": slider("steps", range(1, max_steps + 1), 3),
     }
     return Explorer(backdrop, draw, controls, "the path of two predictions, and their loss")
 
@@ -99,7 +99,7 @@ def patience(
     tols: Sequence[float] = (0, 0.0001, 0.001, 0.003, 0.01, 0.03, 0.1),
 ) -> Explorer:
     """Apply early stopping to a validation curve, such as a booster's `validation_score_`."""
-    scores = flat(validation_scores)
+    scores = as_vector(validation_scores)
     rounds = np.arange(1, len(scores) + 1)
 
     def draw(ax: Axes, patience: int, tol: float) -> str:
@@ -114,14 +114,14 @@ def patience(
         if rule.should_stop():
             outcome = f"Halts at round {seen} (dotted)"
             ax.axvline(seen, color=style.INK, linewidth=1, linestyle=":")
-        mark(ax, kept, scores[kept - 1], style.INK)
+        mark_point(ax, kept, scores[kept - 1], style.INK)
         return (
             f"{outcome} and keeps round {kept} (dot), with loss "
             f"{scores[kept - 1]:.4g}. The curve's lowest is {np.nanmin(scores):.4g}."
         )
 
-    stumbles = scores[1:][np.diff(scores) >= 0]
-    limits = valley_limits([scores], stumbles[:1])  # the least patience halts at the first
+    increases = scores[1:][np.diff(scores) >= 0]
+    limits = valley_limits([scores], increases[:1])  # the least patience halts at the first
     curve = plots.curves(None, {"": scores}, xlabel="round", ylabel="validation loss", ylim=limits)
     backdrop = side_by_side(curve)
     backdrop.axes[0].lines[0].set(color="#BBBBBB", linewidth=1.2)

@@ -13,10 +13,10 @@ from PIL import Image
 
 from gbcourse.explorers import layout
 from gbcourse.explorers.sliders import value_of
-from gbcourse.explorers.still import still
+from gbcourse.explorers.static_png import static_png
 from gbcourse.explorers.trail import Trail
 from gbcourse.plots import style
-from gbcourse.plots.picture import Picture, bundle
+from gbcourse.plots.picture import Picture, mime_bundle
 
 WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
 
@@ -125,6 +125,8 @@ class Explorer:
 
     def _repr_mimebundle_(self, **_: Any) -> tuple[dict[str, Any], dict[str, Any]]:
         # The live view, and a plain picture for wherever there is no kernel.
-        data, metadata = bundle(still(self.frame, self.caption), self.alt, self.frame.width)
+        data, metadata = mime_bundle(
+            static_png(self.frame, self.caption), self.alt, self.frame.width
+        )
         view = {"version_major": 2, "version_minor": 0, "model_id": self.widget.model_id}
         return {WIDGET_VIEW: view, **data}, metadata

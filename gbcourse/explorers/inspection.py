@@ -12,13 +12,13 @@ from numpy.typing import ArrayLike
 from gbcourse._numerics.arrays import Floats
 from gbcourse.explorers.explorer import Explorer
 from gbcourse.explorers.layout import side_by_side
-from gbcourse.explorers.sliders import extremes, slider
+from gbcourse.explorers.sliders import slider, trial_settings
 from gbcourse.plots import style
-from gbcourse.plots.models import as_columns, flat, predict
+from gbcourse.plots.models import as_columns, as_vector, predict
 from gbcourse.plots.picture import panel
 from gbcourse.ranking import ndcg
 
-MOST_CATEGORIES = 12
+MAX_CATEGORIES = 12
 
 
 def what_if(
@@ -57,15 +57,15 @@ def what_if(
     starts = {name: own[name].iloc[0] for name in own}
     controls = {name: slider(name, values, starts.get(name)) for name, values in sliders.items()}
     has_order = X[along].dtype.kind in "iufM"
-    across = _values_across(X[along], has_order)
-    copies = X.iloc[[row] * len(across)].copy()
-    copies[along] = across.array
-    places = across.to_numpy() if has_order else [style.plain(value) for value in across]
+    xs = _axis_values(X[along], has_order)
+    copies = X.iloc[[row] * len(xs)].copy()
+    copies[along] = xs.array
+    places = xs.to_numpy() if has_order else [style.escape(value) for value in xs]
     marker = "" if has_order else "o"
 
     def curves(values: dict[str, Any]) -> dict[str, Floats]:
         categories = {name: X[name].dtype for name in values if X[name].dtype == "category"}
-        return _outputs(model, copies.assign(**values).astype(categories))
+        return _model_outputs(model, copies.assign(**values).astype(categories))
 
     def draw(ax: Axes, /, **values: Any) -> str:
         ranges = []
@@ -75,36 +75,36 @@ def what_if(
             ranges.append(f"the {name} runs from {low} to {high}")
         return f"Across {along}, {'; '.join(ranges)}"
 
-    as_it_is = curves({})
-    outputs = [_outputs(model, X), as_it_is, *map(curves, extremes(controls))]
+    original = curves({})
+    outputs = [_model_outputs(model, X), original, *map(curves, trial_settings(controls))]
     heights = np.concatenate([curve for output in outputs for curve in output.values()])
     low, high = min(0, 1.1 * heights.min()), heights.max() + 0.1 * np.ptp(heights) or 1.0
 
-    def frame(ax: Axes) -> None:
-        grey = ax.plot(places, np.transpose([*as_it_is.values()]), marker=marker, color="#BBBBBB")
+    def draw_backdrop(ax: Axes) -> None:
+        grey = ax.plot(places, np.transpose([*original.values()]), marker=marker, color="#BBBBBB")
         grey[0].set_label("the row as it is")
-        for index, name in enumerate(as_it_is if len(grey) > 1 else ["with the sliders' values"]):
-            ax.plot([], [], label=style.plain(name), **style.series(index))
+        for index, name in enumerate(original if len(grey) > 1 else ["with the sliders' values"]):
+            ax.plot([], [], label=style.escape(name), **style.series(index))
         ax.set_ylim(low, high)
         if X[along].dtype.kind not in "iuf":
             for label in ax.get_xticklabels():
                 label.set(rotation=30, ha="right")
 
-    ylabel = ylabel or (next(iter(as_it_is)) if len(as_it_is) == 1 else "probability")
-    backdrop = side_by_side(panel(frame, "curves", "", along, ylabel))
+    ylabel = ylabel or (next(iter(original)) if len(original) == 1 else "probability")
+    backdrop = side_by_side(panel(draw_backdrop, "curves", "", along, ylabel))
     return Explorer(backdrop, draw, controls, f"one row's prediction as {along} varies")
 
 
-def _values_across(column: pd.Series, has_order: bool) -> pd.Series:
+def _axis_values(column: pd.Series, has_order: bool) -> pd.Series:
     """Values that the column really takes, from low to high."""
     if has_order:
         values = column.dropna().quantile(np.linspace(0, 0.99, 100), "nearest")
     else:
-        values = column.value_counts().index[:MOST_CATEGORIES].to_series()
+        values = column.value_counts().index[:MAX_CATEGORIES].to_series()
     return values.drop_duplicates().sort_values().astype(column.dtype)
 
 
-def _outputs(model: Any, X: pd.DataFrame) -> dict[str, Floats]:
+def _model_outputs(model: Any, X: pd.DataFrame) -> dict[str, Floats]:
     """The numbers that a model gives for these rows, by name."""
     if hasattr(model, "predict_proba"):
         pairs = list(zip(model.classes_, model.predict_proba(X).T, strict=True))
@@ -121,7 +121,7 @@ def ranking(model: Any, X: Any, y: ArrayLike, qid: ArrayLike) -> Explorer:
 
     Round 0 shows the results as given. Queries whose grades are all equal are not offered.
     """
-    grades, queries = flat(y), flat(qid, None)
+    grades, queries = as_vector(y), as_vector(qid, None)
     by_query = pd.Series(grades).groupby(queries)
     mixed = [name for name, distinct in by_query.nunique().items() if distinct > 1]
     query_slider, table = slider("query", mixed), as_columns(X)
@@ -139,7 +139,7 @@ def ranking(model: Any, X: Any, y: ArrayLike, qid: ArrayLike) -> Explorer:
         ax.plot(places, ranked, "o", color=style.ENSEMBLE, markersize=8)
         return f"NDCG@10 of this query: {ndcg(own, scores, np.zeros(len(own))):.3f}"
 
-    def frame(ax: Axes) -> None:
+    def draw_backdrop(ax: Axes) -> None:
         longest = int(by_query.size().max())
         ax.plot([], [], "o", color=style.ENSEMBLE, label="the model's order")
         ax.plot([], [], color=style.DATA, linewidth=1.2, label="the ideal order")
@@ -149,7 +149,7 @@ def ranking(model: Any, X: Any, y: ArrayLike, qid: ArrayLike) -> Explorer:
         ax.set_yticks(range(int(grades.max()) + 1))
 
     backdrop = side_by_side(
-        panel(frame, "grades", "", "position (the top ten shaded)", "true grade")
+        panel(draw_backdrop, "grades", "", "position (the top ten shaded)", "true grade")
     )
     controls = {"rounds": slider("rounds", range(len(stages(mixed[0])))), "query": query_slider}
     return Explorer(backdrop, draw, controls, "one query's results in the model's order")

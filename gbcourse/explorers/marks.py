@@ -3,7 +3,7 @@
 from matplotlib.axes import Axes
 
 
-def mark(ax: Axes, x: float, y: float, colour: str) -> None:
+def mark_point(ax: Axes, x: float, y: float, colour: str) -> None:
     """A dot; if that is off the scale, an arrowhead at the edge that points to it."""
     low, high = ax.get_ylim()
     if low <= y <= high:

@@ -19,17 +19,17 @@ from gbcourse import plots
 from gbcourse._numerics.arrays import Floats
 from gbcourse.explorers.explorer import Explorer
 from gbcourse.explorers.layout import side_by_side
-from gbcourse.explorers.marks import mark
-from gbcourse.explorers.sliders import extremes, offered, slider, value_of
+from gbcourse.explorers.marks import mark_point
+from gbcourse.explorers.sliders import offered, slider, trial_settings, value_of
 from gbcourse.explorers.views import choose_view
 from gbcourse.plots import style
 from gbcourse.plots.charts import use_log_scale
-from gbcourse.plots.models import as_columns, flat
+from gbcourse.plots.models import as_columns, as_vector
 from gbcourse.plots.valley import valley_limits
 
 
 @dataclass
-class Fitted:
+class StagedFit:
     """One fit, stage by stage: predictions at the view's points, and each sample's error."""
 
     predictions: Floats
@@ -80,22 +80,22 @@ def model(
     if (X_val is None) != (y_val is None):
         raise ValueError("X_val and y_val must be given together. Got only one of them.")
     controls = {name: slider(name, values, settings[name]) for name, values in sliders.items()}
-    classifies = is_classifier(estimator)
-    X, y = as_columns(X), flat(y, None if classifies else float)
+    is_classification = is_classifier(estimator)
+    X, y = as_columns(X), as_vector(y, None if is_classification else float)
     samples = {"training": (X, y)}
     if X_val is not None and y_val is not None:
-        X_val, y_val = as_columns(X_val), flat(y_val, None if classifies else float)
+        X_val, y_val = as_columns(X_val), as_vector(y_val, None if is_classification else float)
         samples["validation"] = (X_val, y_val)
-        if classifies and (unseen := set(y_val.tolist()) - set(y.tolist())):
+        if is_classification and (unseen := set(y_val.tolist()) - set(y.tolist())):
             raise ValueError(f"y_val has classes that y lacks: {unseen}. Split with stratify=y.")
 
-    method = "predict_proba" if classifies else "predict"
-    view = choose_view(X, y, X_val, y_val, classifies, ylabel)
-    usual = "log loss" if classifies else "mean squared error"
+    method = "predict_proba" if is_classification else "predict"
+    view = choose_view(X, y, X_val, y_val, is_classification, ylabel)
+    usual = "log loss" if is_classification else "mean squared error"
     name = metric_name or getattr(metric, "__name__", "error" if metric else usual).replace(
         "_", " "
     )
-    measure = metric or (_log_loss(np.unique(y)) if classifies else _squared_error)
+    measure = metric or (_log_loss(np.unique(y)) if is_classification else _squared_error)
     staged = hasattr(estimator, f"staged_{method}") and "n_estimators" in settings
     fixed = {}
     if staged and "n_estimators" in controls:
@@ -110,7 +110,7 @@ def model(
     all_rows = pd.concat(tables) if named else np.concatenate(tables)
     ends = np.cumsum([len(truth) for _, truth in samples.values()])
 
-    def fit(chosen: dict[str, Any]) -> Fitted:
+    def fit(chosen: dict[str, Any]) -> StagedFit:
         fitted = clone(estimator).set_params(**chosen, **fixed).fit(X, y)
 
         stages = getattr(fitted, f"staged_{method}" if staged else method)(all_rows)
@@ -119,14 +119,14 @@ def model(
             sample: [measure(truth, stage) for stage in own]
             for (sample, (_, truth)), own in zip(samples.items(), of_samples, strict=True)
         }
-        return Fitted(of_points, errors)
+        return StagedFit(of_points, errors)
 
     @lru_cache(maxsize=8)
-    def remembered(_positions: tuple[int, ...]) -> Fitted:
+    def cached_fit(_positions: tuple[int, ...]) -> StagedFit:
         return fit({name: value_of(control) for name, control in refitting.items()})
 
-    def current() -> Fitted:
-        return remembered(tuple(control.index for control in refitting.values()))
+    def current() -> StagedFit:
+        return cached_fit(tuple(control.index for control in refitting.values()))
 
     def draw(left: Axes, right: Axes | None = None, **values: Any) -> str:
         fitted = current()
@@ -142,25 +142,25 @@ def model(
                     zorder=2 - index / 10,
                     **style.series(index),
                 )
-                mark(right, shown, errors[shown - 1], style.SERIES[index])
+                mark_point(right, shown, errors[shown - 1], style.SERIES[index])
         scores = [f"{sample} {errors[shown - 1]:.4g}" for sample, errors in fitted.errors.items()]
         return f"{name[0].upper()}{name[1:]}: {', '.join(scores)}"
 
     panels = [view.backdrop]
     if staged:
         fits = [current()]
-        for chosen in extremes(refitting):
+        for chosen in trial_settings(refitting):
             # A setting that fails or warns will do so when the sliders reach it.
             with suppress(Exception), warnings.catch_warnings(action="ignore"):
                 fits.append(fit(chosen))
-        no_model = (DummyClassifier if classifies else DummyRegressor)().fit(X, y)
-        constant_error = measure(y, getattr(no_model, method)(X))
-        panels.append(_empty_curves(fits, constant_error, name))
+        baseline = (DummyClassifier if is_classification else DummyRegressor)().fit(X, y)
+        constant_error = measure(y, getattr(baseline, method)(X))
+        panels.append(_learning_curve_axes(fits, constant_error, name))
     subject = f"the predictions and {name} of the fitted model"
     return Explorer(side_by_side(*panels), draw, controls, subject)
 
 
-def _empty_curves(fits: list[Fitted], constant_error: float, name: str) -> plots.Picture:
+def _learning_curve_axes(fits: list[StagedFit], constant_error: float, name: str) -> plots.Picture:
     """Axes for these fits' learning curves. The first fit is the one that the explorer opens on."""
     curves = [np.array(curve) for fitted in fits for curve in fitted.errors.values()]
     log = constant_error > 0 and not any((curve < 0).any() for curve in curves)
@@ -177,13 +177,13 @@ def _empty_curves(fits: list[Fitted], constant_error: float, name: str) -> plots
     ylabel = fill(f"{name} (log scale)" if log else name, width=31)
     picture = plots.curves(None, blank, xlabel="round", ylabel=ylabel, ylim=(low, high))
 
-    def frame(ax: Axes) -> None:
+    def draw_backdrop(ax: Axes) -> None:
         picture.panels[0](ax)
         ax.set_xlim(0, 1.03 * max(map(len, curves)) + 0.3)
         if log:
             use_log_scale(ax, "y")
 
-    return plots.Picture([frame], picture.alt)
+    return plots.Picture([draw_backdrop], picture.alt)
 
 
 def _squared_error(y: np.ndarray, predictions: Floats) -> float:

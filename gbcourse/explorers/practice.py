@@ -10,10 +10,10 @@ from scipy.stats import rankdata
 from gbcourse import plots
 from gbcourse.explorers.explorer import Explorer
 from gbcourse.explorers.layout import side_by_side
-from gbcourse.explorers.marks import mark
+from gbcourse.explorers.marks import mark_point
 from gbcourse.explorers.sliders import slider
 from gbcourse.plots import style
-from gbcourse.plots.models import flat
+from gbcourse.plots.models import as_vector
 from gbcourse.plots.picture import panel
 
 COSTS = (1, 4, 9, 19)
@@ -24,16 +24,16 @@ def threshold(y: ArrayLike, p: ArrayLike) -> Explorer:
 
     A false alarm costs 1, and a slider sets the cost of a miss.
     """
-    truth, chances = flat(y), flat(p)
-    if set(truth.tolist()) != {0, 1} or chances.shape != truth.shape:
+    truth, probabilities = as_vector(y), as_vector(p)
+    if set(truth.tolist()) != {0, 1} or probabilities.shape != truth.shape:
         raise ValueError("y must hold both 0 and 1, and p one probability of 1 for each row.")
-    thresholds = np.arange(51 if chances.max() < 0.6 else 101) / 100
-    alarms = chances > thresholds[:, np.newaxis]
+    thresholds = np.arange(51 if probabilities.max() < 0.6 else 101) / 100
+    alarms = probabilities > thresholds[:, np.newaxis]
     misses, false_alarms = (~alarms) @ truth, alarms @ (1 - truth)
 
     def classes(ax: Axes) -> None:
         for label, name in enumerate(["y = 0", "y = 1"]):
-            counts, edges = np.histogram(chances[truth == label], thresholds)
+            counts, edges = np.histogram(probabilities[truth == label], thresholds)
             ax.stairs(counts / np.sum(truth == label), edges, label=name, **style.series(label))
 
     def draw(left: Axes, right: Axes, threshold: float, cost_of_a_miss: float) -> str:
@@ -41,7 +41,7 @@ def threshold(y: ArrayLike, p: ArrayLike) -> Explorer:
         shares = costs / (cost_of_a_miss * truth.sum())
         left.axvspan(threshold, thresholds[-1], color=style.INK, alpha=0.12, linewidth=0)
         right.plot(thresholds, shares, color=style.DATA)
-        mark(right, threshold, shares[at], style.INK)
+        mark_point(right, threshold, shares[at], style.INK)
         return f"Misses {misses[at]:.0f}, false alarms {false_alarms[at]:.0f}: cost {costs[at]:.0f}"
 
     lowest = (misses + false_alarms / COSTS[-1]).min() / truth.sum()
@@ -69,20 +69,22 @@ def encoding(y: ArrayLike, encoders: Mapping[str, Callable[..., ArrayLike]]) -> 
 
     Each encoder is called as ``encoder(categories, y, smoothing)``, and gives each row a number.
     """
-    target = flat(y)
+    target = as_vector(y)
     draws = np.random.default_rng(0).random(len(target))
 
     def draw(ax: Axes, encoder: Callable[..., ArrayLike], categories: int, smoothing: int) -> str:
-        encoded = flat(encoder((draws * categories).astype(int), target, smoothing))
+        encoded = as_vector(encoder((draws * categories).astype(int), target, smoothing))
         codes = rankdata(encoded) / len(target)  # a tree sees only their order
         ax.plot(codes, target, ".", color=style.ENSEMBLE, markersize=3, alpha=0.5)
         return f"Correlation of the code with the target: {np.corrcoef(codes, target)[0, 1]:z.2f}"
 
-    def frame(ax: Axes) -> None:
+    def draw_backdrop(ax: Axes) -> None:
         ax.update_datalim([[0, target.min()], [1, target.max()]])
         ax.autoscale_view()
 
-    backdrop = side_by_side(panel(frame, "codes", "", "codes, from lowest to highest", "target"))
+    backdrop = side_by_side(
+        panel(draw_backdrop, "codes", "", "codes, from lowest to highest", "target")
+    )
     controls = {
         "encoder": slider("encoder", encoders),
         "categories": slider("categories", [5, 20, 100, 500, 2000], 2000),

@@ -7,8 +7,8 @@ from typing import Any
 
 import ipywidgets as widgets
 
-NONE = object()  # to a widget, None means "nothing selected", so this stands in for it
-MOST_CORNERS = 8
+NONE_OPTION = object()  # to a widget, None means "nothing selected", so this stands in for it
+MAX_CORNERS = 8
 
 
 def slider(name: str, options: Iterable[Any], start: Any = None) -> widgets.SelectionSlider:
@@ -26,14 +26,14 @@ def slider(name: str, options: Iterable[Any], start: Any = None) -> widgets.Sele
     if all(isinstance(value, Real) for value in [start, *values]):
         start = min(values, key=lambda value: abs(value - start))
     return widgets.SelectionSlider(
-        options=[(label, NONE if value is None else value) for label, value in choices],
+        options=[(label, NONE_OPTION if value is None else value) for label, value in choices],
         index=values.index(start) if start in values else 0,
     )
 
 
 def offered(control: widgets.SelectionSlider) -> list[Any]:
     """All of a slider's values."""
-    return [None if value is NONE else value for _, value in control.options]
+    return [None if value is NONE_OPTION else value for _, value in control.options]
 
 
 def value_of(control: widgets.SelectionSlider) -> Any:
@@ -41,10 +41,10 @@ def value_of(control: widgets.SelectionSlider) -> Any:
     return offered(control)[control.index]
 
 
-def extremes(controls: Mapping[str, widgets.SelectionSlider]) -> list[dict[str, Any]]:
+def trial_settings(controls: Mapping[str, widgets.SelectionSlider]) -> list[dict[str, Any]]:
     """A few settings that span what the sliders offer: combinations of ends, and some between."""
     choices = {name: offered(control) for name, control in controls.items()}
-    corners = islice(product(*[(0, len(values) - 1) for values in choices.values()]), MOST_CORNERS)
+    corners = islice(product(*[(0, len(values) - 1) for values in choices.values()]), MAX_CORNERS)
     between = [tuple(len(values) * k // 4 for values in choices.values()) for k in (1, 2, 3)]
     return [
         {name: choices[name][index] for name, index in zip(choices, indices, strict=True)}

@@ -20,6 +20,6 @@ class Trail:
         self.ax.plot(list(self.scores), list(self.scores.values()), ".", color=style.DATA)
 
     @property
-    def remark(self) -> str:
+    def caption_suffix(self) -> str:
         """The end of the caption."""
         return f"; your best so far is {style.number(min(self.scores.values()))}"

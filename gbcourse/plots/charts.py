@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 
 from gbcourse._numerics.arrays import Floats
 from gbcourse.plots import style
-from gbcourse.plots.models import flat
+from gbcourse.plots.models import as_vector
 from gbcourse.plots.picture import Picture, panel
 from gbcourse.plots.valley import valley_limits
 
@@ -53,10 +53,10 @@ def curves(
         after it, and its height at each mark. A steep start runs off the top, and a line that
         blows up is left out of the reckoning.
     """
-    heights = {label: flat(line) for label, line in lines.items()}
+    heights = {label: as_vector(line) for label, line in lines.items()}
 
     def positions(line: Floats) -> np.ndarray:
-        return np.arange(1, len(line) + 1) if x is None else flat(x, None)
+        return np.arange(1, len(line) + 1) if x is None else as_vector(x, None)
 
     if valley and not ylim:
         marked = [
@@ -69,12 +69,12 @@ def curves(
     def draw(ax: Axes) -> None:
         for index, (label, line) in enumerate(heights.items()):
             marker = style.MARKERS[index % len(style.MARKERS)] if dots else None
-            name = style.plain(label) if len(heights) > 1 else None
-            look = style.series(index)
-            ax.plot(positions(line), line, label=name, marker=marker, markersize=4, **look)
+            name = style.escape(label) if len(heights) > 1 else None
+            kwargs = style.series(index)
+            ax.plot(positions(line), line, label=name, marker=marker, markersize=4, **kwargs)
         for index, (label, position) in enumerate((marks or {}).items()):
             dashes = style.DASHES[(3 * index) % len(style.DASHES)]
-            ax.axvline(position, color=style.DATA, lw=1.2, ls=dashes, label=style.plain(label))
+            ax.axvline(position, color=style.DATA, lw=1.2, ls=dashes, label=style.escape(label))
         if x is None or np.asarray(x).dtype.kind == "i":
             ax.xaxis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
         elif np.asarray(x).dtype.kind == "f" and np.abs(np.asarray(x)).max() >= 1000:
@@ -108,7 +108,7 @@ def learning_curves(
 
     Other options go to `curves`; any `marks` are added to the best round's.
     """
-    best = int(np.nanargmin(flat(validation))) + 1
+    best = int(np.nanargmin(as_vector(validation))) + 1
     marks = {f"best: round {best}": best, **options.pop("marks", {})}
     lines = {"training": train, "validation": validation}
     return curves(None, lines, xlabel="round", ylabel=ylabel, marks=marks, **options)
@@ -123,9 +123,9 @@ def bars(values: Any, *, xlabel: str, title: str = "") -> Picture:
         for index, (label, column) in enumerate(table.items()):
             positions = np.arange(len(table)) - 0.4 + (index + 0.5) * thickness
             colour = style.series(index)["color"]
-            drawn = ax.barh(positions, column, thickness, color=colour, label=style.plain(label))
+            drawn = ax.barh(positions, column, thickness, color=colour, label=style.escape(label))
             ax.bar_label(drawn, [style.number(value) for value in column], padding=3, fontsize=8.5)
-        ax.set_yticks(range(len(table)), [style.plain(name) for name in table.index])
+        ax.set_yticks(range(len(table)), [style.escape(name) for name in table.index])
         ax.axvline(0, color=style.INK, linewidth=0.6)
         ax.set_ylim(len(table) - 0.4, -0.6)
         ax.use_sticky_edges = bool(table.min().min() >= 0)
@@ -148,11 +148,11 @@ def scatter(
     diagonal: tuple[float, float] | None = None,
 ) -> Picture:
     """Points; `diagonal=(low, high)` adds the line x = y over that range."""
-    across, up = flat(x), flat(y)
+    xs, ys = as_vector(x), as_vector(y)
 
     def draw(ax: Axes) -> None:
-        size, alpha = (30, 1) if len(up) < 30 else (10, 0.5)
-        ax.scatter(across, up, s=size, color=style.ENSEMBLE, alpha=alpha, linewidths=0)
+        size, alpha = (30, 1) if len(ys) < 30 else (10, 0.5)
+        ax.scatter(xs, ys, s=size, color=style.ENSEMBLE, alpha=alpha, linewidths=0)
         if diagonal:
             ax.plot(diagonal, diagonal, color=style.INK, linewidth=0.8)
 
@@ -165,14 +165,14 @@ def heatmap(table: pd.DataFrame, *, title: str) -> Picture:
 
     def draw(ax: Axes) -> None:
         ax.imshow(values, cmap="Blues", aspect="auto")
-        ax.set_xticks(range(table.shape[1]), [style.plain(name) for name in table.columns])
-        ax.set_yticks(range(table.shape[0]), [style.plain(name) for name in table.index])
+        ax.set_xticks(range(table.shape[1]), [style.escape(name) for name in table.columns])
+        ax.set_yticks(range(table.shape[0]), [style.escape(name) for name in table.index])
         for (row, column), value in np.ndenumerate(values):
             colour = "white" if value > values.min() + 0.6 * np.ptp(values) else style.INK
             ax.text(column, row, style.number(value), ha="center", va="center", color=colour)
 
-    across, down = str(table.columns.name or ""), str(table.index.name or "")
-    return panel(draw, f"a shaded table by {down} and {across}", title, across, down)
+    xs, down = str(table.columns.name or ""), str(table.index.name or "")
+    return panel(draw, f"a shaded table by {down} and {xs}", title, xs, down)
 
 
 def waterfall(
@@ -200,7 +200,7 @@ def waterfall(
         ax.bar_label(middle, ["+" * (m > 0) + style.number(m) for m in moves.tolist()], padding=2)
         left = np.arange(len(levels)) + 0.3
         ax.hlines(levels, left, left + 0.4, color=style.INK, linewidth=0.8)
-        ax.set_xticks(range(len(names)), [style.plain(name) for name in names])
+        ax.set_xticks(range(len(names)), [style.escape(name) for name in names])
         ax.use_sticky_edges = False
         ax.margins(y=0.1)
 

@@ -20,10 +20,10 @@ def shap_summary(values: ArrayLike, X: pd.DataFrame, *, xlabel: str = "SHAP valu
     `values` has the shape of X. A dot's colour is the row's own value of the feature, or grey for
     a category. The features with the largest values come first.
     """
-    shares = np.array(values, dtype=float)
-    if shares.shape != X.shape:
-        raise ValueError(f"values must have X's shape, {X.shape}. Got {shares.shape}.")
-    order = np.argsort(-np.abs(shares).mean(axis=0))
+    shap_values = np.array(values, dtype=float)
+    if shap_values.shape != X.shape:
+        raise ValueError(f"values must have X's shape, {X.shape}. Got {shap_values.shape}.")
+    order = np.argsort(-np.abs(shap_values).mean(axis=0))
     ranks = X.select_dtypes("number").rank(pct=True)
     jitter = np.random.default_rng(0).uniform(-0.3, 0.3, len(X))
 
@@ -32,10 +32,10 @@ def shap_summary(values: ArrayLike, X: pd.DataFrame, *, xlabel: str = "SHAP valu
         for line, column in enumerate(order):
             rank = ranks.get(X.columns[column])
             colours = style.DATA if rank is None else LOW_TO_HIGH(rank.fillna(0.5).to_numpy())
-            ax.scatter(shares[:, column], line + jitter, s=7, color=colours, linewidths=0)
+            ax.scatter(shap_values[:, column], line + jitter, s=7, color=colours, linewidths=0)
         ax.scatter([], [], color=style.ENSEMBLE, label="the feature is low")
         ax.scatter([], [], color=style.VALIDATION, label="the feature is high")
-        ax.set_yticks(range(len(order)), [style.plain(name) for name in X.columns[order]])
+        ax.set_yticks(range(len(order)), [style.escape(name) for name in X.columns[order]])
         ax.invert_yaxis()
 
     what = f"each row's SHAP value for {', '.join(map(str, X.columns[order]))}"

@@ -10,7 +10,14 @@ from numpy.typing import ArrayLike
 
 from gbcourse._numerics.arrays import Floats
 from gbcourse.plots import style
-from gbcourse.plots.models import flat, like, line_across, mesh_over, predict, table_of
+from gbcourse.plots.models import (
+    as_vector,
+    mesh_grid,
+    numeric_table,
+    predict,
+    with_columns_of,
+    x_grid,
+)
 from gbcourse.plots.picture import Picture, grid, panel
 
 
@@ -51,16 +58,18 @@ def fit(
     span : (float, float), optional
         The range of x to predict over. By default, that of the data.
     """
-    table, (xlabel,) = table_of(X, 1)
-    x, target, across = table[:, 0], flat(y), line_across(table, span)
+    table, (xlabel,) = numeric_table(X, 1)
+    x, target, xs = table[:, 0], as_vector(y), x_grid(table, span)
     models = model if isinstance(model, Mapping) else {} if model is None else {"": model}
     if show_residuals and not models:
         raise ValueError("show_residuals needs a model, to measure the residuals from.")
-    lines = {str(label): predict(each, like(X, across)) for label, each in models.items()}
-    faint = [predict(each, like(X, across)) for each in others]
-    true_curve = None if truth is None else predict(truth, like(X, across))
-    edges = [predict(each, like(X, across)) for each in band or ()]
-    fitted = predict(next(iter(models.values())), like(X, table)) if show_residuals else None
+    lines = {str(label): predict(each, with_columns_of(X, xs)) for label, each in models.items()}
+    faint = [predict(each, with_columns_of(X, xs)) for each in others]
+    true_curve = None if truth is None else predict(truth, with_columns_of(X, xs))
+    edges = [predict(each, with_columns_of(X, xs)) for each in band or ()]
+    fitted = (
+        predict(next(iter(models.values())), with_columns_of(X, table)) if show_residuals else None
+    )
 
     def draw(ax: Axes) -> None:
         if learner:
@@ -72,14 +81,14 @@ def fit(
         ax.scatter(x, target, s=size, color=colour, alpha=alpha, linewidths=0)
         if edges:
             low, high = edges
-            ax.fill_between(across[:, 0], low, high, color=style.ENSEMBLE, alpha=0.2, linewidth=0)
+            ax.fill_between(xs[:, 0], low, high, color=style.ENSEMBLE, alpha=0.2, linewidth=0)
         for line in faint:
-            ax.plot(across, line, color=style.ENSEMBLE, linewidth=0.7, alpha=0.3)
+            ax.plot(xs, line, color=style.ENSEMBLE, linewidth=0.7, alpha=0.3)
         for index, (label, line) in enumerate(lines.items()):
-            look: Any = {"color": style.LEARNER} if learner else style.series(index)
-            ax.plot(across, line, label=style.plain(label), **look)
+            kwargs: Any = {"color": style.LEARNER} if learner else style.series(index)
+            ax.plot(xs, line, label=style.escape(label), **kwargs)
         if true_curve is not None:
-            ax.plot(across, true_curve, color=style.INK, linewidth=1.2, linestyle="--")
+            ax.plot(xs, true_curve, color=style.INK, linewidth=1.2, linestyle="--")
 
     what = f"{ylabel} against {xlabel} as points"
     if lines:
@@ -104,19 +113,26 @@ def rounds(
         F_0 and the learning rate.
     """
 
-    def after(m: int) -> Any:
+    def ensemble_after(m: int) -> Any:
         return lambda X: start + rate * sum(predict(h, X) for h in learners[:m])
 
-    def sub(m: int) -> str:
+    def subscript(m: int) -> str:
         return str(m).translate(str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉"))
 
     scale = "" if rate == 1 else f"{rate:g} "
-    rows, pictures = like(X, table_of(X, 1)[0]), []
+    rows, pictures = with_columns_of(X, numeric_table(X, 1)[0]), []
     for m, h in enumerate(learners, 1):
-        residuals = flat(y) - predict(after(m - 1), rows)
-        title = f"h{sub(m)} is fitted to y − F{sub(m - 1)}"
+        residuals = as_vector(y) - predict(ensemble_after(m - 1), rows)
+        title = f"h{subscript(m)} is fitted to y − F{subscript(m - 1)}"
         pictures.append(fit(X, residuals, h, learner=True, title=title, ylabel="residual"))
-        pictures.append(fit(X, y, after(m), title=f"F{sub(m)} = F{sub(m - 1)} + {scale}h{sub(m)}"))
+        pictures.append(
+            fit(
+                X,
+                y,
+                ensemble_after(m),
+                title=f"F{subscript(m)} = F{subscript(m - 1)} + {scale}h{subscript(m)}",
+            )
+        )
     return grid(*pictures, columns=2, share="col")
 
 
@@ -126,9 +142,13 @@ def regions(X: ArrayLike, y: ArrayLike, model: Any, *, title: str = "") -> Pictu
     A classifier is shaded in each class's colour, more deeply where it is surer.
     Any other is shaded from orange (lowest y) to blue (highest y).
     """
-    table, names = table_of(X, 2)
-    points, extent = mesh_over(table, 160)
-    mesh, labels, classes = like(X, points), flat(y, None), getattr(model, "classes_", None)
+    table, names = numeric_table(X, 2)
+    points, extent = mesh_grid(table, 160)
+    mesh, labels, classes = (
+        with_columns_of(X, points),
+        as_vector(y, None),
+        getattr(model, "classes_", None),
+    )
     if hasattr(model, "predict_proba"):
         surface = model.predict_proba(mesh)
     else:
@@ -149,26 +169,26 @@ def regions(X: ArrayLike, y: ArrayLike, model: Any, *, title: str = "") -> Pictu
             return np.column_stack([high, 1 - high])
 
         shade_classes(ax, shares(surface), extent)
-        colours = _tints(shares(target), depth=1)
+        colours = _class_colours(shares(target), depth=1)
         ax.scatter(table[:, 0], table[:, 1], c=colours, s=14, edgecolors=style.INK, linewidths=0.3)
 
     what = f"points by {names[0]} and {names[1]}, over a map shaded by the model's prediction"
     return panel(draw, what, title, *names)
 
 
-def _tints(probabilities: Floats, depth: float) -> Floats:
+def _class_colours(probabilities: Floats, depth: float) -> Floats:
     """The likeliest class's colour, fading to white where all classes are equally likely."""
     n_classes = probabilities.shape[1]
     palette = np.array([to_rgb(style.series(k)["color"]) for k in range(n_classes)])
-    sureness = (probabilities.max(axis=1) * n_classes - 1) / (n_classes - 1)
-    strength = depth * sureness.clip(0, 1)[:, np.newaxis]
+    confidence = (probabilities.max(axis=1) * n_classes - 1) / (n_classes - 1)
+    strength = depth * confidence.clip(0, 1)[:, np.newaxis]
     return 1 - strength * (1 - palette[probabilities.argmax(axis=1)])
 
 
 def shade_classes(ax: Axes, probabilities: Floats, extent: Any) -> None:
-    """Paint class probabilities for the points of `mesh_over`."""
+    """Paint class probabilities for the points of `mesh_grid`."""
     side = round(len(probabilities) ** 0.5)
-    image = _tints(probabilities, depth=0.5).reshape(side, side, 3)
+    image = _class_colours(probabilities, depth=0.5).reshape(side, side, 3)
     ax.imshow(image, extent=extent, origin="lower", aspect="auto", interpolation="nearest")
 
 
@@ -184,5 +204,5 @@ def scatter_classes(ax: Axes, table: Floats, labels: np.ndarray, classes: Any = 
             marker=style.MARKERS[k % len(style.MARKERS)],
             edgecolors="white",
             linewidths=0.4,
-            label=style.plain(label),
+            label=style.escape(label),
         )

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from gbcourse.losses import SquaredError
 from gbcourse.plots import style
-from gbcourse.plots.models import flat
+from gbcourse.plots.models import as_vector
 from gbcourse.plots.picture import Picture, grid, panel
 
 
@@ -29,12 +29,12 @@ def descent(
         By default, half the squared error.
     title : str
     """
-    target = flat(y)
+    target = as_vector(y)
     if target.shape != (2,):
         raise ValueError(f"y must hold the targets of exactly two rows. Got shape {target.shape}.")
-    trails = {label: np.array(path, dtype=float) for label, path in paths.items()}
-    reach = 1.2 * max([np.abs(trail - target).max() for trail in trails.values()], default=1) or 1
-    first, second = np.meshgrid(*np.linspace(target - reach, target + reach, 121).T)
+    arrays = {label: np.array(path, dtype=float) for label, path in paths.items()}
+    radius = 1.2 * max([np.abs(path - target).max() for path in arrays.values()], default=1) or 1
+    first, second = np.meshgrid(*np.linspace(target - radius, target + radius, 121).T)
     value = (loss or SquaredError()).value
     total = sum(
         value(np.full_like(F, goal), F) for goal, F in zip(target, (first, second), strict=True)
@@ -44,9 +44,9 @@ def descent(
         ax.contour(first, second, total, 12, colors="#C4C4C4", linewidths=0.8)
         ax.plot(*target, "*", color=style.INK, markersize=13, zorder=3)
         ax.annotate("y", (target[0], target[1]), xytext=(8, 6), textcoords="offset points")
-        for index, (label, trail) in enumerate(trails.items()):
-            name = style.plain(label)
-            ax.plot(*trail.T, marker="o", markersize=4, lw=1.3, label=name, **style.series(index))
+        for index, (label, path) in enumerate(arrays.items()):
+            name = style.escape(label)
+            ax.plot(*path.T, marker="o", markersize=4, lw=1.3, label=name, **style.series(index))
         ax.set_aspect("equal")
 
     what = "contours of the loss around the two targets, and the path of the two predictions"
@@ -60,18 +60,18 @@ def tangents(y: ArrayLike, F: ArrayLike, loss: Any = None) -> Picture:
     `loss` needs ``value(y, F)`` and ``gradient(y, F)``; by default it is half the squared error.
     """
     loss = loss or SquaredError()
-    targets, scores = flat(y), flat(F)
+    targets, scores = as_vector(y), as_vector(F)
     heights, slopes = loss.value(targets, scores), loss.gradient(targets, scores)
-    reach = 1.4 * np.abs(targets - scores).max() or 1.0
+    radius = 1.4 * np.abs(targets - scores).max() or 1.0
     both = np.append(targets, scores)
-    across = np.linspace(both.min() - 0.3 * reach, both.max() + 0.3 * reach, 201)
+    xs = np.linspace(both.min() - 0.3 * radius, both.max() + 0.3 * radius, 201)
 
     def one_row(row: int) -> Picture:
-        curve = loss.value(np.full_like(across, targets[row]), across)
-        near = np.array([-0.25, 0.25]) * reach
+        curve = loss.value(np.full_like(xs, targets[row]), xs)
+        near = np.array([-0.25, 0.25]) * radius
 
         def draw(ax: Axes) -> None:
-            ax.plot(across, curve, color=style.DATA)
+            ax.plot(xs, curve, color=style.DATA)
             ax.plot(scores[row] + near, heights[row] + slopes[row] * near, color=style.RESIDUAL)
             ax.plot(scores[row], heights[row], "o", color=style.ENSEMBLE)
 

@@ -29,12 +29,12 @@ def put_legends_above(figure: Figure) -> None:
 def _add_legend(ax: Axes) -> float:
     """Use as few lines as fit the panel's width, and return their height in pixels."""
     handles, labels = ax.get_legend_handles_labels()
-    if own := ax.get_legend():
-        handles, labels = own.legend_handles, [text.get_text() for text in own.texts]  # type: ignore[assignment]
+    if existing := ax.get_legend():
+        handles, labels = existing.legend_handles, [text.get_text() for text in existing.texts]  # type: ignore[assignment]
     only_points = all(isinstance(handle, PathCollection) for handle in handles)
-    look: Any = {"loc": "lower left", "handlelength": 0.8 if only_points else 2}
+    kwargs: Any = {"loc": "lower left", "handlelength": 0.8 if only_points else 2}
     for columns in range(len(labels), 0, -1):
-        legend = ax.legend(handles, labels, bbox_to_anchor=(0, 1), ncols=columns, **look)
+        legend = ax.legend(handles, labels, bbox_to_anchor=(0, 1), ncols=columns, **kwargs)
         if legend.get_window_extent().width <= ax.bbox.width or columns == 1:
             return legend.get_window_extent().height
     return 0

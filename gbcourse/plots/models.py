@@ -19,7 +19,7 @@ def as_columns(X: ArrayLike) -> Any:
     return table[:, np.newaxis] if table.ndim == 1 else table
 
 
-def flat(values: ArrayLike, dtype: type | None = float) -> np.ndarray:
+def as_vector(values: ArrayLike, dtype: type | None = float) -> np.ndarray:
     """A copy with one dimension: left as a column, y would broadcast against predictions."""
     array: np.ndarray = np.array(values, dtype=dtype)
     if array.shape[1:] not in [(), (1,)]:
@@ -27,7 +27,7 @@ def flat(values: ArrayLike, dtype: type | None = float) -> np.ndarray:
     return array.ravel()
 
 
-def table_of(X: ArrayLike, n_features: int) -> tuple[Floats, list[str]]:
+def numeric_table(X: ArrayLike, n_features: int) -> tuple[Floats, list[str]]:
     """X as an array with exactly that many columns, and the columns' names."""
     X = as_columns(X)
     try:
@@ -40,7 +40,7 @@ def table_of(X: ArrayLike, n_features: int) -> tuple[Floats, list[str]]:
     return table, [str(name) for name in getattr(X, "columns", default)]
 
 
-def like(X: ArrayLike, points: Floats) -> Any:
+def with_columns_of(X: ArrayLike, points: Floats) -> Any:
     """New points with X's column names, if it has any, as a model fitted on X expects."""
     return pd.DataFrame(points, columns=X.columns) if isinstance(X, pd.DataFrame) else points
 
@@ -53,13 +53,13 @@ def predict(model: Any, X: Any) -> Floats:
     return np.broadcast_to(np.ravel(answer(X) if callable(answer) else answer), len(X))
 
 
-def line_across(x: Floats, span: tuple[float, float] | None = None) -> Floats:
+def x_grid(x: Floats, span: tuple[float, float] | None = None) -> Floats:
     """A column of closely spaced values over the range of x."""
     low, high = span or (np.nanmin(x), np.nanmax(x))
     return np.linspace(low, high, 800)[:, np.newaxis]
 
 
-def mesh_over(table: Floats, steps: int) -> tuple[Floats, tuple[float, float, float, float]]:
+def mesh_grid(table: Floats, steps: int) -> tuple[Floats, tuple[float, float, float, float]]:
     """Points that cover two columns' ranges row by row, and the extent that they cover."""
     low, high = np.nanmin(table, axis=0), np.nanmax(table, axis=0)
     margin = 0.04 * np.where(high > low, high - low, 1)

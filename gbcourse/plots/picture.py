@@ -14,7 +14,7 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 
 from gbcourse.plots.legends import put_legends_above
-from gbcourse.plots.style import SETTINGS, plain
+from gbcourse.plots.style import SETTINGS, escape
 
 Draw = Callable[[Axes], None]
 SCREEN_DPI = 96
@@ -65,10 +65,10 @@ class Picture:
     def _repr_mimebundle_(self, **_: Any) -> tuple[dict[str, Any], dict[str, Any]]:
         png = BytesIO()
         self.figure.savefig(png, format="png", dpi=1.5 * SCREEN_DPI, metadata={"Software": None})
-        return bundle(png.getvalue(), self.alt, width=round(self.size[0] * SCREEN_DPI))
+        return mime_bundle(png.getvalue(), self.alt, width=round(self.size[0] * SCREEN_DPI))
 
 
-def bundle(png: bytes, alt: str, width: int) -> tuple[dict[str, Any], dict[str, Any]]:
+def mime_bundle(png: bytes, alt: str, width: int) -> tuple[dict[str, Any], dict[str, Any]]:
     """A PNG and its description in the form that Jupyter displays."""
     data = {"image/png": b64encode(png).decode(), "text/plain": alt}
     return data, {"image/png": {"alt": alt, "width": width}}
@@ -79,7 +79,7 @@ def panel(draw: Draw, what: str, title: str, xlabel: str, ylabel: str) -> Pictur
 
     def draw_and_label(ax: Axes) -> None:
         draw(ax)
-        ax.set(title=plain(title), xlabel=plain(xlabel), ylabel=plain(ylabel))
+        ax.set(title=escape(title), xlabel=escape(xlabel), ylabel=escape(ylabel))
 
     return Picture(
         [draw_and_label], f"{title}: {what}." if title else f"{what[0].upper()}{what[1:]}."

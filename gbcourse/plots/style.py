@@ -39,7 +39,7 @@ def series(index: int) -> dict[str, Any]:
     return {"color": SERIES[index % len(SERIES)], "linestyle": DASHES[index % len(DASHES)]}
 
 
-def plain(text: object) -> str:
+def escape(text: object) -> str:
     """A label as matplotlib needs it so that dollar signs are not taken for maths."""
     return str(text).replace("$", r"\$")
 

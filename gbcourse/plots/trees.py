@@ -12,7 +12,7 @@ from gbcourse.plots import style
 from gbcourse.plots.picture import Picture, panel
 from gbcourse.tree import Tree
 
-MOST_LEAVES = 16
+MAX_LEAVES = 16
 
 
 def tree(model: Any, names: Sequence[str] | None = None, *, title: str = "") -> Picture:
@@ -34,42 +34,40 @@ def tree(model: Any, names: Sequence[str] | None = None, *, title: str = "") -> 
             f"booster.estimators_[0, 0]. Got {type(model).__name__}."
         )
     n_leaves = np.count_nonzero(fitted.left == 0)
-    if n_leaves > MOST_LEAVES:
-        raise ValueError(f"A drawing has room for {MOST_LEAVES} leaves; this tree has {n_leaves}.")
+    if n_leaves > MAX_LEAVES:
+        raise ValueError(f"A drawing has room for {MAX_LEAVES} leaves; this tree has {n_leaves}.")
     unnamed = ["x"] if fitted.n_features == 1 else [f"x{i}" for i in range(fitted.n_features)]
     labels = list(getattr(model, "feature_names_in_", unnamed) if names is None else names)
-    amounts = _leaf_values(fitted) if model is fitted else _means(fitted)
-    places = _lay_out(fitted)
-    depth = -min(height for _, height in places.values())
+    value_labels = _leaf_values(fitted) if model is fitted else _means(fitted)
+    positions = _node_positions(fitted)
+    depth = -min(height for _, height in positions.values())
 
     def question(node: int) -> str:
         name, threshold = labels[fitted.feature[node]], fitted.threshold[node]
         if threshold == np.inf:
             return f"{name} is known?"
         side = " or missing" if fitted.learned_sides.get(node) else ""
-        return f"{name} ≤ {_faithful(threshold, fitted.clearance[node])}{side}?"
+        return f"{name} ≤ {_format_threshold(threshold, fitted.clearance[node])}{side}?"
 
     def draw(ax: Axes) -> None:
-        look: Any = {"ha": "center", "va": "center", "fontsize": 9.5 if n_leaves <= 8 else 6.5}
-        for node, place in places.items():
+        kwargs: Any = {"ha": "center", "va": "center", "fontsize": 9.5 if n_leaves <= 8 else 6.5}
+        for node, place in positions.items():
             rows = f"{fitted.n_rows[node]:,} row{'' if fitted.n_rows[node] == 1 else 's'}"
-            text, colour = f"{rows}\n{amounts[node]}".strip(), "#FBE7B9"
+            text, colour = f"{rows}\n{value_labels[node]}".strip(), "#FBE7B9"
             if child := int(fitted.left[node]):
-                text, colour = f"{style.plain(question(node))}\n{text}", "#EFEFEF"
-                for answer, end in ("true", places[child]), ("false", places[child + 1]):
+                text, colour = f"{style.escape(question(node))}\n{text}", "#EFEFEF"
+                for answer, end in ("true", positions[child]), ("false", positions[child + 1]):
                     ax.plot(*zip(place, end, strict=True), color=style.DATA, linewidth=1)
-                    across, up = np.average([place, end], axis=0, weights=[0.47, 0.53])
-                    ax.text(
-                        across, up, answer, bbox={"fc": "white", "ec": "none", "pad": 1}, **look
-                    )
+                    xs, ys = np.average([place, end], axis=0, weights=[0.47, 0.53])
+                    ax.text(xs, ys, answer, bbox={"fc": "white", "ec": "none", "pad": 1}, **kwargs)
             ax.text(
-                *place, text, bbox={"boxstyle": "round", "fc": colour, "ec": style.DATA}, **look
+                *place, text, bbox={"boxstyle": "round", "fc": colour, "ec": style.DATA}, **kwargs
             )
         ax.set(xlim=(-0.55, n_leaves - 0.45), ylim=(-depth - 0.3, 0.4))
         ax.set_axis_off()
 
-    asks = f" that first asks {question(0)[:-1]}" if depth else ""
-    picture = panel(draw, f"a tree with {n_leaves} leaves{asks}", title, "", "")
+    root_text = f" that first asks {question(0)[:-1]}" if depth else ""
+    picture = panel(draw, f"a tree with {n_leaves} leaves{root_text}", title, "", "")
     return replace(
         picture, size=(min(9.2 + 3 * (n_leaves > 8), 2 + 1.3 * n_leaves), 1.4 + 1.2 * depth)
     )
@@ -95,25 +93,25 @@ def _without_rounding_error(values: Floats) -> list[str]:
     return [style.number(value if abs(value) > noise else 0) for value in values]
 
 
-def _lay_out(fitted: Tree) -> dict[int, tuple[float, float]]:
+def _node_positions(fitted: Tree) -> dict[int, tuple[float, float]]:
     """Leaves stand side by side, and each question stands midway above its children."""
-    places: dict[int, tuple[float, float]] = {}
+    positions: dict[int, tuple[float, float]] = {}
     leaf_columns = iter(range(len(fitted.left)))
 
     def place(node: int, depth: int) -> float:
         child = int(fitted.left[node])
         if child:
-            across = (place(child, depth + 1) + place(child + 1, depth + 1)) / 2
+            xs = (place(child, depth + 1) + place(child + 1, depth + 1)) / 2
         else:
-            across = next(leaf_columns)
-        places[node] = (across, -depth)
-        return across
+            xs = next(leaf_columns)
+        positions[node] = (xs, -depth)
+        return xs
 
     place(0, 0)
-    return places
+    return positions
 
 
-def _faithful(threshold: float, clearance: float) -> str:
+def _format_threshold(threshold: float, clearance: float) -> str:
     """The threshold in as few digits as still part the training rows in the same way."""
     for digits in range(3, 18):
         rounded = float(f"{threshold:.{digits}g}")

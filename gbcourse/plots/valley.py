@@ -13,8 +13,8 @@ def valley_limits(
     """Limits that hold each line's valley and the `marked` heights, with a margin."""
     finite = [line[np.isfinite(line)] for line in lines if np.isfinite(line).any()]
     # A line that blows up has no valley, and would only flatten those of the others.
-    sound = [line for line in finite if line[-1] <= 10 * abs(line[0])]
-    shown = np.concatenate([*map(_valley, sound or finite), list(marked)])
+    stable = [line for line in finite if line[-1] <= 10 * abs(line[0])]
+    shown = np.concatenate([*map(_valley, stable or finite), list(marked)])
     shown = np.log(shown[shown > 0]) if log else shown
     shown = shown[np.isfinite(shown)]
     low, high = (shown.min(), shown.max()) if len(shown) else (0, 1)

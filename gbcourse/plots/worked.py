@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from gbcourse.plots import style
 from gbcourse.plots.fits import shade_classes
-from gbcourse.plots.models import flat, like, mesh_over, predict, table_of
+from gbcourse.plots.models import as_vector, mesh_grid, numeric_table, predict, with_columns_of
 from gbcourse.plots.picture import Picture, panel
 
 
@@ -28,22 +28,22 @@ def rows(
 
     `learner` uses the colours of a learner on residuals, not of an ensemble on data.
     """
-    labels = [style.plain(name) for name in names]
-    targets, dashes = flat(y), flat(predictions)
-    across = np.arange(len(labels))
+    labels = [style.escape(name) for name in names]
+    targets, dashes = as_vector(y), as_vector(predictions)
+    xs = np.arange(len(labels))
 
     def draw(ax: Axes) -> None:
         if learner:
             ax.axhline(0, color=style.INK, linewidth=0.6)
         else:
-            ax.vlines(across, dashes, targets, color=style.RESIDUAL, linewidth=1.2)
-        ax.plot(across, targets, "o", color=style.RESIDUAL if learner else style.DATA)
+            ax.vlines(xs, dashes, targets, color=style.RESIDUAL, linewidth=1.2)
+        ax.plot(xs, targets, "o", color=style.RESIDUAL if learner else style.DATA)
         colour = style.LEARNER if learner else style.ENSEMBLE
-        ax.hlines(dashes, across - 0.38, across + 0.38, color=colour, linewidth=2.5)
+        ax.hlines(dashes, xs - 0.38, xs + 0.38, color=colour, linewidth=2.5)
         for row, value in enumerate(dashes):
             # On the side away from the dot.
-            _write(ax, style.number(value), row, value, above=value >= targets[row])
-        ax.set_xticks(across, labels)
+            _label_point(ax, style.number(value), row, value, above=value >= targets[row])
+        ax.set_xticks(xs, labels)
         ax.margins(y=0.14)
 
     return panel(draw, f"{ylabel} of each row, beside its prediction", title, xlabel, ylabel)
@@ -56,14 +56,16 @@ def folds(
 
     The second of each pair in `splits` is drawn in orange. `line` is what to call a line.
     """
-    labels, held_out = [style.plain(name) for name in names], [rows for _, rows in splits]
+    labels, held_out = [style.escape(name) for name in names], [rows for _, rows in splits]
 
     def draw(ax: Axes) -> None:
-        for fit, own in enumerate(held_out):
+        for fit, selected in enumerate(held_out):
             for row, label in enumerate(labels):
-                colour, ink = (style.VALIDATION, "white") if row in own else ("#E4E4E4", style.INK)
+                colour, ink = (
+                    (style.VALIDATION, "white") if row in selected else ("#E4E4E4", style.INK)
+                )
                 ax.barh(fit, 0.92, 0.8, row - 0.46, color=colour)
-                weight = "bold" if row in own else "normal"
+                weight = "bold" if row in selected else "normal"
                 ax.text(row, fit, label, ha="center", va="center", color=ink, weight=weight)
         ax.set_yticks(range(len(held_out)), [f"{line} {n + 1}" for n in range(len(held_out))])
         ax.set(xticks=[], xlim=(-0.6, len(labels) - 0.4), ylim=(len(held_out) - 0.5, -0.5))
@@ -76,12 +78,12 @@ def folds(
 
 def refits(x: ArrayLike, predictions: ArrayLike, truth: ArrayLike, *, title: str) -> Picture:
     """A thin line for each row of `predictions`, their mean in bold, and the truth dashed."""
-    across, lines, true_curve = flat(x), np.array(predictions), flat(truth)
+    xs, lines, true_curve = as_vector(x), np.array(predictions), as_vector(truth)
 
     def draw(ax: Axes) -> None:
-        ax.plot(across, lines.T, color=style.ENSEMBLE, linewidth=0.5, alpha=0.25)
-        ax.plot(across, lines.mean(axis=0), color=style.ENSEMBLE)
-        ax.plot(across, true_curve, color=style.INK, linewidth=1.2, linestyle="--")
+        ax.plot(xs, lines.T, color=style.ENSEMBLE, linewidth=0.5, alpha=0.25)
+        ax.plot(xs, lines.mean(axis=0), color=style.ENSEMBLE)
+        ax.plot(xs, true_curve, color=style.INK, linewidth=1.2, linestyle="--")
 
     return panel(draw, f"{len(lines)} fitted curves, their mean and the truth", title, "x", "y")
 
@@ -91,22 +93,29 @@ def weights(X: ArrayLike, s: ArrayLike, weight: ArrayLike, model: Any, *, title:
 
     Each row that the model gets wrong has a ring.
     """
-    table, names = table_of(X, 2)
-    across, up = table.T
-    classes, shares = flat(s), flat(weight)
-    room = 0.1 * np.ptp(table, axis=0)  # for the labels
-    points, extent = mesh_over(np.vstack([table - room, table + room]), 160)
-    says_plus = predict(model, like(X, points)) > 0
+    table, names = numeric_table(X, 2)
+    xs, ys = table.T
+    classes, shares = as_vector(s), as_vector(weight)
+    margin = 0.1 * np.ptp(table, axis=0)  # for the labels
+    points, extent = mesh_grid(np.vstack([table - margin, table + margin]), 160)
+    predicts_plus = predict(model, with_columns_of(X, points)) > 0
     wrong = (predict(model, X) > 0) != (classes > 0)
 
     def draw(ax: Axes) -> None:
-        shade_classes(ax, 0.25 + 0.5 * np.column_stack([says_plus, ~says_plus]), extent)
+        shade_classes(ax, 0.25 + 0.5 * np.column_stack([predicts_plus, ~predicts_plus]), extent)
         for sign, marker, colour in (1, "P", style.SERIES[0]), (-1, "o", style.SERIES[1]):
-            own = classes == sign
-            ax.scatter(across[own], up[own], 900 * shares[own], marker=marker, color=colour, lw=0)
-        ax.scatter(across[wrong], up[wrong], 900 * shares[wrong] + 170, fc="none", ec=style.INK)
+            selected = classes == sign
+            ax.scatter(
+                xs[selected],
+                ys[selected],
+                900 * shares[selected],
+                marker=marker,
+                color=colour,
+                lw=0,
+            )
+        ax.scatter(xs[wrong], ys[wrong], 900 * shares[wrong] + 170, fc="none", ec=style.INK)
         for row, share in enumerate(shares):
-            _write(ax, f"{share:.2f}", across[row], up[row], gap=11)
+            _label_point(ax, f"{share:.2f}", xs[row], ys[row], offset=11)
 
     what = f"rows sized by their weights, of which the model gets {wrong.sum()} wrong"
     return panel(draw, what, title, *names)
@@ -127,34 +136,34 @@ def pulls(scores: Mapping[str, float], columns: Mapping[str, ArrayLike]) -> Pict
                 ax.plot([column] * 2, [start, end], color=style.RESIDUAL, linewidth=2.5)
                 ax.plot(column, end, "^" if pull > 0 else "v", color=style.RESIDUAL)
                 ax.text(column + 0.08, (start + end) / 2, f"{pull:+.3f}", va="center")
-        ax.set_xticks(range(len(table)), [style.plain(name) for name in columns])
-        ax.set_yticks(heights, [style.plain(name) for name in scores])
+        ax.set_xticks(range(len(table)), [style.escape(name) for name in columns])
+        ax.set_yticks(heights, [style.escape(name) for name in scores])
 
     return panel(draw, f"the pulls on {', '.join(scores)} as arrows", "", "", "")
 
 
 def bins(x: ArrayLike, g: ArrayLike, edges: ArrayLike, *, xlabel: str, title: str = "") -> Picture:
     """Rows' gradients along one feature, with lines at the edges between its bins."""
-    across, up, lines = flat(x), flat(g), flat(edges)
+    xs, ys, lines = as_vector(x), as_vector(g), as_vector(edges)
 
     def draw(ax: Axes) -> None:
         ax.axhline(0, color=style.INK, linewidth=0.6)
         for edge in lines:
             ax.axvline(edge, color=style.DATA, linewidth=0.8, linestyle=":")
-        ax.scatter(across, up, s=16, color=style.RESIDUAL, linewidths=0)
+        ax.scatter(xs, ys, s=16, color=style.RESIDUAL, linewidths=0)
 
     return panel(draw, f"gradients in {len(lines) + 1} bins", title, xlabel, "gradient g")
 
 
 def histogram(sums: ArrayLike, *, ylabel: str, title: str = "") -> Picture:
     """A bar for each bin, numbered from 0, with its value written on it."""
-    heights = flat(sums)
+    heights = as_vector(sums)
 
     def draw(ax: Axes) -> None:
         ax.axhline(0, color=style.INK, linewidth=0.6)
         ax.bar(range(len(heights)), heights, color=style.RESIDUAL)
         for place, height in enumerate(heights):
-            _write(ax, style.number(height), place, height, above=height >= 0)
+            _label_point(ax, style.number(height), place, height, above=height >= 0)
         ax.set_xticks(range(len(heights)))
         ax.use_sticky_edges = False
         ax.margins(y=0.12)
@@ -162,6 +171,10 @@ def histogram(sums: ArrayLike, *, ylabel: str, title: str = "") -> Picture:
     return panel(draw, f"{ylabel} in each of {len(heights)} bins", title, "bin", ylabel)
 
 
-def _write(ax: Axes, text: str, x: float, y: float, above: bool = False, gap: float = 4) -> None:
-    look: Any = {"ha": "center", "va": "bottom" if above else "top", "fontsize": 8.5}
-    ax.annotate(text, (x, y), (0, gap if above else -gap), textcoords="offset points", **look)
+def _label_point(
+    ax: Axes, text: str, x: float, y: float, above: bool = False, offset: float = 4
+) -> None:
+    kwargs: Any = {"ha": "center", "va": "bottom" if above else "top", "fontsize": 8.5}
+    ax.annotate(
+        text, (x, y), (0, offset if above else -offset), textcoords="offset points", **kwargs
+    )

@@ -52,7 +52,7 @@ def test_the_same_source_runs_as_plain_python_under_a_debuggers_eye():
     plain, seen = json.loads(python(code, NUMBA_DISABLE_JIT="1"))
     exec(EVERY_PATH, fast := {})
     assert_allclose(plain, fast["results"], rtol=1e-12, atol=1e-12)
-    assert {"grow", "split_gain", "add_up", "find_leaves", "_lambdas"} <= set(seen)
+    assert {"grow", "split_gain", "add_rows", "find_leaves", "_lambdas"} <= set(seen)
 
 
 def test_after_compiling_once_no_later_process_compiles_anything():

@@ -7,7 +7,7 @@ from scipy.optimize import minimize
 from tables import class_table, regression_table
 
 from gbcourse import BoostedClassifier, BoostedRegressor, losses
-from gbcourse._numerics.custom_loss import adopt
+from gbcourse._numerics.custom_loss import wrap_custom_loss
 
 LOSSES = [
     losses.SquaredError(),
@@ -144,7 +144,10 @@ def test_a_right_gradient_is_never_refused(loss, scale, shape):
     if not is_for_classes(loss) and not isinstance(loss, losses.Poisson):
         shapes = {"centred": y - y.mean(), "mostly zero": y * (y > 3), "offset": y + 1e6}
         y = scale * shapes.get(shape, y)
-    assert adopt(own(loss), y).gradient(y, 0 * y).tolist() == loss.gradient(y, 0 * y).tolist()
+    assert (
+        wrap_custom_loss(own(loss), y).gradient(y, 0 * y).tolist()
+        == loss.gradient(y, 0 * y).tolist()
+    )
 
 
 def test_an_own_loss_with_no_minimum_still_classifies():

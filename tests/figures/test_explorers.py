@@ -17,7 +17,7 @@ from sklearn.preprocessing import OneHotEncoder
 from sklearn.tree import DecisionTreeRegressor
 
 from gbcourse import BoostedClassifier, BoostedRanker, BoostedRegressor, datasets, explorers
-from gbcourse.explorers.still import still
+from gbcourse.explorers.static_png import static_png
 
 X, y = datasets.make_parabola(40)
 X_val, y_val = datasets.make_parabola(40, seed=1)
@@ -229,11 +229,17 @@ def test_an_explorer_displays_as_a_live_view_with_a_captioned_still_behind_it(mo
     assert data["application/vnd.jupyter.widget-view+json"]["model_id"] == explorer.widget.model_id
     assert data["text/plain"].startswith("Explorer with sliders for cut")
     frame = Image.open(BytesIO(explorer.image.value))
-    assert b64decode(data["image/png"]) == still(frame, explorer.caption) != still(frame, "Other")
+    assert (
+        b64decode(data["image/png"])
+        == static_png(frame, explorer.caption)
+        != static_png(frame, "Other")
+    )
 
 
 def test_a_still_has_ink_above_and_below_its_frame_and_none_cut_off():
-    page = Image.open(BytesIO(still(Image.new("RGB", (540, 100), "red"), "Halts at round 9. " * 9)))
+    page = Image.open(
+        BytesIO(static_png(Image.new("RGB", (540, 100), "red"), "Halts at round 9. " * 9))
+    )
     pixels = np.asarray(page)
     frame = np.flatnonzero(pixels[:, 0, 1] == 0)
     for band in pixels[: frame[0]], pixels[frame[-1] + 1 :]:

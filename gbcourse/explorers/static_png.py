@@ -12,7 +12,7 @@ NOTE = "A still picture. Run > Run All Cells brings the sliders to life."
 FONT_SIZE, LINE_HEIGHT, MARGIN = 15, 22, 6  # in pixels
 
 
-def still(frame: Image.Image, caption: str) -> bytes:
+def static_png(frame: Image.Image, caption: str) -> bytes:
     """A PNG of the frame, with its caption above and the note below."""
     font = ImageFont.truetype(findfont("DejaVu Sans"), FONT_SIZE)
     lines = wrap(caption, int(frame.width / (0.56 * FONT_SIZE)))  # a letter's usual width
