@@ -2,18 +2,16 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Protocol
 
 import numpy as np
 
 from gbcourse._numerics.arrays import Floats, Mask, Weights, by_class, stack_columns, weighted
-from gbcourse._numerics.loss_checks import checked_hessian
-from gbcourse._numerics.safeguards import limit_leaves
+from gbcourse._numerics.safeguards import limit_leaves, positive_hessian, without_overshoot
 from gbcourse._numerics.tree_fitter import TreeFitter, apply_unchecked
 from gbcourse.losses import Loss
 from gbcourse.tree import Tree
-
-MAX_HALVINGS = 1100  # enough to bring the largest number there is down to nothing
 
 
 @dataclass(frozen=True)
@@ -73,32 +71,14 @@ class TreeLearner:
 
     def fit(self, r: Floats, F: Floats, m: int) -> tuple[list[Tree], Floats]:
         y, weight, loss = self.train.y, self.train.weight, self.train.loss_at(F)
-        hessian = self._hessian(loss, F) if self.newton else None
-        trees, move = self._grow(r, hessian, loss, F, m)
-        if not self.newton and loss.leaf_rule != "newton":
-            return trees, move
+        hessian = positive_hessian(loss, y, F) if self.newton else None
+        grow = partial(self.grow_trees, r, F, m, loss)
+        if self.newton or loss.leaf_rule == "newton":  # a Newton step can go much too far
+            return without_overshoot(grow, hessian, loss, y, F, weight, self.rate)
+        return grow(hessian)
 
-        # Newton's parabola can be far flatter than the loss. Then its bottom is much too far away,
-        # and the move is unsound: it raises the loss. Halve it until it does not.
-        for attempt in range(MAX_HALVINGS):
-            if not loss.step_increases_loss(self.rate * move, y, F, weight):
-                break
-            if hessian is not None and attempt == 0:
-                # The same parabolas chose the splits, so halve by growing again with steeper ones.
-                steeper = hessian + np.average(hessian, axis=0, weights=weight)
-                trees, move = self._grow(r, steeper, loss, F, m)
-            else:
-                move = move / 2
-                for tree in trees:
-                    tree.value /= 2
-        return trees, move
-
-    def _hessian(self, loss: Any, F: Floats) -> Floats:
-        # A leaf divides by it, and it underflows to 0 where the model is certain.
-        return np.maximum(checked_hessian(loss, self.train.y, F) / loss.damping, 1e-16)
-
-    def _grow(
-        self, r: Floats, hessian: Floats | None, loss: Loss, F: Floats, m: int
+    def grow_trees(
+        self, r: Floats, F: Floats, m: int, loss: Loss, hessian: Floats | None
     ) -> tuple[list[Tree], Floats]:
         """A tree for each column of r, and the move that they make together."""
         y, weight = self.train.y, self.train.weight
@@ -115,4 +95,4 @@ class TreeLearner:
         limit_leaves(values, loss, self.rate, is_subsample=keep is not None)
         if keep is not None:  # the rows that were left out move too
             leaves = [apply_unchecked(tree, self.train.X) for tree in trees]
-        return trees, stack_columns([value[at] for value, at in zip(values, leaves, strict=True)])
+        return trees, stack_columns([value.take(leaves[k]) for k, value in enumerate(values)])

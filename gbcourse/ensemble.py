@@ -1,16 +1,16 @@
 """A fitted ensemble: a starting score, plus each round's learners times that round's rate."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
 
-from gbcourse._numerics.arrays import Floats, Indices, Mask, as_table, stack_columns
+from gbcourse._numerics.arrays import Floats, as_table, stack_columns
 from gbcourse._numerics.compiled import compiled
-from gbcourse._numerics.tree_checks import checked_arrays
+from gbcourse._numerics.tree_storage import checked_nodes
 from gbcourse.tree import Tree, find_leaves
 
-BATCH_SIZE = 1024  # few enough to stay in the processor's cache from one tree to the next
+BATCH_SIZE = 1024  # rows: few enough to stay in the processor's cache from one tree to the next
 
 
 class Ensemble:
@@ -47,10 +47,10 @@ class Ensemble:
             )
         if self.has_trees:  # one compiled call can add them all up
             self.rounds[0, 0].check_shape(X)
-            trees = checked_arrays(self.rounds.ravel().tolist(), X.shape[1])
+            trees = checked_nodes(self.rounds.ravel().tolist(), X.shape[1])
             by_class, rates = F.T.reshape(-1, len(X)), np.fromiter(self.rates, float)
             for stage in stages:
-                add_trees(by_class, X, stage.start, stage.stop, rates, *trees)
+                add_trees(by_class, X, (stage.start, stage.stop), rates, trees)
                 yield F
         else:
             for stage in stages:
@@ -61,26 +61,20 @@ class Ensemble:
 
 @compiled
 def add_trees(
-    F: Floats,
-    X: Floats,
-    first_round: int,
-    last_round: int,
-    rates: Floats,
-    roots: Indices,
-    depths: Indices,
-    feature: Indices,
-    threshold: Floats,
-    left: Indices,
-    missing_left: Mask,
-    value: Floats,
+    F: Floats, X: Floats, stage: tuple[int, int], rates: Floats, trees: tuple[Any, ...]
 ) -> None:
+    """Add the rounds in `range(*stage)` to F, which has a row for each class."""
+    nodes, roots, depths = trees
     for first in range(0, len(X), BATCH_SIZE):
         rows = X[first : first + BATCH_SIZE]
-        for t in range(first_round * len(F), last_round * len(F)):
-            a, scores, rate = roots[t], F[t % len(F), first:], rates[t // len(F)]
-            leaves = find_leaves(
-                rows, feature[a:], threshold[a:], left[a:], missing_left[a:], depths[t]
-            )
-            values = value[a:]
+        for t in range(stage[0] * len(F), stage[1] * len(F)):
+            tree, scores, rate = nodes[roots[t] :], F[t % len(F), first:], rates[t // len(F)]
+            leaves = find_leaves(rows, tree, depths[t])
             for row in range(len(rows)):
-                scores[row] += rate * values[leaves[row]]
+                scores[row] += rate * tree[leaves[row]]["value"]
+
+
+def gain_importances(trees: Iterable[Tree]) -> Floats:
+    """Each feature's share of all the gain in some trees."""
+    gains = np.sum([np.bincount(t.feature, t.gain, t.n_features) for t in trees], axis=0)
+    return gains / (gains.sum() or 1.0)

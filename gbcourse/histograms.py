@@ -7,9 +7,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from gbcourse._numerics.arrays import Floats, Indices, Mask
-from gbcourse._numerics.compiled import compiled, compiled_inline
-from gbcourse.growing import GrowerConfig, Node, grow, split_gain, tie_limit
+from gbcourse._numerics import rounding
+from gbcourse._numerics.arrays import Floats, Indices, Records
+from gbcourse._numerics.compiled import compiled, compiled_method
+from gbcourse.growing import GrowerConfig, Node, Split, grow, split_gain
+
+BAR = np.dtype([("G", float), ("H", float), ("n_rows", np.int32), ("bin", np.uint32)])
 
 
 class Bins(NamedTuple):
@@ -21,96 +24,88 @@ class Bins(NamedTuple):
     highest: Floats
 
 
-class Histogram(NamedTuple):
-    """A line for each bin that holds some of a node's rows, so that a small node is little work."""
+class BinnedSearch(NamedTuple):
+    """Try a node's splits between bins. Its histogram leaves out the bins that have no rows."""
 
-    first: Indices  # each column's first line
-    bin: Indices
-    sums: Floats  # G, H and the number of rows
+    bins: Bins
+    bars: Records  # the histogram: the sums of each bin, one column after another
+    first_bar: Indices  # of each column
+    scratch: Records  # a bar of zeros for every bin, to add up in
 
+    @compiled_method
+    def best_split(
+        self, column: int, node: Node, g: Floats, h: Floats, config: GrowerConfig, to_beat: float
+    ) -> Split:
+        """As `ExactSearch.best_split`, but moving a whole bin at a time to the left."""
+        bars = self.bars[self.first_bar[column] : self.first_bar[column + 1]]
+        G, H = rounding.center(node.G, node.H, node.precision), node.H
+        best_gain, below, above = -np.inf, 0, 0
+        G_L, H_L, n_left = 0.0, 0.0, 0
+        for i in range(len(bars) - 1):
+            G_L += rounding.center(bars[i]["G"], bars[i]["H"], node.precision)
+            H_L += bars[i]["H"]
+            n_left += bars[i]["n_rows"]
+            gain = split_gain(G_L, rounding.keep_positive(H_L, H), G, H, config.l2)
+            if gain > to_beat and min(n_left, len(node.rows) - n_left) >= config.min_samples_leaf:
+                best_gain, to_beat = gain, rounding.gain_to_beat(gain, node.precision)
+                below, above = bars[i]["bin"], bars[i + 1]["bin"]
+        return Split(best_gain, column, self.bins.highest[below], self.bins.lowest[above])
 
-Summary = tuple[Bins, Floats, Histogram]  # the floats are room to add up in: zeros for every bin
+    @compiled_method
+    def for_children(self, left: Node, right: Node, g: Floats, h: Floats) -> tuple[Any, Any]:
+        """Add up only the smaller child. The rest of the parent's sums are the larger child's."""
+        bins, rest, first_bar, scratch = self
+        is_left_smaller = len(left.rows) <= len(right.rows)
+        add_rows(bins.of_row, left.rows if is_left_smaller else right.rows, g, h, scratch)
+        taken = np.empty_like(rest)
+        for i, bar in enumerate(rest):
+            part = scratch[bar["bin"]]
+            taken[i] = part
+            bar["G"] -= part["G"]
+            bar["H"] -= part["H"]
+            bar["n_rows"] -= part["n_rows"]
+            part["G"] = part["H"] = part["n_rows"] = 0
+        smaller = BinnedSearch(bins, *drop_empty_bars(taken, first_bar), scratch)
+        larger = BinnedSearch(bins, *drop_empty_bars(rest, first_bar), scratch)
+        return (smaller, larger) if is_left_smaller else (larger, smaller)
 
 
 @compiled
-def add_rows(bins: Bins, rows: Indices, g: Floats, h: Floats, sums: Floats) -> None:
+def add_rows(bin_of_row: Indices, rows: Indices, g: Floats, h: Floats, bars: Records) -> None:
     """Add each row to its bin in each column."""
-    of_row = bins.of_row
     for row in rows:
         g_row, h_row = g[row], h[row]
-        for column in range(of_row.shape[1]):
-            b = of_row[row, column]
-            sums[b, 0] += g_row
-            sums[b, 1] += h_row
-            sums[b, 2] += 1
+        for column in range(bin_of_row.shape[1]):
+            bar = bars[bin_of_row[row, column]]
+            bar["G"] += g_row
+            bar["H"] += h_row
+            bar["n_rows"] += 1
 
 
 @compiled
-def without_empty_bins(old_first: Indices, old_bin: Indices, sums: Floats) -> Histogram:
-    """Move the lines that have rows to the front of `sums`."""
-    first, kept_bin, n_kept = np.zeros_like(old_first), np.empty_like(old_bin), 0
-    for column in range(len(first) - 1):
-        for line in range(old_first[column], old_first[column + 1]):
-            kept_bin[n_kept] = old_bin[line]
-            for i in range(3):
-                sums[n_kept, i] = sums[line, i]
-            n_kept += int(sums[line, 2] > 0)  # otherwise the next line overwrites this one
-        first[column + 1] = n_kept
-    return Histogram(first, kept_bin[:n_kept], sums[:n_kept])
-
-
-@compiled_inline
-def best_binned_split(
-    config: GrowerConfig,
-    summary: Summary,
-    column: int,
-    node: Node,
-    g: Floats,
-    h: Floats,
-    to_beat: float,
-) -> tuple[float, float, float]:
-    """As `best_exact_split`, but moving a whole bin at a time to the left."""
-    bins, _, (first, bin_of, sums) = summary
-    G, H = node.G - node.offset * node.H, node.H
-    best, below, above = -np.inf, 0, 0
-    G_L = H_L = n_left = 0.0
-    for line in range(first[column], first[column + 1] - 1):
-        G_L += sums[line, 0] - node.offset * sums[line, 1]
-        H_L += sums[line, 1]
-        n_left += sums[line, 2]
-        gain = split_gain(G_L, max(H_L, 1e-15 * H), G, H, config.l2)
-        if gain > to_beat and min(n_left, len(node.rows) - n_left) >= config.min_samples_leaf:
-            best, to_beat = gain, tie_limit(gain, node.rounding)
-            below, above = bin_of[line], bin_of[line + 1]
-    return best, bins.highest[below], bins.lowest[above]
-
-
-@compiled
-def divide_histogram(
-    summary: Summary, goes_left: Mask, left: Indices, right: Indices, g: Floats, h: Floats
-) -> tuple[Summary, Summary]:
-    """Add up only the smaller child. What is left of the parent's sums is the other child's."""
-    bins, room, (first, bin_of, rest) = summary
-    add_rows(bins, left if len(left) <= len(right) else right, g, h, room)
-    taken = np.empty_like(rest)
-    for line, b in enumerate(bin_of):
-        for i in range(3):
-            taken[line, i], room[b, i] = room[b, i], 0.0
-            rest[line, i] -= taken[line, i]
-    smaller = bins, room, without_empty_bins(first, bin_of, taken)
-    larger = bins, room, without_empty_bins(first, bin_of, rest)
-    return (smaller, larger) if len(left) <= len(right) else (larger, smaller)
+def drop_empty_bars(bars: Records, first_bar: Indices) -> tuple[Records, Indices]:
+    """Move the bars that have rows to the front, so that a small node is little work to search."""
+    first_kept, n_kept = np.zeros_like(first_bar), 0
+    for column in range(len(first_bar) - 1):
+        for i in range(first_bar[column], first_bar[column + 1]):
+            has_rows = int(bars[i]["n_rows"] > 0)
+            bars[n_kept] = bars[i]
+            n_kept += has_rows  # otherwise the next bar overwrites this one
+        first_kept[column + 1] = n_kept
+    return bars[:n_kept], first_kept
 
 
 @compiled
 def grow_on_bins(
-    bins: Bins, config: GrowerConfig, rows: Indices, g: Floats, h: Floats, feature_orders: Indices
-) -> tuple[Floats, Indices]:
-    sums = np.zeros((len(bins.lowest), 3))
-    add_rows(bins, rows, g, h, sums)
-    every_bin = np.arange(len(sums), dtype=np.uint32)
-    root = bins, np.zeros_like(sums), without_empty_bins(bins.first, every_bin, sums)
-    return grow(best_binned_split, divide_histogram, root, config, rows, g, h, feature_orders)
+    bins: Bins, rows: Indices, g: Floats, h: Floats, config: GrowerConfig, features: Indices
+) -> tuple[Records, Indices]:
+    scratch = np.zeros(len(bins.lowest), BAR)
+    for b, bar in enumerate(scratch):
+        bar["bin"] = b
+    bars = scratch.copy()
+    add_rows(bins.of_row, rows, g, h, bars)
+    search = BinnedSearch(bins, *drop_empty_bars(bars, bins.first), scratch)
+    return grow(search, rows, g, h, config, features)
 
 
 def make_bins(columns: Floats, max_bins: int) -> Bins:

@@ -3,45 +3,24 @@
 In every formula y is the target and F the ensemble's raw score, one entry a row.
 """
 
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 from scipy.special import log_softmax, logit, softmax
 
-from gbcourse._numerics.arrays import (
-    Floats,
-    Indices,
-    Weights,
-    by_class,
-    rows_by_leaf,
-    sum_by_leaf,
-    weighted,
-    weights_of,
-)
-from gbcourse._numerics.line_search import find_root, line_search
-
-# This far in log-odds takes a probability from 0 to 1 in every digit, so no step need be longer.
-MAX_LOG_ODDS_STEP = NO_TO_YES = 75.0
-MAX_SUBSAMPLE_LEAF = 4.0  # in log-odds; `_numerics/safeguards.py` says why
+from gbcourse._numerics.arrays import Floats, Weights, weighted
+from gbcourse._numerics.loss_base import NO_TO_YES as NO_TO_YES
+from gbcourse._numerics.loss_base import LogOddsLimits, average, huber_center, huber_delta, quantile
+from gbcourse.leaves import LeafRules
 
 
-class Loss:
+class Loss(LeafRules):
     """The base of all losses. Give it `value` and `gradient`, and the rest is found by search.
 
     A subclass that knows a formula overrides the method concerned. One that defines
     ``hessian(y, F)``, the second derivative, can be used with ``newton=True``. If a subclass
     overrides `value` or `gradient`, a fit ignores the formulas that it inherits.
     """
-
-    #: Whether a leaf gets the `best_step` for its rows, one Newton step, or the mean
-    #: negative gradient that the tree put there.
-    leaf_rule: Literal["best", "newton", "mean"] = "best"
-    #: A factor on Newton steps: (K - 1) / K for K classes.
-    damping = 1.0
-    #: The furthest that one round may move a score, after the learning rate.
-    step_limit = np.inf
-    #: The largest leaf, before the learning rate, in a tree that saw only some of the rows.
-    subsample_leaf_limit = np.inf
 
     def value(self, y: Floats, F: Floats) -> Floats:
         """The loss of each row."""
@@ -59,44 +38,6 @@ class Loss:
         """The best number to add to every F: a leaf's value, given the leaf's rows."""
         return self.step_along(np.ones_like(F), y, F, weight)
 
-    def fill_leaves(
-        self, values: list[Floats], leaves: list[Indices], y: Floats, F: Floats, weight: Weights
-    ) -> None:
-        """Set the `values` of each class's tree, given each row's leaf (-1 for a row left out)."""
-        if self.leaf_rule == "best":  # lesson 07
-            for leaf, rows in rows_by_leaf(leaves[0]).items():
-                values[0][leaf] = self.best_step(y[rows], F[rows], weights_of(weight, rows))
-        elif self.leaf_rule == "newton":  # lesson 08
-            gradients = by_class(weighted(self.gradient(y, F), weight))
-            hessians = by_class(weighted(self.hessian(y, F), weight))  # type: ignore[attr-defined]
-            for k, value in enumerate(values):
-                G = sum_by_leaf(gradients[k], leaves[k], len(value))
-                H = sum_by_leaf(hessians[k], leaves[k], len(value))
-                value[:] = -self.damping * G / np.where(H > 1e-150, H, np.inf)  # flat: no step
-
-    def step_increases_loss(
-        self, step: Floats, y: Floats, F: Floats, weight: Weights = None
-    ) -> bool:
-        """Whether adding `step` to F would make the loss worse, by more than rounding."""
-        before = self.score(y, F, weight)
-        return not self.score(y, F + step, weight) <= before + 1e-13 * abs(before)
-
-    def is_raised_by(self, step: Floats, y: Floats, F: Floats, weight: Weights = None) -> bool:
-        """The earlier name of `step_increases_loss`."""
-        return self.step_increases_loss(step, y, F, weight)
-
-    def step_along(self, h: Floats, y: Floats, F: Floats, weight: Weights = None) -> float:
-        """γ: the multiple of a learner's predictions h that is best to add to F."""
-        size = float(np.abs(h).max()) or 1.0
-        unit = h / size
-        weighted_unit = weighted(unit, weight)
-        with np.errstate(over="ignore"):
-            step = line_search(
-                lambda step: average(self.value(y, F + step * unit), weight),
-                lambda step: float((self.gradient(y, F + step * unit) * weighted_unit).sum()),
-            )
-        return step / size
-
     def score(self, y: Floats, F: Floats, weight: Weights = None) -> float:
         """The one number that `train_score_` and `validation_score_` report: the mean loss."""
         return average(self.value(y, F), weight)
@@ -108,10 +49,6 @@ class Loss:
     def for_round(self, y: Floats, F: Floats, weight: Weights = None) -> "Loss":
         """The loss to use in the next round. Only `AdaptiveHuber` changes as the fit improves."""
         return self
-
-    def __repr__(self) -> str:
-        settings = ", ".join(f"{name}={value!r}" for name, value in vars(self).items())
-        return f"{type(self).__name__}({settings})"
 
 
 class SquaredError(Loss):
@@ -150,7 +87,7 @@ class AbsoluteError(Loss):
 
 
 class Quantile(Loss):
-    """Charge `alpha` a unit for guessing too low and 1 - `alpha` for guessing too high."""
+    """Each unit of error costs `alpha` if F is too low, and 1 - `alpha` if F is too high."""
 
     def __init__(self, alpha: float = 0.9) -> None:
         if not 0 < alpha < 1:
@@ -178,27 +115,14 @@ class Huber(Loss):
 
     def value(self, y: Floats, F: Floats) -> Floats:
         size = np.abs(y - F)
-        capped = np.minimum(size, self.delta)
-        return capped * (size - 0.5 * capped)
+        inner = np.minimum(size, self.delta)  # the part of the residual that is squared
+        return inner * (size - 0.5 * inner)
 
     def gradient(self, y: Floats, F: Floats) -> Floats:
         return np.clip(F - y, -self.delta, self.delta)
 
     def best_step(self, y: Floats, F: Floats, weight: Weights = None) -> float:
-        residual = y - F
-        mean = average(residual, weight)
-        if np.abs(residual - mean).max() <= self.delta:  # all on the squared part
-            return mean
-        median = quantile(residual, 0.5, weight)  # the answer lies within delta of this
-        residual -= median
-
-        def slope(step: float) -> float:
-            return float(weighted(self.gradient(residual, step), weight).sum())  # type: ignore[arg-type]
-
-        at_median = slope(0.0)
-        if abs(at_median) < 1e-12 * self.delta * (1 if weight is None else weight.max()):
-            return median
-        return median + find_root(slope, 0.0, -2 * self.delta * np.sign(at_median))
+        return huber_center(y - F, self.gradient, self.delta, weight)
 
 
 class AdaptiveHuber(Huber):
@@ -210,15 +134,10 @@ class AdaptiveHuber(Huber):
 
     def __init__(self, alpha: float, y: Floats, weight: Weights = None) -> None:
         self.alpha = alpha
-        super().__init__(self._delta(y - quantile(y, 0.5, weight), weight))
+        super().__init__(huber_delta(y - quantile(y, 0.5, weight), alpha, weight))
 
     def for_round(self, y: Floats, F: Floats, weight: Weights = None) -> Loss:
-        return Huber(self._delta(y - F, weight))
-
-    def _delta(self, residual: Floats, weight: Weights) -> float:
-        size = np.abs(residual)
-        # With most rows exactly right the quantile is 0, and a delta of 0 would learn nothing.
-        return quantile(size, self.alpha, weight) or float(size.max()) or 1.0
+        return Huber(huber_delta(y - F, self.alpha, weight))
 
 
 class Poisson(Loss):
@@ -234,20 +153,18 @@ class Poisson(Loss):
         return np.exp(F)
 
     def best_step(self, y: Floats, F: Floats, weight: Weights = None) -> float:
-        seen, expected = weighted(y, weight).sum(), weighted(np.exp(F), weight).sum()
+        observed, expected = weighted(y, weight).sum(), weighted(np.exp(F), weight).sum()
         # With no counts at all the best step is -inf. Take one Newton step, which is -1.
-        return float(np.log(seen / expected)) if seen > 0 else -1.0
+        return float(np.log(observed / expected)) if observed > 0 else -1.0
 
     def prediction(self, F: Floats) -> Floats:
         return np.exp(F)
 
 
-class LogLoss(Loss):
+class LogLoss(LogOddsLimits, Loss):
     """For y of 0 or 1: minus the log of the probability given to the truth. F is the log-odds."""
 
     leaf_rule = "newton"
-    step_limit = MAX_LOG_ODDS_STEP
-    subsample_leaf_limit = MAX_SUBSAMPLE_LEAF
 
     def value(self, y: Floats, F: Floats) -> Floats:
         return np.log1p(np.exp(-np.abs(F))) + np.maximum(F, 0) - y * F  # log(1 + e^F) - y·F
@@ -287,12 +204,10 @@ class Exponential(Loss):
         return sigmoid(2 * F)
 
 
-class MulticlassLogLoss(Loss):
+class MulticlassLogLoss(LogOddsLimits, Loss):
     """Log loss with a column of F for each class; y is a table with a 1 in each row's class."""
 
     leaf_rule = "newton"
-    step_limit = MAX_LOG_ODDS_STEP
-    subsample_leaf_limit = MAX_SUBSAMPLE_LEAF
 
     def __init__(self, n_classes: int) -> None:
         self.damping = (n_classes - 1) / n_classes  # the classes all step at once (Friedman, 2001)
@@ -320,22 +235,3 @@ def sigmoid(F: Floats) -> Floats:
     """The probability that log-odds F stand for."""
     with np.errstate(over="ignore"):  # 1 / (1 + inf) is the right answer
         return 1 / (1 + np.exp(np.negative(F)))
-
-
-def average(values: Floats, weight: Weights = None) -> float:
-    return float(
-        values.sum() / len(values) if weight is None else np.average(values, weights=weight)
-    )
-
-
-def quantile(values: Floats, alpha: float, weight: Weights = None) -> float:
-    """The value with a share `alpha` of the weight below it; midway, if that falls between two."""
-    if weight is None:
-        in_order, share = np.sort(values), alpha * len(values)
-        low, high = int(share * (1 - 1e-12)), int(share * (1 + 1e-12))
-    else:
-        order = values.argsort()
-        in_order, below = values[order], weight[order].cumsum()
-        share = alpha * below[-1]
-        low, high = below.searchsorted([share * (1 - 1e-12), share * (1 + 1e-12)])
-    return in_order.item(low) / 2 + in_order.item(min(high, len(values) - 1)) / 2

@@ -29,11 +29,12 @@ class MissingValues:
 
     def restore(self, tree: Tree, leaf_of_row: Indices) -> None:
         """Rewrite a tree that was grown on the columns as a tree on the features."""
-        column, tree.feature = tree.feature, self.feature_of[tree.feature]
+        column, feature = tree.feature.copy(), tree.feature
+        feature[:] = self.feature_of[column]
         at_leaves = np.zeros((len(tree.left) + 1, tree.n_features))  # the last line is for leaf -1
         at_leaves[leaf_of_row[self.rows], self.features] = 1
         met_nan = tree.summed_upwards(at_leaves)
         for node in tree.left.nonzero()[0].tolist():
-            if met_nan[node, tree.feature[node]]:
+            if met_nan[node, feature[node]]:
                 side = bool(self.sends_left[column[node]])
                 tree.missing_left[node] = tree.learned_sides[node] = side

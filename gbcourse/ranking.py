@@ -6,7 +6,8 @@ from numpy.typing import ArrayLike
 
 from gbcourse._numerics.arrays import Floats, Indices, Weights, as_labels
 from gbcourse._numerics.compiled import compiled
-from gbcourse.losses import MAX_LOG_ODDS_STEP, Loss
+from gbcourse._numerics.loss_base import MAX_LOG_ODDS_STEP
+from gbcourse.losses import Loss
 
 TRUNCATION = (
     30  # a pair counts if either row is among its query's first 30; work stays linear in rows

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 Floats = NDArray[np.floating[Any]]
 Indices = NDArray[np.integer[Any]]
 Mask = NDArray[np.bool_]
-Rows = Indices | Mask | slice
+Records = NDArray[np.void]  # each entry has named fields
 Weights = Floats | None  # one weight a row; None means that every weight is 1
 
 
@@ -35,7 +35,7 @@ def weighted(values: Floats, weight: Weights) -> Floats:
     return values if weight is None else (values.T * weight).T
 
 
-def weights_of(weight: Weights, rows: Rows) -> Weights:
+def weights_of(weight: Weights, rows: Indices | Mask | slice) -> Weights:
     """The weights of some rows."""
     return None if weight is None else weight[rows]
 
@@ -48,15 +48,3 @@ def by_class(scores: Floats) -> Floats:
 def stack_columns(vectors: list[Floats]) -> Floats:
     """The inverse of `by_class`."""
     return vectors[0] if len(vectors) == 1 else np.array(vectors).T
-
-
-def rows_by_leaf(leaf_of_row: Indices) -> dict[int, Indices]:
-    """The rows of each leaf. A row whose leaf is -1 is in none."""
-    order = leaf_of_row.argsort(kind="stable")
-    groups = np.split(order, np.flatnonzero(np.diff(leaf_of_row[order])) + 1)
-    return {leaf_of_row[rows[0]]: rows for rows in groups if leaf_of_row[rows[0]] >= 0}
-
-
-def sum_by_leaf(values: Floats, leaf_of_row: Indices, n_nodes: int) -> Floats:
-    """Add up one number a row within each leaf."""
-    return np.bincount(leaf_of_row + 1, values, n_nodes + 1)[1:].astype(float, copy=False)

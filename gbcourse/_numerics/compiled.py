@@ -9,15 +9,16 @@ import threading
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from functools import wraps
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core import caching, registry, serialize
+from numba.core import caching, extending, registry, serialize, types
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-_OPTIONS: Any = {"error_model": "numpy"}  # dividing by 0 gives inf, as in NumPy
+_OPTIONS: Any = {"error_model": "numpy", "forceinline": True}  # as in NumPy, 1 / 0 gives inf
 _PACKAGE = Path(__file__).parents[1]
 SOURCE_FILES = sorted([*_PACKAGE.glob("*.py"), *_PACKAGE.glob("_numerics/**/*.py")])
 _SOURCE_HASH = zlib.crc32(b"".join(map(Path.read_bytes, SOURCE_FILES)))
@@ -35,9 +36,17 @@ def compiled(function: Function) -> Function:
     return cast(Function, dispatcher)
 
 
-def compiled_inline(function: Function) -> Function:
-    """For a function that takes functions, or that is called too often to be worth a call."""
-    return cast(Function, numba.njit(function, inline="always", **_OPTIONS))
+def compiled_method(method: Function) -> Function:
+    """Let compiled code call this method of a NamedTuple. It is compiled into its callers."""
+
+    def look_up(self: Any, *arguments: Any) -> Any:
+        return getattr(self.instance_class, method.__name__)  # several classes may share the name
+
+    register = extending.overload_method(
+        types.BaseNamedTuple, method.__name__, strict=False, jit_options=_OPTIONS
+    )
+    register(wraps(method)(look_up))
+    return method
 
 
 class _InterruptibleDispatcher(registry.CPUDispatcher):

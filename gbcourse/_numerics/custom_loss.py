@@ -49,7 +49,7 @@ class CustomLoss(Loss):
             if _is_for_parent_loss(wrapped, "hessian"):
                 self.hessian = self._estimated_hessian
         for name in names:
-            if hasattr(wrapped, name) and _defining_class(wrapped, name) is not Loss:
+            if hasattr(wrapped, name) and _defining_class(wrapped, name) not in Loss.__mro__:
                 setattr(self, name, partial(_call_on_copies, getattr(wrapped, name)))
         if "is_raised_by" in vars(self):  # the subclass overrides it under its earlier name
             self.step_increases_loss = self.is_raised_by  # type: ignore[method-assign]

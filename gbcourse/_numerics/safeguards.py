@@ -1,9 +1,42 @@
-"""Cut short the Newton steps that lower the training loss and still do harm."""
+"""Keep Newton steps from doing harm: halve those that overshoot, and limit the longest."""
+
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
-from gbcourse._numerics.arrays import Floats
+from gbcourse._numerics.arrays import Floats, Weights
+from gbcourse._numerics.loss_checks import checked_hessian
 from gbcourse.losses import Loss
+
+MAX_HALVINGS = 1100  # enough to bring the largest float down to zero
+
+
+def positive_hessian(loss: Loss, y: Floats, F: Floats) -> Floats:
+    """A leaf divides by the Hessian, which underflows to 0 where the model is certain."""
+    hessian = checked_hessian(loss, y, F) / loss.damping
+    return np.maximum(hessian, 1e-16, out=hessian)
+
+
+def without_overshoot(
+    grow: Callable, hessian: Any, loss: Loss, y: Floats, F: Floats, weight: Weights, rate: float
+) -> tuple[list[Any], Floats]:
+    """Return the trees and move of `grow(hessian)`, halved until the loss does not increase.
+
+    Newton's parabola can be far flatter than the loss. Then its minimum is much too far away.
+    """
+    trees, move = grow(hessian)
+    for attempt in range(MAX_HALVINGS):
+        if not loss.step_increases_loss(rate * move, y, F, weight):
+            break
+        if hessian is not None and attempt == 0:
+            # The same parabolas chose the splits, so halve by growing again with steeper ones.
+            trees, move = grow(hessian + np.average(hessian, axis=0, weights=weight))
+        else:
+            move = move / 2
+            for tree in trees:
+                tree.value[:] /= 2
+    return trees, move
 
 
 def limit_leaves(values: list[Floats], loss: Loss, rate: float, is_subsample: bool) -> None:

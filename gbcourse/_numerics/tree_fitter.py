@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from gbcourse._numerics.arrays import Floats, Indices, Mask, Weights, as_table
-from gbcourse._numerics.tree_checks import depth_of
+from gbcourse._numerics.arrays import Floats, Indices, Mask, Records, Weights, as_table
+from gbcourse._numerics.compiled import compiled
+from gbcourse._numerics.tree_storage import depth_of
 from gbcourse.growing import GrowerConfig, grow_exactly
 from gbcourse.histograms import grow_on_bins, make_bins
 from gbcourse.missing import MissingValues
@@ -35,19 +36,15 @@ class TreeFitter:
                 f"{self.ones.shape}. Got {g.shape} and {h.shape}."
             )
         scale = float(np.abs(g).max()) or 1.0  # so that squared sums neither overflow nor vanish
-        given = self.config, rows, g / scale, h, self._feature_orders(seed)
+        arguments = rows, g / scale, h, self.config, self._feature_orders(seed)
         if self.bins:
-            nodes, leaf_of_row = grow_on_bins(self.bins, *given)
+            nodes, leaf_of_row = grow_on_bins(self.bins, *arguments)
         else:
             order: Indices = self.order  # the grower rearranges it, so each tree gets a copy
-            order = order.copy() if keep is None else _only(order, keep)
-            nodes, leaf_of_row = grow_exactly(order, *given)
-
-        fields = nodes.T.copy()
-        column, threshold, left, missing_left, value, weight, n_rows, gain, clearance = fields
-        question = column.astype(np.intp), threshold, left.astype(np.intp), missing_left == 1
-        amounts = value * scale, weight, n_rows.astype(np.intp), gain * (scale * scale), clearance
-        tree = Tree(*question, *amounts, self.all_features.size)
+            order = order.copy() if keep is None else _keep_rows(order, keep)
+            nodes, leaf_of_row = grow_exactly(order, *arguments)
+        _undo_scaling(nodes, scale)
+        tree = Tree(nodes, self.all_features.size)
         if len(self.missing.rows):
             self.missing.restore(tree, leaf_of_row)
         return tree, leaf_of_row
@@ -62,10 +59,16 @@ class TreeFitter:
 
 def apply_unchecked(tree: Tree, X: Floats) -> Indices:
     """`tree.apply(X)` without its checks, for use during a fit, when nobody has edited the tree."""
-    questions = tree.feature, tree.threshold, tree.left, tree.missing_left
-    return find_leaves(as_table(X), *questions, depth_of(tree.left)).astype(np.intp)
+    return find_leaves(as_table(X), tree._nodes, depth_of(tree._nodes)).astype(np.intp)
 
 
-def _only(order: Indices, keep: Mask) -> Indices:
+@compiled
+def _undo_scaling(nodes: Records, scale: float) -> None:
+    for node in nodes:
+        node["value"] *= scale
+        node["gain"] *= scale * scale
+
+
+def _keep_rows(order: Indices, keep: Mask) -> Indices:
     """Drop the same rows from every column's line; what remains is still in order."""
     return order.compress(keep[order].ravel()).reshape(len(order), -1)

@@ -17,12 +17,12 @@ from gbcourse._numerics.custom_loss import CustomLoss, wrap_custom_loss
 from gbcourse._numerics.loss_checks import check_step_size
 from gbcourse._numerics.tree_fitter import apply_unchecked
 from gbcourse.boosting import Learner, Sample, TreeLearner, boost
-from gbcourse.ensemble import Ensemble
+from gbcourse.ensemble import Ensemble, gain_importances
 from gbcourse.estimators import inputs
 from gbcourse.estimators.settings import check_parameters, draw_seed, tree_fitter
 from gbcourse.losses import Loss
 from gbcourse.stopping import Stopping, hold_out_rows
-from gbcourse.tree import Tree, gain_importances
+from gbcourse.tree import Tree
 from gbcourse.weak_learner import RegressorLearner, check_weak_learner, is_regressor
 
 

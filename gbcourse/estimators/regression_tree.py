@@ -10,6 +10,7 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from gbcourse._numerics.arrays import Floats, Indices, weighted
+from gbcourse.ensemble import gain_importances
 from gbcourse.estimators.inputs import (
     check_features,
     check_target,
@@ -17,7 +18,6 @@ from gbcourse.estimators.inputs import (
     restore_on_failure,
 )
 from gbcourse.estimators.settings import check_parameters, draw_seed, tree_fitter
-from gbcourse.tree import gain_importances
 
 
 @dataclass(kw_only=True, repr=False, eq=False)

@@ -1,0 +1,33 @@
+"""Rearrange a node's rows in place, so that each child's rows lie together and stay in order."""
+
+import numpy as np
+
+from gbcourse._numerics.arrays import Indices
+from gbcourse._numerics.compiled import compiled
+
+
+@compiled
+def partition(rows: Indices, x: np.ndarray, limit: float) -> tuple[Indices, Indices]:
+    """Put the rows with `x[row] <= limit` first, and return both parts."""
+    right, n_left, n_right = np.empty_like(rows), 0, 0
+    for row in rows:
+        # Write to both sides and advance one. The processor could not predict an `if` here.
+        rows[n_left] = right[n_right] = row
+        goes_left = int(x[row] <= limit)
+        n_left += goes_left
+        n_right += 1 - goes_left
+    for i in range(n_right):
+        rows[n_left + i] = right[i]
+    return rows[:n_left], rows[n_left:]
+
+
+@compiled
+def partition_columns(order: Indices, start: int, left: Indices, right: Indices, n: int) -> None:
+    """Partition a node's rows, which begin at `start`, in every column. The table has n rows."""
+    side = np.empty(n, np.uint8)
+    for row in left:
+        side[row] = 0
+    for row in right:
+        side[row] = 1
+    for column in range(len(order)):
+        partition(order[column, start : start + len(left) + len(right)], side, 0)
