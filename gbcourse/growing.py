@@ -125,7 +125,7 @@ def grow(
     while pending:
         index, depth, node, search = pending.pop()
         split = NO_SPLIT
-        if depth < config.max_depth and len(node.rows) >= config.min_samples_split:
+        if may_split(node, depth, config):
             features = feature_orders[n_searches % len(feature_orders)]
             split, n_searches = choose_split(search, node, features, g, h, config), n_searches + 1
         if not rounding.is_zero_or_more(split.gain, node.precision):  # XOR needs a gain of zero
@@ -136,8 +136,8 @@ def grow(
         left_rows, right_rows = partition(node.rows, config.columns[split.column], split.below)
         left, right = make_node(left_rows, g, h, config.l2), make_node(right_rows, g, h, config.l2)
         store_split(tree[index], split, left, right, n_nodes)
-        has_search = depth + 1 < config.max_depth  # at the last level, both children are leaves
-        searches = search.for_children(left, right, g, h) if has_search else (search, search)
+        goes_on = may_split(left, depth + 1, config) or may_split(right, depth + 1, config)
+        searches = search.for_children(left, right, g, h) if goes_on else (search, search)
         pending.append((n_nodes + 1, depth + 1, right, searches[1]))
         pending.append((n_nodes, depth + 1, left, searches[0]))
         n_nodes += 2
@@ -149,6 +149,11 @@ def grow_exactly(
     order: Indices, rows: Indices, g: Floats, h: Floats, config: GrowerConfig, features: Indices
 ) -> tuple[Records, Indices]:
     return grow(ExactSearch(order, 0, len(rows)), rows, g, h, config, features)
+
+
+@compiled
+def may_split(node: Node, depth: int, config: GrowerConfig) -> bool:
+    return depth < config.max_depth and len(node.rows) >= config.min_samples_split
 
 
 @compiled

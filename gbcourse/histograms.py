@@ -10,9 +10,9 @@ import numpy as np
 from gbcourse._numerics import rounding
 from gbcourse._numerics.arrays import Floats, Indices, Records
 from gbcourse._numerics.compiled import compiled, compiled_method
-from gbcourse.growing import GrowerConfig, Node, Split, grow, split_gain
+from gbcourse.growing import NO_SPLIT, GrowerConfig, Node, Split, grow, split_gain
 
-BAR = np.dtype([("G", float), ("H", float), ("n_rows", np.int32), ("bin", np.uint32)])
+BAR = np.dtype([("G", float), ("H", float), ("n_rows", int), ("bin", np.uintp)], align=True)
 
 
 class Bins(NamedTuple):
@@ -39,7 +39,7 @@ class BinnedSearch(NamedTuple):
         """As `ExactSearch.best_split`, but moving a whole bin at a time to the left."""
         bars = self.bars[self.first_bar[column] : self.first_bar[column + 1]]
         G, H = rounding.center(node.G, node.H, node.precision), node.H
-        best_gain, below, above = -np.inf, 0, 0
+        best_gain, at = -np.inf, 0
         G_L, H_L, n_left = 0.0, 0.0, 0
         for i in range(len(bars) - 1):
             G_L += rounding.center(bars[i]["G"], bars[i]["H"], node.precision)
@@ -47,8 +47,10 @@ class BinnedSearch(NamedTuple):
             n_left += bars[i]["n_rows"]
             gain = split_gain(G_L, rounding.keep_positive(H_L, H), G, H, config.l2)
             if gain > to_beat and min(n_left, len(node.rows) - n_left) >= config.min_samples_leaf:
-                best_gain, to_beat = gain, rounding.gain_to_beat(gain, node.precision)
-                below, above = bars[i]["bin"], bars[i + 1]["bin"]
+                best_gain, at, to_beat = gain, i, rounding.gain_to_beat(gain, node.precision)
+        if best_gain == -np.inf:
+            return NO_SPLIT
+        below, above = bars[at]["bin"], bars[at + 1]["bin"]
         return Split(best_gain, column, self.bins.highest[below], self.bins.lowest[above])
 
     @compiled_method

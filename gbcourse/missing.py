@@ -29,7 +29,7 @@ class MissingValues:
 
     def restore(self, tree: Tree, leaf_of_row: Indices) -> None:
         """Rewrite a tree that was grown on the columns as a tree on the features."""
-        column, feature = tree.feature.copy(), tree.feature
+        column, feature, missing_left = tree.feature.copy(), tree.feature, tree.missing_left
         feature[:] = self.feature_of[column]
         at_leaves = np.zeros((len(tree.left) + 1, tree.n_features))  # the last line is for leaf -1
         at_leaves[leaf_of_row[self.rows], self.features] = 1
@@ -37,4 +37,4 @@ class MissingValues:
         for node in tree.left.nonzero()[0].tolist():
             if met_nan[node, feature[node]]:
                 side = bool(self.sends_left[column[node]])
-                tree.missing_left[node] = tree.learned_sides[node] = side
+                missing_left[node] = tree.learned_sides[node] = side

@@ -9,13 +9,14 @@ from gbcourse._numerics.compiled import compiled
 @compiled
 def partition(rows: Indices, x: np.ndarray, limit: float) -> tuple[Indices, Indices]:
     """Put the rows with `x[row] <= limit` first, and return both parts."""
-    right, n_left, n_right = np.empty_like(rows), 0, 0
+    right = np.empty_like(rows)
+    n_left = n_right = np.uintp(0)  # an index that cannot be negative is faster
     for row in rows:
+        goes_left = x[row] <= limit
         # Write to both sides and advance one. The processor could not predict an `if` here.
         rows[n_left] = right[n_right] = row
-        goes_left = int(x[row] <= limit)
-        n_left += goes_left
-        n_right += 1 - goes_left
+        n_left += np.uintp(goes_left)
+        n_right += np.uintp(not goes_left)
     for i in range(n_right):
         rows[n_left + i] = right[i]
     return rows[:n_left], rows[n_left:]

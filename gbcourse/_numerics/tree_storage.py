@@ -18,18 +18,23 @@ FIELDS = FOR_PREDICTING | dict(weight=float, n_rows=int, gain=float, clearance=f
 NODE = np.dtype(list(FIELDS.items()), align=True)
 
 
+class _Field:
+    """Makes `tree.left` a view of that field of the records, until it is assigned another array."""
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self.name = name
+
+    def __get__(self, tree: Any, owner: type) -> np.ndarray:
+        return self if tree is None else tree._nodes[self.name]  # type: ignore[return-value]
+
+
 class StoredTree:
-    """`tree.left` is a view of `tree._nodes["left"]`, until someone assigns another array to it."""
+    feature, threshold, left, missing_left, value = (_Field() for _ in range(5))
+    weight, n_rows, gain, clearance = (_Field() for _ in range(4))
 
     def __init__(self, nodes: Records, n_features: int) -> None:
         self._nodes, self.n_features = nodes, n_features
         self.learned_sides: dict[int, bool] = {}
-
-    def __getattr__(self, name: str) -> np.ndarray:
-        return self._nodes[name] if name in FIELDS else object.__getattribute__(self, name)
-
-    def __dir__(self) -> list[str]:
-        return [*{*super().__dir__(), *FIELDS}]
 
     def __repr__(self) -> str:
         return f"<Tree with {np.count_nonzero(self.left == 0)} leaves>"
@@ -69,7 +74,8 @@ def store_split(record: Any, split: Any, left: Any, right: Any, left_index: int)
 
 def checked_nodes(trees: Sequence[Any], n_features: int) -> tuple[Records, Indices, Indices]:
     """All the trees' nodes in one array, then the index of each root, then each tree's depth."""
-    parts = [t._nodes if FIELDS.keys().isdisjoint(vars(t)) else _rebuild_nodes(t) for t in trees]
+    is_unreplaced = FOR_PREDICTING.keys().isdisjoint  # an assigned array appears in `vars(tree)`
+    parts = [t._nodes if is_unreplaced(vars(t)) else _rebuild_nodes(t) for t in trees]
     nodes = np.frombuffer(bytearray().join(parts), NODE)  # np.concatenate is slow on records
     roots, depths = np.array([0, *map(len, parts)]).cumsum(), np.empty(len(parts), int)
     t, index = _find_broken_node(nodes, roots, depths, n_features)
