@@ -39,13 +39,12 @@ def compiled(function: Function) -> Function:
 def compiled_method(method: Function) -> Function:
     """Let compiled code call this method of a NamedTuple. It is compiled into its callers."""
 
+    @wraps(method)
     def look_up(self: Any, *arguments: Any) -> Any:
         return getattr(self.instance_class, method.__name__)  # several classes may share the name
 
-    register = extending.overload_method(
-        types.BaseNamedTuple, method.__name__, strict=False, jit_options=_OPTIONS
-    )
-    register(wraps(method)(look_up))
+    options: Any = {"strict": False, "jit_options": _OPTIONS}
+    extending.overload_method(types.BaseNamedTuple, method.__name__, **options)(look_up)
     return method
 
 

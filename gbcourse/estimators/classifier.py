@@ -97,7 +97,7 @@ class BoostedClassifier(ClassifierMixin, Booster):
     def _labels(self, F: Floats) -> np.ndarray:
         return self.classes_[(F if F.ndim == 2 else self._probabilities(F)).argmax(axis=1)]
 
-    def _set_classes(self, labels: np.ndarray, resuming: bool) -> None:
+    def _set_classes(self, labels: np.ndarray) -> None:
         try:
             classes = np.unique(labels)
         except TypeError as error:
@@ -107,16 +107,16 @@ class BoostedClassifier(ClassifierMixin, Booster):
             raise ValueError(
                 f"y must have at least 2 classes with weight. Got 1 class: {classes.tolist()}."
             )
-        if resuming and not np.array_equal(classes, self.classes_):
+        if self._resuming and not np.array_equal(classes, self.classes_):
             raise ValueError(
                 f"With warm_start=True, y must keep the classes {self.classes_.tolist()}. "
                 f"Got {classes.tolist()}."
             )
         self.classes_: np.ndarray = classes
 
-    def _encode(self, labels: np.ndarray, name: str, resuming: bool) -> Floats:
+    def _encode(self, labels: np.ndarray, name: str) -> Floats:
         if name == "y":
-            self._set_classes(labels, resuming)
+            self._set_classes(labels)
         is_class = np.array([labels == label for label in self.classes_], dtype=float).T
         if not (known := is_class.any(axis=1)).all():
             raise ValueError(

@@ -10,13 +10,8 @@ from sklearn.base import RegressorMixin
 
 from gbcourse._numerics.arrays import Floats
 from gbcourse.boosting import Sample
+from gbcourse.estimators import inputs
 from gbcourse.estimators.booster import Booster
-from gbcourse.estimators.inputs import (
-    check_features,
-    check_target,
-    check_validation,
-    restore_on_failure,
-)
 from gbcourse.ranking import LambdaRank, Queries, check_queries, ndcg
 
 
@@ -67,13 +62,13 @@ class BoostedRanker(RegressorMixin, Booster):
         X_val, y_val, qid_val : array-like, optional
             Queries to score after each round, for early stopping.
         """
-        with restore_on_failure(self):
-            resuming = self._begin_fit()
-            table = check_features(self, X, reset=not resuming)
-            rows = _rankable(table, *check_queries(check_target(y, len(table), True), qid))
+        with inputs.restore_on_failure(self):
+            self._begin_fit()
+            table = inputs.check_features(self, X, reset=not self._resuming)
+            rows = _rankable(table, *check_queries(inputs.check_target(y, len(table), True), qid))
 
             validation = None
-            given = check_validation(self, X_val, y_val, numeric=True)
+            given = inputs.check_validation(self, X_val, y_val, numeric=True)
             if (given is None) != (qid_val is None):
                 raise ValueError("X_val, y_val and qid_val must be given together.")
             if given and qid_val is not None:
@@ -83,12 +78,12 @@ class BoostedRanker(RegressorMixin, Booster):
                         "No query has two different grades in y_val, so there is nothing to score."
                     )
             names, query = np.unique(rows[2], return_inverse=True)
-            held = self._hold_out(rows[0], np.zeros(len(names)), bool(given), resuming, "query")
+            held = self._hold_out(rows[0], np.zeros(len(names)), bool(given), "query")
             if held is not None:
                 out = held[query]
                 validation = self._sample(*(array[out] for array in rows))
                 rows = tuple(array[~out] for array in rows)
-            self._boost(self._sample(*rows), validation, resuming)
+            self._boost(self._sample(*rows), validation)
         return self
 
     def predict(self, X: ArrayLike) -> Floats:

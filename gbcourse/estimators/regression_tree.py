@@ -11,12 +11,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from gbcourse._numerics.arrays import Floats, Indices, weighted
 from gbcourse.ensemble import gain_importances
-from gbcourse.estimators.inputs import (
-    check_features,
-    check_target,
-    drop_zero_weights,
-    restore_on_failure,
-)
+from gbcourse.estimators import inputs
 from gbcourse.estimators.settings import check_parameters, draw_seed, tree_fitter
 
 
@@ -57,10 +52,10 @@ class RegressionTree(RegressorMixin, BaseEstimator):
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """Grow the tree on X, of shape (rows, features), and the targets y."""
         check_parameters(self)
-        with restore_on_failure(self):
-            table = check_features(self, X, reset=True)
-            target = check_target(y, len(table), numeric=True)
-            table, target, weight = drop_zero_weights(table, target, sample_weight)
+        with inputs.restore_on_failure(self):
+            table = inputs.check_features(self, X, reset=True)
+            target = inputs.check_target(y, len(table), numeric=True)
+            table, target, weight = inputs.drop_zero_weights(table, target, sample_weight)
             seed = draw_seed(self.random_state) if self.max_features else 0
             with np.errstate(over="ignore", invalid="ignore"):  # reported below
                 g = -weighted(target, weight)
@@ -77,7 +72,7 @@ class RegressionTree(RegressorMixin, BaseEstimator):
     def apply(self, X: ArrayLike) -> Indices:
         """The number of each row's leaf."""
         check_is_fitted(self)
-        return self.tree_.apply(check_features(self, X, reset=False))
+        return self.tree_.apply(inputs.check_features(self, X, reset=False))
 
     @property
     def feature_importances_(self) -> Floats:

@@ -102,7 +102,7 @@ class BoostedRegressor(RegressorMixin, Booster):
         """The predictions after round 1, after round 2, and so on, in one pass."""
         return (self._loss.prediction(F) for F in self._staged_scores(X))
 
-    def _encode(self, labels: np.ndarray, name: str, resuming: bool) -> Floats:
+    def _encode(self, labels: np.ndarray, name: str) -> Floats:
         if self._is_poisson() and labels.min() < 0:
             raise ValueError(f"Poisson loss needs {name} of 0 or more. Got {labels.min():g}.")
         return labels
