@@ -16,7 +16,7 @@ from gbcourse.tree import Tree
 
 @dataclass(frozen=True)
 class Sample:
-    """Some rows, and the loss by which scores F for them are judged."""
+    """The training rows or the validation rows, and the loss that measures their scores F."""
 
     X: Floats
     y: Floats
@@ -80,7 +80,7 @@ class TreeLearner:
     def grow_trees(
         self, r: Floats, F: Floats, m: int, loss: Loss, hessian: Floats | None
     ) -> tuple[list[Tree], Floats]:
-        """A tree for each column of r, and the move that they make together."""
+        """A tree for each column of r, and their γ·h on the training rows."""
         y, weight = self.train.y, self.train.weight
         keep = draw_rows(len(y), self.subsample, self.seed, m)
         trees, leaves = [], []

@@ -98,7 +98,7 @@ def load_ames() -> pd.DataFrame:
 
 
 def load_penguins() -> pd.DataFrame:
-    """344 penguins of three `species`, with a few gaps (Gorman; Palmer Station LTER)."""
+    """344 penguins of three `species`, with a few missing values (Gorman; Palmer Station LTER)."""
     return pd.read_csv(FOLDER / "penguins.csv")
 
 

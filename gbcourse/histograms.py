@@ -16,7 +16,7 @@ BAR = np.dtype([("G", float), ("H", float), ("n_rows", int), ("bin", np.uintp)],
 
 
 class Bins(NamedTuple):
-    """The training table with each value replaced by its bin. All bins are numbered in one run."""
+    """The training table with each value replaced by its bin. Bin numbers run across columns."""
 
     of_row: Indices  # (rows, columns)
     first: Indices  # each column's first bin
@@ -133,7 +133,7 @@ def bin_starts(in_order: Floats, max_bins: int) -> Indices:
     of_numbers = (low <= starts) & (starts < high)
     if np.count_nonzero(of_numbers) <= max_bins:
         return starts
-    # Thin out very common values, or a column that is mostly 0 would spend its bins on the 0s.
+    # Limit the count of very common values, or a column of mostly 0s would waste bins on them.
     counts = np.diff(starts, append=len(in_order))[of_numbers]
     while counts.max() > (two_bins := 2 * counts.sum() // max_bins + 2):
         counts = np.minimum(counts, two_bins)

@@ -19,7 +19,8 @@ class Loss(LeafRules):
 
     A subclass that knows a formula overrides the method concerned. One that defines
     ``hessian(y, F)``, the second derivative, can be used with ``newton=True``. If a subclass
-    overrides `value` or `gradient`, a fit ignores the formulas that it inherits.
+    overrides `value` or `gradient`, a fit ignores the formulas that it inherits. `leaf_rule`
+    (see ``leaves.py``) says whether a leaf takes the best step or a Newton step.
     """
 
     def value(self, y: Floats, F: Floats) -> Floats:

@@ -21,7 +21,7 @@ class MissingValues:
         self.sends_left = np.append(False, self.feature_of[1:] == self.feature_of[:-1])
 
     def columns(self, X: Floats) -> Floats:
-        """The table that the grower sees, with a line for each column."""
+        """The table that the grower sees, transposed: a row for each of its columns."""
         columns = np.ascontiguousarray(X.T[self.feature_of])
         columns[self.first_column[self.features], self.rows] = np.inf
         columns[self.first_column[self.features] + 1, self.rows] = -np.inf
@@ -31,7 +31,7 @@ class MissingValues:
         """Rewrite a tree that was grown on the columns as a tree on the features."""
         column, feature, missing_left = tree.feature.copy(), tree.feature, tree.missing_left
         feature[:] = self.feature_of[column]
-        at_leaves = np.zeros((len(tree.left) + 1, tree.n_features))  # the last line is for leaf -1
+        at_leaves = np.zeros((len(tree.left) + 1, tree.n_features))  # the last row is for leaf -1
         at_leaves[leaf_of_row[self.rows], self.features] = 1
         met_nan = tree.summed_upwards(at_leaves)
         for node in tree.left.nonzero()[0].tolist():

@@ -9,9 +9,7 @@ from gbcourse._numerics.compiled import compiled
 from gbcourse._numerics.loss_base import MAX_LOG_ODDS_STEP
 from gbcourse.losses import Loss
 
-TRUNCATION = (
-    30  # a pair counts if either row is among its query's first 30; work stays linear in rows
-)
+TRUNCATION = 30  # a pair counts if either row is in its query's top 30, which keeps the work linear
 
 
 class Queries:
@@ -122,7 +120,7 @@ class LambdaRank(Loss):
     """Log loss on pairs of rows, each weighted by how much swapping the two would change NDCG.
 
     `normalize` adds LightGBM's two refinements: pairs with close scores, which a small step can
-    put right, count for more; and a query with many pairs counts only a little more than others.
+    reorder, count for more; and a query with many pairs counts only a little more than others.
     """
 
     leaf_rule = "newton"
@@ -130,7 +128,7 @@ class LambdaRank(Loss):
 
     def __init__(self, queries: Queries, normalize: bool = False) -> None:
         self.queries, self.normalize = queries, normalize
-        self._ideal_dcg = queries.ideal_dcg(TRUNCATION)
+        self._arrays = queries.gain, queries.starts, queries.ideal_dcg(TRUNCATION)
         self._latest_F: Floats = np.empty(0)
 
     def best_constant(self, y: Floats, weight: Weights = None) -> float:
@@ -149,39 +147,29 @@ class LambdaRank(Loss):
     def step_increases_loss(
         self, step: Floats, y: Floats, F: Floats, weight: Weights = None
     ) -> bool:
-        """Judged on the pairs' log loss, with the weights that they have at F."""
-        if np.ptp(step) <= 1:  # over so short a way, Newton's parabola is close to that loss
+        """Compare the pairs' log loss before and after, with the weights that they have at F."""
+        if np.ptp(step) <= 1:  # for such a short step, Newton's parabola is close to that loss
             return False
         order = self.queries.ranked(F)
-        after, before = (self._over_pairs(order, F, at, True)[2] for at in (F + step, F))
+        _, _, before = _lambdas(order, F, F, self._arrays, self.normalize, True)
+        _, _, after = _lambdas(order, F, F + step, self._arrays, self.normalize, True)
         return not after <= before
 
     def _derivatives(self, F: Floats) -> tuple[Floats, Floats, float]:
         """One pass over the pairs gives both, and a round asks for them one after the other."""
         if not np.array_equal(F, self._latest_F):
             self._latest_F = F = np.array(F, dtype=float)
-            self._latest = self._over_pairs(self.queries.ranked(F), F, F, False)
+            order = self.queries.ranked(F)
+            self._latest = _lambdas(order, F, F, self._arrays, self.normalize, False)
         return self._latest
-
-    def _over_pairs(
-        self, order: Indices, F: Floats, at: Floats, with_loss: bool
-    ) -> tuple[Floats, Floats, float]:
-        queries = self.queries.gain, self.queries.starts, self._ideal_dcg
-        return _lambdas(order, F, at, *queries, self.normalize, with_loss)
 
 
 @compiled
 def _lambdas(
-    order: Indices,
-    F: Floats,
-    at: Floats,
-    gain: Floats,
-    starts: Indices,
-    ideal_dcg: Floats,
-    normalize: bool,
-    with_loss: bool,
+    order: Indices, F: Floats, at: Floats, queries: tuple, normalize: bool, with_loss: bool
 ) -> tuple[Floats, Floats, float]:
     """The gradients and Hessians at F; and the loss of the scores `at`, with F's weights."""
+    gain, starts, ideal_dcg = queries
     g, h, loss = np.zeros(len(F)), np.zeros(len(F)), 0.0
     scales_by_distance = normalize and F.any()
     for q in range(len(starts) - 1):
@@ -192,7 +180,7 @@ def _lambdas(
                 i, j = rows[upper], rows[lower]
                 if gain[i] == gain[j]:
                     continue
-                # What a swap would take off NDCG: positive if the upper row deserves its place.
+                # How much a swap would lower NDCG. Positive if the upper row has the higher grade.
                 swap = (gain[i] - gain[j]) * (discount[upper] - discount[lower]) / ideal_dcg[q]
                 if scales_by_distance:
                     swap /= 0.01 + F[i] - F[j]

@@ -1,4 +1,4 @@
-"""When to stop boosting, which round to keep, and which rows to watch (lesson 04)."""
+"""When to stop boosting, which round to keep, and which rows to validate on (lesson 04)."""
 
 from dataclasses import dataclass, field
 from math import inf
@@ -10,7 +10,7 @@ from gbcourse._numerics.arrays import Mask
 
 @dataclass
 class Stopping:
-    """Watch the scores round by round. The third rule, a fixed count, is the loop's own range."""
+    """Record the scores of each round, and apply the loss threshold and early stopping."""
 
     loss_threshold: float | None
     patience: int | None
@@ -39,7 +39,7 @@ class Stopping:
         return self.loss_threshold is not None and self.latest_train_score < self.loss_threshold
 
     def rounds_to_keep(self) -> int:
-        """Up to the best validation score if we were watching it; otherwise all of them."""
+        """Up to the best validation score under early stopping; otherwise all of them."""
         if self.patience is None:
             return len(self.train_scores)
         return int(np.nanargmin(self.validation_scores)) + 1

@@ -12,7 +12,7 @@ from gbcourse._numerics.tree_storage import StoredTree, checked_nodes
 def find_leaves(X: Floats, nodes: Records, depth: int) -> Indices:
     """Start every row at the root, and move them all down one level at a time.
 
-    The processor can then work on several rows at once, as none waits for another.
+    No row waits for another, so the processor can work on several at once.
     """
     at = np.zeros(len(X), np.uint32)
     for _ in range(depth):

@@ -1,4 +1,4 @@
-"""Adopt a loss that the user wrote or subclassed, so that the fit minimises that very loss."""
+"""Wrap a loss that the user wrote or subclassed, so that no inherited formula can override it."""
 
 from collections.abc import Callable
 from copy import deepcopy
@@ -12,7 +12,7 @@ from gbcourse._numerics.arrays import Floats, Weights
 from gbcourse._numerics.loss_checks import check_gradient, check_results, curvature
 from gbcourse.losses import Loss
 
-# Methods that save a search, or that otherwise rest on a class's own `value` and `gradient`.
+# Methods that are only correct for a class's own `value` and `gradient`.
 FORMULA_METHODS = (
     "hessian best_constant best_step step_along fill_leaves score step_increases_loss is_raised_by"
 )
@@ -33,7 +33,7 @@ class CustomLoss(Loss):
     """A `Loss` around any object with `value` and `gradient` (and `hessian`, `prediction`).
 
     The object works on copies, so it may change its arguments or reuse its results. If it is a
-    `Loss`, its shortcuts are used too, unless they were written for another loss.
+    `Loss`, its other methods are used too, unless they were written for its parent class.
     """
 
     def __init__(self, wrapped: Any) -> None:
@@ -45,7 +45,7 @@ class CustomLoss(Loss):
             names = [
                 name for name in FORMULA_METHODS.split() if not _is_for_parent_loss(wrapped, name)
             ]
-            names.append("prediction")  # what a score means does not depend on its cost
+            names.append("prediction")  # a score means the same under any loss
             if _is_for_parent_loss(wrapped, "hessian"):
                 self.hessian = self._estimated_hessian
         for name in names:

@@ -11,8 +11,8 @@ Curve = Callable[[float], float]
 def line_search(value: Curve, slope: Curve) -> float:
     """The step that minimises `value(step)`, whose derivative is `slope(step)`.
 
-    Stride downhill, doubling the stride until the slope turns, then close in on the turn. A loss
-    that falls for ever (log loss on classes already parted) stops once it has nearly levelled off.
+    Double the step until the slope changes sign, then find the root of the slope. If the loss falls
+    for ever, as log loss does on separable classes, stop once it is nearly flat.
     """
     first_slope = slope(0.0)
     if first_slope == 0:

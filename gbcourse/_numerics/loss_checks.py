@@ -63,8 +63,8 @@ def check_gradient(loss: Loss, y: Floats) -> float:
 def check_step_size(loss: Any, y: Floats, newton: bool, l2: float) -> None:
     """Raise ValueError if leaves of -G / (H + λ), or the mean gradient, would be far off in size.
 
-    A Hessian need not be exact. Stand-ins such as a constant, an upper bound or an expectation all
-    come near the slope of the gradient where a row is fitted well, so that is where we look.
+    A Hessian need not be exact. A constant, an upper bound or an expectation can serve. All of
+    those are near the slope of the gradient where a row is fitted well, so we check it there.
     """
     if not newton and loss.leaf_rule == "best":
         return  # a search finds the same step at any scale
@@ -83,7 +83,7 @@ def check_step_size(loss: Any, y: Floats, newton: bool, l2: float) -> None:
             at = np.where(size > 0, size, np.inf).argmin().item()
             hessian, slope = np.ravel(loss.hessian(y, F))[at], curvature(loss, y, F).item(at)
         allowed = MAX_STEP_ERROR_OF_ONES if hessian == 1 else MAX_STEP_ERROR
-        # A straight loss, such as absolute error, has no curvature: any positive number stands in.
+        # A straight loss, such as absolute error, has no curvature: any positive number will do.
         if hessian > 0 and (_is_near(hessian, slope, allowed) or (slope == 0 and is_to_scale)):
             return
         found.append((y.item(at), F.item(at), hessian, slope))

@@ -44,8 +44,8 @@ def limit_leaves(values: list[Floats], loss: Loss, rate: float, is_subsample: bo
     # A leaf of rows that were all confidently wrong lowers the loss however far it goes.
     limit = loss.step_limit / rate if rate > 0 else np.inf
     if is_subsample:
-        # Such a leaf also holds rows that were not drawn. A long step makes those confidently
-        # wrong in their turn, and the next step longer still.
+        # The leaf also moves rows that were not drawn. A long step makes those confidently wrong,
+        # and then the next step is even longer.
         limit = min(limit, loss.subsample_leaf_limit)
     if limit < np.inf:
         for value in values:

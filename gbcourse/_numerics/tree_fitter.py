@@ -35,7 +35,7 @@ class TreeFitter:
                 f"A loss's gradient and hessian must have one number a row, shape "
                 f"{self.ones.shape}. Got {g.shape} and {h.shape}."
             )
-        scale = float(np.abs(g).max()) or 1.0  # so that squared sums neither overflow nor vanish
+        scale = float(np.abs(g).max()) or 1.0  # so that squared sums cannot overflow or underflow
         arguments = rows, g / scale, h, self.config, self._feature_orders(seed)
         if self.bins:
             nodes, leaf_of_row = grow_on_bins(self.bins, *arguments)
@@ -50,7 +50,7 @@ class TreeFitter:
         return tree, leaf_of_row
 
     def _feature_orders(self, seed: Sequence[int]) -> Indices:
-        """The order in which each node tries the features, until it has had `max_features`."""
+        """The order in which each node tries the features, until it has searched `max_features`."""
         if self.config.max_features >= self.all_features.size:
             return self.all_features
         n_searches = min(2 ** min(self.config.max_depth, 32), len(self.all_rows))  # at most
@@ -70,5 +70,5 @@ def _undo_scaling(nodes: Records, scale: float) -> None:
 
 
 def _keep_rows(order: Indices, keep: Mask) -> Indices:
-    """Drop the same rows from every column's line; what remains is still in order."""
+    """Drop the same rows from the order of every column. What remains is still sorted."""
     return order.compress(keep[order].ravel()).reshape(len(order), -1)

@@ -1,4 +1,4 @@
-"""The scikit-learn faces of the algorithm: they check input, then hand it to the tree and loop."""
+"""The scikit-learn estimators. They check their input, then call the tree and the loop."""
 
 from gbcourse.estimators.classifier import BoostedClassifier
 from gbcourse.estimators.ranker import BoostedRanker

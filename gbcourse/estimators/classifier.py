@@ -17,11 +17,7 @@ from gbcourse.estimators.booster import Booster
 from gbcourse.estimators.inputs import check_target
 
 REGRESSION_LOSSES = (
-    losses.SquaredError,
-    losses.AbsoluteError,
-    losses.Quantile,
-    losses.Huber,
-    losses.Poisson,
+    losses.SquaredError | losses.AbsoluteError | losses.Quantile | losses.Huber | losses.Poisson
 )
 
 
@@ -83,10 +79,8 @@ class BoostedClassifier(ClassifierMixin, Booster):
         return accuracy_score(labels, predicted, sample_weight=sample_weight)
 
     def _probabilities(self, F: Floats) -> Floats:
-        has_prediction = (
-            getattr(self._loss.prediction, "__func__", None) is not losses.Loss.prediction
-        )
-        p = self._loss.prediction(F) if has_prediction else losses.sigmoid(F)
+        is_default = getattr(self._loss.prediction, "__func__", None) is losses.Loss.prediction
+        p = losses.sigmoid(F) if is_default else self._loss.prediction(F)
         if p.min() < 0 or p.max() > 1:
             raise ValueError(
                 "In a classifier, loss.prediction(F) must give probabilities, from 0 to 1. "

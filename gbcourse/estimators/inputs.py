@@ -1,4 +1,4 @@
-"""Check the arrays that users pass in, and keep a failed fit from spoiling a model."""
+"""Check the arrays that users pass in, and keep a failed fit from changing a model."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -124,7 +124,7 @@ def weigh_validation(
 def drop_zero_weights(
     X: Floats, y: np.ndarray, given: ArrayLike | None, name: str = "sample_weight"
 ) -> tuple[Floats, np.ndarray, Weights]:
-    """Check the weights. Rows that weigh nothing go, so that they cannot move a threshold."""
+    """Check the weights. Drop rows of weight 0, so that they cannot move a threshold."""
     if given is None:
         return X, y, None
     if isinstance(given, str) or np.ma.is_masked(given):
@@ -139,7 +139,7 @@ def drop_zero_weights(
         raise ValueError(f"{name} must be 0 or more. Got {weight.min():g}.")
     if not weight.any():
         raise ValueError(f"{name} is zero for every row; at least one must be above zero.")
-    if not 1e-100 < weight.max() < 1e100:  # the gain of a cut multiplies two sums of weights
+    if not 1e-100 < weight.max() < 1e100:  # the gain of a split multiplies two sums of weights
         raise ValueError(
             f"The largest {name} must be between 1e-100 and 1e100. Got {weight.max():g}."
         )

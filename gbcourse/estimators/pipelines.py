@@ -1,7 +1,7 @@
 """Catch validation rows that a `Pipeline` has passed on without transforming them.
 
-The rows cannot show this, since honest validation rows may be unlike the training rows. So we look
-for the pipeline among our callers.
+The values cannot show this, since correct validation rows may be unlike the training rows. So we
+look for the pipeline in the call stack.
 """
 
 import inspect

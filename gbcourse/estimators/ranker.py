@@ -26,7 +26,7 @@ class BoostedRanker(RegressorMixin, Booster):
     Parameters
     ----------
     newton : bool, default=True
-        Unlike the other estimators, the ranker chooses its cuts by the second-order gain, since
+        Unlike the other estimators, the ranker chooses its splits by the second-order gain, since
         the Hessians of its rows differ enormously.
     normalize : bool, default=True
         Favour pairs with close scores, and damp queries with many pairs, as LightGBM does.

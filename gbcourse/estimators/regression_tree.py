@@ -17,20 +17,20 @@ from gbcourse.estimators.settings import check_parameters, draw_seed, tree_fitte
 
 @dataclass(kw_only=True, repr=False, eq=False)
 class RegressionTree(RegressorMixin, BaseEstimator):
-    """A tree that cuts where squared error falls most, and predicts the mean in each leaf.
+    """A tree that splits where squared error falls most, and predicts the mean in each leaf.
 
     Parameters
     ----------
     max_depth : int or None, default=None
-        The most questions asked of any row. 1 makes a stump; None sets no limit.
+        The most splits between the root and a leaf. 1 makes a stump; None sets no limit.
     min_samples_split : int or float, default=2
-        The fewest rows that a node needs to be cut. A float is a share of all rows.
+        The fewest rows that a node needs to be split. A float is a share of all rows.
     min_samples_leaf : int or float, default=1
         The fewest rows in a leaf. A float is a share of all rows.
     max_features : int, float, "sqrt", "log2" or None, default=None
-        How many features, drawn afresh, each node may choose from. None means all.
+        How many features, drawn at random, each node may choose from. None means all.
     max_bins : int or None, default=None
-        Cut only between this many bins of each feature. None tries every cut.
+        Split only between this many bins of each feature. None tries every split.
     random_state : int, RandomState or None, default=None
         Seeds the draws of `max_features`. Nothing else is random.
 
@@ -39,7 +39,7 @@ class RegressionTree(RegressorMixin, BaseEstimator):
     tree_ : gbcourse.tree.Tree
         The fitted tree.
     feature_importances_ : ndarray of shape (features,)
-        Each feature's share of the total gain; all 0 if the tree has no cut.
+        Each feature's share of the total gain; all 0 if the tree has no split.
     """
 
     max_depth: int | None = None

@@ -32,22 +32,22 @@ class BoostedRegressor(RegressorMixin, Booster):
     max_depth : int or None, default=3
         The depth of each tree. 1 makes stumps; None sets no limit.
     min_samples_split : int or float, default=2
-        The fewest rows that a node needs to be cut. A float is a share of all rows.
+        The fewest rows that a node needs to be split. A float is a share of all rows.
     min_samples_leaf : int or float, default=1
         The fewest rows in a leaf. A float is a share of all rows.
     max_features : int, float, "sqrt", "log2" or None, default=None
-        How many features, drawn afresh, each node may choose from. None means all.
+        How many features, drawn at random, each node may choose from. None means all.
     subsample : float, default=1.0
-        The share of rows, drawn afresh, that each round learns from.
+        The share of rows, drawn at random, that each round learns from.
     init : None or "zero", default=None
         Start from the loss's best constant, or from 0.
     warm_start : bool, default=False
         Keep the rounds already fitted, and add more up to `n_estimators`.
     n_iter_no_change : int or None, default=None
-        Patience: halt after this many rounds without a gain on the validation rows, and keep
-        the rounds up to the best. None turns early stopping off.
+        Patience: halt after this many rounds without improving on the validation rows, and
+        keep the rounds up to the best. None turns early stopping off.
     tol : float, default=0.0
-        The least fall in validation loss that counts as a gain, in the units of that loss.
+        The smallest decrease in validation loss that counts as an improvement.
     validation_fraction : float, default=0.1
         The share of rows that early stopping holds out, unless `fit` is given `X_val`.
     loss_threshold : float or None, default=None
@@ -55,11 +55,11 @@ class BoostedRegressor(RegressorMixin, Booster):
     weak_learner : scikit-learn regressor or None, default=None
         Boost copies of this instead of trees, with a line search for each round's step.
     newton : bool, default=False
-        Choose cuts and leaves by gradient and Hessian together, as XGBoost does.
+        Choose splits and leaves by gradient and Hessian together, as XGBoost does.
     l2_regularization : float, default=0.0
         λ, which shrinks each leaf to -G / (H + λ). Needs ``newton=True``.
     max_bins : int or None, default=None
-        Cut only between this many bins of each feature. None tries every cut.
+        Split only between this many bins of each feature. None tries every split.
     random_state : int, RandomState or None, default=None
         Seeds `subsample`, `max_features`, the validation split and an unseeded `weak_learner`.
 

@@ -77,12 +77,10 @@ def tree_fitter(estimator: Any, X: Floats, l2: float = 0.0) -> TreeFitter:
     n_rows, n_features = X.shape
 
     def rows(setting: Any) -> int:
-        return (
-            min(int(setting), n_rows + 1)
-            if isinstance(setting, Integral)
-            else ceil(setting * n_rows)
-        )
+        is_count = isinstance(setting, Integral)
+        return min(int(setting), n_rows + 1) if is_count else ceil(setting * n_rows)
 
+    min_split, min_leaf = rows(estimator.min_samples_split), rows(estimator.min_samples_leaf)
     wanted = estimator.max_features or n_features
     if isinstance(wanted, str):
         wanted = sqrt(n_features) if wanted == "sqrt" else log2(n_features)
@@ -92,17 +90,15 @@ def tree_fitter(estimator: Any, X: Floats, l2: float = 0.0) -> TreeFitter:
         X,
         estimator.max_bins and min(int(estimator.max_bins), n_rows),
         max_depth=min(int(estimator.max_depth or n_rows), n_rows),
-        min_samples_split=max(
-            rows(estimator.min_samples_split), 2 * rows(estimator.min_samples_leaf)
-        ),
-        min_samples_leaf=rows(estimator.min_samples_leaf),
+        min_samples_split=max(min_split, 2 * min_leaf),
+        min_samples_leaf=min_leaf,
         max_features=max(1, min(int(wanted), n_features)),
         l2=float(l2),
     )
 
 
 def draw_seed(random_state: Any) -> int:
-    """One whole number from which all of a fit's randomness follows."""
+    """The one integer that seeds every random choice in a fit."""
     if isinstance(random_state, Integral):
         return int(random_state)
     return int(check_random_state(random_state).randint(2**31 - 1))

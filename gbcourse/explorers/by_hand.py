@@ -1,4 +1,4 @@
-"""Explorers in which you do the algorithm's job: place a cut, take steps, decide when to stop."""
+"""Explorers in which you do the algorithm's job: choose a split, a step or when to stop."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -15,14 +15,14 @@ from gbcourse.explorers.sliders import slider
 from gbcourse.explorers.trail import Trail
 from gbcourse.losses import SquaredError
 from gbcourse.plots import style
-from gbcourse.plots.models import as_vector, numeric_table
+from gbcourse.plots.models import as_numeric, as_vector
 from gbcourse.plots.valley import valley_limits
 from gbcourse.stopping import Stopping
 
 
 def cut(X: ArrayLike, y: ArrayLike, *, ylabel: str = "y") -> Explorer:
-    """Drag a stump's cut along one feature. Each cut that you try leaves a dot at its error."""
-    x, target = numeric_table(X, 1)[0][:, 0], as_vector(y)
+    """Drag a stump's split along one feature. Each split that you try leaves a dot at its error."""
+    x, target = as_numeric(X, 1)[0][:, 0], as_vector(y)
     values = np.unique(x)
     if len(values) < 3 or np.isnan(values).any():
         raise ValueError("X needs at least three different values, and no missing ones.")
@@ -51,9 +51,8 @@ def cut(X: ArrayLike, y: ArrayLike, *, ylabel: str = "y") -> Explorer:
     trail = Trail(backdrop.axes[1])
     cuts = ((values[:-1] + values[1:]) / 2).tolist()
     controls = {"cut": slider("cut", cuts, cuts[len(cuts) // 2])}
-    return Explorer(
-        backdrop, draw, controls, "a stump on the data, and the error of each cut tried", trail
-    )
+    subject = "a stump on the data, and the error of each cut tried"
+    return Explorer(backdrop, draw, controls, subject, trail)
 
 
 def descent(y: ArrayLike, start: ArrayLike, loss: Any = None) -> Explorer:
@@ -121,7 +120,7 @@ def patience(
         )
 
     increases = scores[1:][np.diff(scores) >= 0]
-    limits = valley_limits([scores], increases[:1])  # the least patience halts at the first
+    limits = valley_limits([scores], increases[:1])  # a patience of 1 halts at the first increase
     curve = plots.curves(None, {"": scores}, xlabel="round", ylabel="validation loss", ylim=limits)
     backdrop = side_by_side(curve)
     backdrop.axes[0].lines[0].set(color="#BBBBBB", linewidth=1.2)

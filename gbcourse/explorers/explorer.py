@@ -1,4 +1,4 @@
-"""Sliders joined to a picture. Axes and data are drawn once; a move redraws only what changes."""
+"""Sliders on a picture. Axes and data are drawn once; a move redraws only what changes."""
 
 from collections.abc import Callable, Sequence
 from io import BytesIO
@@ -74,7 +74,7 @@ class Explorer:
         self._background = self._canvas.copy_from_bbox(figure.bbox)
 
         self.image, self._text = widgets.Image(format="png"), widgets.HTML()
-        self._redraw()  # a mistake in the arguments surfaces here, as an ordinary error
+        self._redraw()  # a mistake in the arguments is raised here, as an ordinary error
         for control in controls.values():
             control.observe(self._on_move, "index")
         panels = layout.wrapping_panels(self.image, backdrop)
@@ -125,8 +125,7 @@ class Explorer:
 
     def _repr_mimebundle_(self, **_: Any) -> tuple[dict[str, Any], dict[str, Any]]:
         # The live view, and a plain picture for wherever there is no kernel.
-        data, metadata = mime_bundle(
-            static_png(self.frame, self.caption), self.alt, self.frame.width
-        )
+        png = static_png(self.frame, self.caption)
+        data, metadata = mime_bundle(png, self.alt, self.frame.width)
         view = {"version_major": 2, "version_minor": 0, "model_id": self.widget.model_id}
         return {WIDGET_VIEW: view, **data}, metadata

@@ -1,4 +1,4 @@
-"""Explorers that question a model which is already fitted."""
+"""Explorers that inspect a model which is already fitted."""
 
 from collections.abc import Iterable
 from functools import cache
@@ -80,7 +80,7 @@ def what_if(
     heights = np.concatenate([curve for output in outputs for curve in output.values()])
     low, high = min(0, 1.1 * heights.min()), heights.max() + 0.1 * np.ptp(heights) or 1.0
 
-    def draw_backdrop(ax: Axes) -> None:
+    def draw_fixed(ax: Axes) -> None:
         grey = ax.plot(places, np.transpose([*original.values()]), marker=marker, color="#BBBBBB")
         grey[0].set_label("the row as it is")
         for index, name in enumerate(original if len(grey) > 1 else ["with the sliders' values"]):
@@ -91,7 +91,7 @@ def what_if(
                 label.set(rotation=30, ha="right")
 
     ylabel = ylabel or (next(iter(original)) if len(original) == 1 else "probability")
-    backdrop = side_by_side(panel(draw_backdrop, "curves", "", along, ylabel))
+    backdrop = side_by_side(panel(draw_fixed, "curves", "", along, ylabel))
     return Explorer(backdrop, draw, controls, f"one row's prediction as {along} varies")
 
 
@@ -139,7 +139,7 @@ def ranking(model: Any, X: Any, y: ArrayLike, qid: ArrayLike) -> Explorer:
         ax.plot(places, ranked, "o", color=style.ENSEMBLE, markersize=8)
         return f"NDCG@10 of this query: {ndcg(own, scores, np.zeros(len(own))):.3f}"
 
-    def draw_backdrop(ax: Axes) -> None:
+    def draw_fixed(ax: Axes) -> None:
         longest = int(by_query.size().max())
         ax.plot([], [], "o", color=style.ENSEMBLE, label="the model's order")
         ax.plot([], [], color=style.DATA, linewidth=1.2, label="the ideal order")
@@ -148,8 +148,7 @@ def ranking(model: Any, X: Any, y: ArrayLike, qid: ArrayLike) -> Explorer:
         ax.set_xticks(range(1, longest + 1, 1 + longest // 13))
         ax.set_yticks(range(int(grades.max()) + 1))
 
-    backdrop = side_by_side(
-        panel(draw_backdrop, "grades", "", "position (the top ten shaded)", "true grade")
-    )
+    xlabel = "position (the top ten shaded)"
+    backdrop = side_by_side(panel(draw_fixed, "grades", "", xlabel, "true grade"))
     controls = {"rounds": slider("rounds", range(len(stages(mixed[0])))), "query": query_slider}
     return Explorer(backdrop, draw, controls, "one query's results in the model's order")

@@ -42,7 +42,7 @@ def panel_edges(backdrop: Picture) -> list[tuple[int, int]]:
 
 
 def wrapping_panels(image: widgets.Image, backdrop: Picture) -> widgets.Box:
-    """Show each panel through its own window onto the image, so that they can stack."""
+    """Show each panel as its own crop of the image, so that a narrow window can stack them."""
     whole = backdrop.figure.bbox.width
     image.layout = {"width": "100%", "margin": "0"}
     windows = []

@@ -1,4 +1,4 @@
-"""Point at one place on a curve, although an explorer's axes never move."""
+"""Mark a point on a curve, even if it is outside an explorer's fixed axis limits."""
 
 from matplotlib.axes import Axes
 

@@ -80,22 +80,21 @@ def model(
     if (X_val is None) != (y_val is None):
         raise ValueError("X_val and y_val must be given together. Got only one of them.")
     controls = {name: slider(name, values, settings[name]) for name, values in sliders.items()}
-    is_classification = is_classifier(estimator)
-    X, y = as_columns(X), as_vector(y, None if is_classification else float)
+    has_classes = is_classifier(estimator)
+    X, y = as_columns(X), as_vector(y, None if has_classes else float)
     samples = {"training": (X, y)}
     if X_val is not None and y_val is not None:
-        X_val, y_val = as_columns(X_val), as_vector(y_val, None if is_classification else float)
+        X_val, y_val = as_columns(X_val), as_vector(y_val, None if has_classes else float)
         samples["validation"] = (X_val, y_val)
-        if is_classification and (unseen := set(y_val.tolist()) - set(y.tolist())):
+        if has_classes and (unseen := set(y_val.tolist()) - set(y.tolist())):
             raise ValueError(f"y_val has classes that y lacks: {unseen}. Split with stratify=y.")
 
-    method = "predict_proba" if is_classification else "predict"
-    view = choose_view(X, y, X_val, y_val, is_classification, ylabel)
-    usual = "log loss" if is_classification else "mean squared error"
-    name = metric_name or getattr(metric, "__name__", "error" if metric else usual).replace(
-        "_", " "
-    )
-    measure = metric or (_log_loss(np.unique(y)) if is_classification else _squared_error)
+    method = "predict_proba" if has_classes else "predict"
+    view = choose_view(X, y, X_val, y_val, has_classes, ylabel)
+    usual = "log loss" if has_classes else "mean squared error"
+    own_name = getattr(metric, "__name__", "error").replace("_", " ")
+    name = metric_name or (usual if metric is None else own_name)
+    measure = metric or (_log_loss(np.unique(y)) if has_classes else _squared_error)
     staged = hasattr(estimator, f"staged_{method}") and "n_estimators" in settings
     fixed = {}
     if staged and "n_estimators" in controls:
@@ -135,13 +134,8 @@ def model(
         view.draw(left, fitted.predictions[shown - 1])
         if right:
             for index, errors in enumerate(fitted.errors.values()):
-                right.plot(
-                    range(1, len(errors) + 1),
-                    errors,
-                    lw=1.5,
-                    zorder=2 - index / 10,
-                    **style.series(index),
-                )
+                rounds = range(1, len(errors) + 1)
+                right.plot(rounds, errors, lw=1.5, zorder=2 - index / 10, **style.series(index))
                 mark_point(right, shown, errors[shown - 1], style.SERIES[index])
         scores = [f"{sample} {errors[shown - 1]:.4g}" for sample, errors in fitted.errors.items()]
         return f"{name[0].upper()}{name[1:]}: {', '.join(scores)}"
@@ -153,7 +147,7 @@ def model(
             # A setting that fails or warns will do so when the sliders reach it.
             with suppress(Exception), warnings.catch_warnings(action="ignore"):
                 fits.append(fit(chosen))
-        baseline = (DummyClassifier if is_classification else DummyRegressor)().fit(X, y)
+        baseline = (DummyClassifier if has_classes else DummyRegressor)().fit(X, y)
         constant_error = measure(y, getattr(baseline, method)(X))
         panels.append(_learning_curve_axes(fits, constant_error, name))
     subject = f"the predictions and {name} of the fitted model"
@@ -165,7 +159,7 @@ def _learning_curve_axes(fits: list[StagedFit], constant_error: float, name: str
     curves = [np.array(curve) for fitted in fits for curve in fitted.errors.values()]
     log = constant_error > 0 and not any((curve < 0).any() for curve in curves)
     if log:
-        # To follow a blow-up, or a dive towards zero, would flatten every other curve.
+        # Ignore curves that diverge or fall almost to zero: they would flatten all the others.
         floor, ceiling = constant_error / 5000, 6 * constant_error
         moderate = [curve for curve in curves if floor < curve.min() and curve.max() < ceiling]
         errors = np.concatenate([*fits[0].errors.values(), *moderate]).clip(floor, ceiling)
@@ -177,13 +171,13 @@ def _learning_curve_axes(fits: list[StagedFit], constant_error: float, name: str
     ylabel = fill(f"{name} (log scale)" if log else name, width=31)
     picture = plots.curves(None, blank, xlabel="round", ylabel=ylabel, ylim=(low, high))
 
-    def draw_backdrop(ax: Axes) -> None:
+    def draw_fixed(ax: Axes) -> None:
         picture.panels[0](ax)
         ax.set_xlim(0, 1.03 * max(map(len, curves)) + 0.3)
         if log:
             use_log_scale(ax, "y")
 
-    return plots.Picture([draw_backdrop], picture.alt)
+    return plots.Picture([draw_fixed], picture.alt)
 
 
 def _squared_error(y: np.ndarray, predictions: Floats) -> float:

@@ -1,4 +1,4 @@
-"""Explorers for the decisions round a model: where to draw the line, and how to encode a column."""
+"""Explorers for two practical choices: the decision threshold, and how to encode a column."""
 
 from collections.abc import Callable, Mapping
 
@@ -65,7 +65,7 @@ def threshold(y: ArrayLike, p: ArrayLike) -> Explorer:
 
 
 def encoding(y: ArrayLike, encoders: Mapping[str, Callable[..., ArrayLike]]) -> Explorer:
-    """Encode a column of random categories, and see how much of the target shows through.
+    """Encode a column of random categories, and see how much of the target leaks into it.
 
     Each encoder is called as ``encoder(categories, y, smoothing)``, and gives each row a number.
     """
@@ -78,13 +78,12 @@ def encoding(y: ArrayLike, encoders: Mapping[str, Callable[..., ArrayLike]]) -> 
         ax.plot(codes, target, ".", color=style.ENSEMBLE, markersize=3, alpha=0.5)
         return f"Correlation of the code with the target: {np.corrcoef(codes, target)[0, 1]:z.2f}"
 
-    def draw_backdrop(ax: Axes) -> None:
+    def draw_fixed(ax: Axes) -> None:
         ax.update_datalim([[0, target.min()], [1, target.max()]])
         ax.autoscale_view()
 
-    backdrop = side_by_side(
-        panel(draw_backdrop, "codes", "", "codes, from lowest to highest", "target")
-    )
+    xlabel = "codes, from lowest to highest"
+    backdrop = side_by_side(panel(draw_fixed, "codes", "", xlabel, "target"))
     controls = {
         "encoder": slider("encoder", encoders),
         "categories": slider("categories", [5, 20, 100, 500, 2000], 2000),

@@ -37,7 +37,7 @@ def offered(control: widgets.SelectionSlider) -> list[Any]:
 
 
 def value_of(control: widgets.SelectionSlider) -> Any:
-    """What a slider is set to. Its own `value` takes 1 and 1.0 for the same; `max_features` not."""
+    """What a slider is set to. Its `value` confuses 1 with 1.0, which differ for `max_features`."""
     return offered(control)[control.index]
 
 

@@ -1,4 +1,4 @@
-"""The picture that stands in for an explorer wherever there is no kernel."""
+"""The picture that is shown in place of an explorer wherever there is no kernel."""
 
 from io import BytesIO
 from textwrap import wrap

@@ -1,4 +1,4 @@
-"""The one thing that an explorer may remember from move to move."""
+"""The values tried so far: the only state that an explorer keeps between slider moves."""
 
 from dataclasses import dataclass, field
 

@@ -11,7 +11,7 @@ from gbcourse import plots
 from gbcourse._numerics.arrays import Floats
 from gbcourse.plots import style
 from gbcourse.plots.fits import scatter_classes, shade_classes
-from gbcourse.plots.models import mesh_grid, numeric_table, with_columns_of, x_grid
+from gbcourse.plots.models import as_numeric, frame_like, mesh_grid, x_grid
 from gbcourse.plots.picture import Picture, panel
 
 
@@ -25,17 +25,17 @@ class View:
 
 
 def choose_view(
-    X: Any, y: np.ndarray, X_val: Any, y_val: Any, is_classification: bool, ylabel: str
+    X: Any, y: np.ndarray, X_val: Any, y_val: Any, has_classes: bool, ylabel: str
 ) -> View:
-    """The most direct picture that these data allow."""
+    """Choose by the task, the number of features and the number of rows."""
     n_features = np.shape(X)[1]
-    if is_classification:
+    if has_classes:
         return _class_map(X, y)
     if n_features == 1:
-        xs = x_grid(numeric_table(X, 1)[0])
+        xs = x_grid(as_numeric(X, 1)[0])
         return View(
             plots.fit(X, y, ylabel=ylabel),
-            with_columns_of(X, xs),
+            frame_like(X, xs),
             # A model that has blown up runs along the edge, and does not vanish.
             lambda ax, line: ax.plot(xs, line.clip(*ax.get_ylim()), color=style.ENSEMBLE),
         )
@@ -46,10 +46,10 @@ def choose_view(
 
 
 def _class_map(X: Any, y: np.ndarray) -> View:
-    table, names = numeric_table(X, 2)
+    table, names = as_numeric(X, 2)
     points, extent = mesh_grid(table, 64)
 
-    def draw_backdrop(ax: Axes) -> None:
+    def draw_fixed(ax: Axes) -> None:
         scatter_classes(ax, table, y)
         ax.axis(extent)
 
@@ -57,13 +57,13 @@ def _class_map(X: Any, y: np.ndarray) -> View:
         shade_classes(ax, probabilities, extent)
         scatter_classes(ax, table, y)  # the shading has covered the backdrop's points
 
-    return View(panel(draw_backdrop, "the classes", "", *names), with_columns_of(X, points), draw)
+    return View(panel(draw_fixed, "the classes", "", *names), frame_like(X, points), draw)
 
 
 def _row_by_row(X: Any, y: np.ndarray, ylabel: str) -> View:
     rows = np.arange(len(y))
 
-    def draw_backdrop(ax: Axes) -> None:
+    def draw_fixed(ax: Axes) -> None:
         ax.plot(rows, y, "o", color=style.DATA, label="truth")
         ax.plot([], [], "_", color=style.ENSEMBLE, markersize=14, mew=2.5, label="prediction")
         ax.set_xticks(rows[:: 1 + len(rows) // 11])
@@ -72,16 +72,15 @@ def _row_by_row(X: Any, y: np.ndarray, ylabel: str) -> View:
         ax.vlines(rows, predictions, y, color=style.RESIDUAL, linewidth=1.2)
         ax.plot(rows, predictions, "_", color=style.ENSEMBLE, markersize=14, mew=2.5)
 
-    return View(panel(draw_backdrop, "each row's target", "", "row", ylabel), X, draw)
+    return View(panel(draw_fixed, "each row's target", "", "row", ylabel), X, draw)
 
 
 def _against_truth(X: Any, y: np.ndarray, ylabel: str) -> View:
-    def draw_backdrop(ax: Axes) -> None:
+    def draw_fixed(ax: Axes) -> None:
         ax.plot([y.min(), y.max()], [y.min(), y.max()], color=style.INK, linewidth=0.8)
 
     def draw(ax: Axes, predictions: Floats) -> None:
         ax.plot(y, predictions, ".", color=style.ENSEMBLE, markersize=4, alpha=0.5)
 
-    return View(
-        panel(draw_backdrop, "a diagonal", "", f"true {ylabel}", f"predicted {ylabel}"), X, draw
-    )
+    backdrop = panel(draw_fixed, "a diagonal", "", f"true {ylabel}", f"predicted {ylabel}")
+    return View(backdrop, X, draw)

@@ -51,7 +51,7 @@ def curves(
     valley : bool
         Unless `ylim` is given, zoom on the low part of the lines: each one's minimum, the bumps
         after it, and its height at each mark. A steep start runs off the top, and a line that
-        blows up is left out of the reckoning.
+        blows up is ignored.
     """
     heights = {label: as_vector(line) for label, line in lines.items()}
 
@@ -132,9 +132,8 @@ def bars(values: Any, *, xlabel: str, title: str = "") -> Picture:
         ax.margins(x=0.2)
         ax.locator_params("x", nbins=5)
 
-    picture = panel(
-        draw, f"bars of {xlabel} for {', '.join(map(str, table.index))}", title, xlabel, ""
-    )
+    what = f"bars of {xlabel} for {', '.join(map(str, table.index))}"
+    picture = panel(draw, what, title, xlabel, "")
     return replace(picture, size=(6.4, 1.5 + len(table) * (0.12 + 0.16 * table.shape[1])))
 
 

@@ -1,4 +1,4 @@
-"""Pictures of how a model shares out its predictions among the features."""
+"""Pictures of how much each feature contributes to a model's predictions."""
 
 from dataclasses import replace
 

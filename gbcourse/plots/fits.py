@@ -10,15 +10,10 @@ from numpy.typing import ArrayLike
 
 from gbcourse._numerics.arrays import Floats
 from gbcourse.plots import style
-from gbcourse.plots.models import (
-    as_vector,
-    mesh_grid,
-    numeric_table,
-    predict,
-    with_columns_of,
-    x_grid,
-)
+from gbcourse.plots.models import as_numeric, as_vector, frame_like, mesh_grid, predict, x_grid
 from gbcourse.plots.picture import Picture, grid, panel
+
+SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 
 
 def fit(
@@ -58,18 +53,17 @@ def fit(
     span : (float, float), optional
         The range of x to predict over. By default, that of the data.
     """
-    table, (xlabel,) = numeric_table(X, 1)
+    table, (xlabel,) = as_numeric(X, 1)
     x, target, xs = table[:, 0], as_vector(y), x_grid(table, span)
     models = model if isinstance(model, Mapping) else {} if model is None else {"": model}
     if show_residuals and not models:
         raise ValueError("show_residuals needs a model, to measure the residuals from.")
-    lines = {str(label): predict(each, with_columns_of(X, xs)) for label, each in models.items()}
-    faint = [predict(each, with_columns_of(X, xs)) for each in others]
-    true_curve = None if truth is None else predict(truth, with_columns_of(X, xs))
-    edges = [predict(each, with_columns_of(X, xs)) for each in band or ()]
-    fitted = (
-        predict(next(iter(models.values())), with_columns_of(X, table)) if show_residuals else None
-    )
+    points = frame_like(X, xs)
+    lines = {str(label): predict(each, points) for label, each in models.items()}
+    faint = [predict(each, points) for each in others]
+    true_curve = None if truth is None else predict(truth, points)
+    edges = [predict(each, points) for each in band or ()]
+    fitted = predict(next(iter(models.values())), frame_like(X, table)) if show_residuals else None
 
     def draw(ax: Axes) -> None:
         if learner:
@@ -101,7 +95,7 @@ def fit(
 def rounds(
     X: ArrayLike, y: ArrayLike, learners: Sequence[Any], *, start: float = 0.0, rate: float = 1.0
 ) -> Picture:
-    """Boosting a round to a row: left, the learner on its residuals; right, the sum on the data.
+    """Two panels for each round: the learner on its residuals, and the ensemble on the data.
 
     Parameters
     ----------
@@ -116,44 +110,32 @@ def rounds(
     def ensemble_after(m: int) -> Any:
         return lambda X: start + rate * sum(predict(h, X) for h in learners[:m])
 
-    def subscript(m: int) -> str:
-        return str(m).translate(str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉"))
-
     scale = "" if rate == 1 else f"{rate:g} "
-    rows, pictures = with_columns_of(X, numeric_table(X, 1)[0]), []
+    rows, pictures = frame_like(X, as_numeric(X, 1)[0]), []
     for m, h in enumerate(learners, 1):
         residuals = as_vector(y) - predict(ensemble_after(m - 1), rows)
-        title = f"h{subscript(m)} is fitted to y − F{subscript(m - 1)}"
+        title = f"h{m} is fitted to y − F{m - 1}".translate(SUBSCRIPTS)
         pictures.append(fit(X, residuals, h, learner=True, title=title, ylabel="residual"))
-        pictures.append(
-            fit(
-                X,
-                y,
-                ensemble_after(m),
-                title=f"F{subscript(m)} = F{subscript(m - 1)} + {scale}h{subscript(m)}",
-            )
-        )
+        title = f"F{m} = F{m - 1} + {{}}h{m}".translate(SUBSCRIPTS).format(scale)
+        pictures.append(fit(X, y, ensemble_after(m), title=title))
     return grid(*pictures, columns=2, share="col")
 
 
 def regions(X: ArrayLike, y: ArrayLike, model: Any, *, title: str = "") -> Picture:
     """Data with two features, over a map of the model's predictions.
 
-    A classifier is shaded in each class's colour, more deeply where it is surer.
-    Any other is shaded from orange (lowest y) to blue (highest y).
+    A classifier is shaded in each class's colour, more deeply where it is more confident.
+    Any other model is shaded from orange (lowest y) to blue (highest y).
     """
-    table, names = numeric_table(X, 2)
+    table, names = as_numeric(X, 2)
     points, extent = mesh_grid(table, 160)
-    mesh, labels, classes = (
-        with_columns_of(X, points),
-        as_vector(y, None),
-        getattr(model, "classes_", None),
-    )
+    mesh, labels = frame_like(X, points), as_vector(y, None)
+    classes = getattr(model, "classes_", None)
     if hasattr(model, "predict_proba"):
         surface = model.predict_proba(mesh)
     else:
         surface = predict(model, mesh)
-        if classes is not None:  # a classifier without probabilities is always sure
+        if classes is not None:  # a classifier without probabilities is always certain
             surface = 1.0 * (surface[:, np.newaxis] == classes)
 
     def draw(ax: Axes) -> None:
@@ -196,13 +178,7 @@ def scatter_classes(ax: Axes, table: Floats, labels: np.ndarray, classes: Any = 
     """Draw each class with its own colour and marker, in the order of a model's `classes`."""
     known = [] if classes is None else list(classes)
     for k, label in enumerate(dict.fromkeys([*known, *np.unique(labels)])):
-        ax.scatter(
-            table[labels == label, 0],
-            table[labels == label, 1],
-            s=16,
-            color=style.series(k)["color"],
-            marker=style.MARKERS[k % len(style.MARKERS)],
-            edgecolors="white",
-            linewidths=0.4,
-            label=style.escape(label),
-        )
+        xs, ys = table[labels == label].T
+        colour, marker = style.series(k)["color"], style.MARKERS[k % len(style.MARKERS)]
+        outline: Any = {"edgecolors": "white", "linewidths": 0.4}
+        ax.scatter(xs, ys, s=16, color=colour, marker=marker, label=style.escape(label), **outline)

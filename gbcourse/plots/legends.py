@@ -1,4 +1,4 @@
-"""Legends stand above their axes and below the title, where they can hide no data."""
+"""Place legends between the title and the axes, where they cannot hide any data."""
 
 from collections import defaultdict
 from typing import Any
@@ -14,7 +14,7 @@ def put_legends_above(figure: Figure) -> None:
     """Give each panel with labelled artists a legend, and make the figure taller to hold them."""
     if not any(ax.get_legend() or ax.get_legend_handles_labels()[0] for ax in figure.axes):
         return
-    figure.draw_without_rendering()  # settles how wide each panel is
+    figure.draw_without_rendering()  # computes how wide each panel is
     rows = defaultdict(list)
     for ax in figure.axes:
         if place := ax.get_subplotspec():  # a colour bar has none

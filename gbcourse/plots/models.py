@@ -1,4 +1,4 @@
-"""Ask any model for predictions at points of our choosing."""
+"""Convert a plot's input to arrays, and get any model's predictions on a grid of points."""
 
 from typing import Any
 
@@ -20,14 +20,14 @@ def as_columns(X: ArrayLike) -> Any:
 
 
 def as_vector(values: ArrayLike, dtype: type | None = float) -> np.ndarray:
-    """A copy with one dimension: left as a column, y would broadcast against predictions."""
+    """A 1-D copy. If y stayed a column, it would broadcast against the predictions."""
     array: np.ndarray = np.array(values, dtype=dtype)
     if array.shape[1:] not in [(), (1,)]:
         raise ValueError(f"Expected one value a row, as in one column. Got shape {array.shape}.")
     return array.ravel()
 
 
-def numeric_table(X: ArrayLike, n_features: int) -> tuple[Floats, list[str]]:
+def as_numeric(X: ArrayLike, n_features: int) -> tuple[Floats, list[str]]:
     """X as an array with exactly that many columns, and the columns' names."""
     X = as_columns(X)
     try:
@@ -40,7 +40,7 @@ def numeric_table(X: ArrayLike, n_features: int) -> tuple[Floats, list[str]]:
     return table, [str(name) for name in getattr(X, "columns", default)]
 
 
-def with_columns_of(X: ArrayLike, points: Floats) -> Any:
+def frame_like(X: ArrayLike, points: Floats) -> Any:
     """New points with X's column names, if it has any, as a model fitted on X expects."""
     return pd.DataFrame(points, columns=X.columns) if isinstance(X, pd.DataFrame) else points
 

@@ -27,7 +27,7 @@ class Picture:
     Attributes
     ----------
     alt : str
-        The picture in words.
+        A description of the picture, for screen readers.
     figure : matplotlib.figure.Figure
         Drawn on first use. Change it as you like, or save it with ``figure.savefig``.
     axes : list of matplotlib.axes.Axes
@@ -75,15 +75,14 @@ def mime_bundle(png: bytes, alt: str, width: int) -> tuple[dict[str, Any], dict[
 
 
 def panel(draw: Draw, what: str, title: str, xlabel: str, ylabel: str) -> Picture:
-    """A one-panel picture with its title, axis labels and alt text. Labels make a legend."""
+    """A one-panel picture with its title, axis labels and alt text. Labelled lines get a legend."""
 
     def draw_and_label(ax: Axes) -> None:
         draw(ax)
         ax.set(title=escape(title), xlabel=escape(xlabel), ylabel=escape(ylabel))
 
-    return Picture(
-        [draw_and_label], f"{title}: {what}." if title else f"{what[0].upper()}{what[1:]}."
-    )
+    alt = f"{title}: {what}." if title else f"{what[0].upper()}{what[1:]}."
+    return Picture([draw_and_label], alt)
 
 
 def grid(*pictures: Picture, columns: int | None = None, share: bool | str = True) -> Picture:

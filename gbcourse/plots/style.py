@@ -1,4 +1,4 @@
-"""One look for every figure. The colours are Okabe and Ito's, safe for colour blindness."""
+"""The style of every figure. The colours are Okabe and Ito's, safe for colour blindness."""
 
 from typing import Any
 
@@ -40,7 +40,7 @@ def series(index: int) -> dict[str, Any]:
 
 
 def escape(text: object) -> str:
-    """A label as matplotlib needs it so that dollar signs are not taken for maths."""
+    """Escape dollar signs, which matplotlib would take for the start of a formula."""
     return str(text).replace("$", r"\$")
 
 

@@ -1,4 +1,4 @@
-"""A tree as a diagram of questions and leaves."""
+"""A tree as a diagram of splits and leaves."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -58,19 +58,17 @@ def tree(model: Any, names: Sequence[str] | None = None, *, title: str = "") -> 
                 text, colour = f"{style.escape(question(node))}\n{text}", "#EFEFEF"
                 for answer, end in ("true", positions[child]), ("false", positions[child + 1]):
                     ax.plot(*zip(place, end, strict=True), color=style.DATA, linewidth=1)
-                    xs, ys = np.average([place, end], axis=0, weights=[0.47, 0.53])
-                    ax.text(xs, ys, answer, bbox={"fc": "white", "ec": "none", "pad": 1}, **kwargs)
-            ax.text(
-                *place, text, bbox={"boxstyle": "round", "fc": colour, "ec": style.DATA}, **kwargs
-            )
+                    x, y = np.average([place, end], axis=0, weights=[0.47, 0.53])
+                    ax.text(x, y, answer, bbox={"fc": "white", "ec": "none", "pad": 1}, **kwargs)
+            box = {"boxstyle": "round", "fc": colour, "ec": style.DATA}
+            ax.text(*place, text, bbox=box, **kwargs)
         ax.set(xlim=(-0.55, n_leaves - 0.45), ylim=(-depth - 0.3, 0.4))
         ax.set_axis_off()
 
     root_text = f" that first asks {question(0)[:-1]}" if depth else ""
     picture = panel(draw, f"a tree with {n_leaves} leaves{root_text}", title, "", "")
-    return replace(
-        picture, size=(min(9.2 + 3 * (n_leaves > 8), 2 + 1.3 * n_leaves), 1.4 + 1.2 * depth)
-    )
+    width = min(9.2 + 3 * (n_leaves > 8), 2 + 1.3 * n_leaves)
+    return replace(picture, size=(width, 1.4 + 1.2 * depth))
 
 
 def _means(fitted: Tree) -> list[str]:
@@ -82,37 +80,37 @@ def _means(fitted: Tree) -> list[str]:
 
 
 def _leaf_values(fitted: Tree) -> list[str]:
-    """A label for each leaf, and an empty one for each question."""
+    """A label for each leaf, and an empty one for each split."""
     numbers = _without_rounding_error(fitted.value)
     return ["" if child else f"value {n}" for child, n in zip(fitted.left, numbers, strict=True)]
 
 
 def _without_rounding_error(values: Floats) -> list[str]:
-    """Residuals have a mean of 0, not of 1e-16."""
+    """Format the values, showing rounding errors such as 1e-16 as 0."""
     noise = 1e-12 * np.abs(values).max()
     return [style.number(value if abs(value) > noise else 0) for value in values]
 
 
 def _node_positions(fitted: Tree) -> dict[int, tuple[float, float]]:
-    """Leaves stand side by side, and each question stands midway above its children."""
+    """Leaves are side by side, and each split is midway above its children."""
     positions: dict[int, tuple[float, float]] = {}
     leaf_columns = iter(range(len(fitted.left)))
 
     def place(node: int, depth: int) -> float:
         child = int(fitted.left[node])
         if child:
-            xs = (place(child, depth + 1) + place(child + 1, depth + 1)) / 2
+            x = (place(child, depth + 1) + place(child + 1, depth + 1)) / 2
         else:
-            xs = next(leaf_columns)
-        positions[node] = (xs, -depth)
-        return xs
+            x = next(leaf_columns)
+        positions[node] = (x, -depth)
+        return x
 
     place(0, 0)
     return positions
 
 
 def _format_threshold(threshold: float, clearance: float) -> str:
-    """The threshold in as few digits as still part the training rows in the same way."""
+    """The threshold in as few digits as still split the training rows in the same way."""
     for digits in range(3, 18):
         rounded = float(f"{threshold:.{digits}g}")
         if abs(rounded - threshold) < clearance / 2:

@@ -10,7 +10,7 @@ from gbcourse._numerics.arrays import Floats
 def valley_limits(
     lines: Iterable[Floats], marked: Iterable[float], *, log: bool = False
 ) -> tuple[float, float]:
-    """Limits that hold each line's valley and the `marked` heights, with a margin."""
+    """Limits that hold the low part of each line and the `marked` heights, with a margin."""
     finite = [line[np.isfinite(line)] for line in lines if np.isfinite(line).any()]
     # A line that blows up has no valley, and would only flatten those of the others.
     stable = [line for line in finite if line[-1] <= 10 * abs(line[0])]
@@ -24,6 +24,6 @@ def valley_limits(
 
 
 def _valley(line: Floats) -> Floats:
-    """A line without its steep first quarter, and cut off where it diverges."""
+    """A line without its steep first quarter, and clipped where it diverges."""
     ceiling = max(line[0], line.min() + abs(line.min())) or np.inf  # its start, or twice its best
     return line[min(len(line) // 4, line.argmin()) :].clip(max=ceiling)

@@ -1,4 +1,4 @@
-"""Pictures that take one hard step of a lesson apart, with every row or number drawn."""
+"""Pictures that show one hard step of a lesson in full, with every row or number drawn."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from gbcourse.plots import style
 from gbcourse.plots.fits import shade_classes
-from gbcourse.plots.models import as_vector, mesh_grid, numeric_table, predict, with_columns_of
+from gbcourse.plots.models import as_numeric, as_vector, frame_like, mesh_grid, predict
 from gbcourse.plots.picture import Picture, panel
 
 
@@ -41,8 +41,8 @@ def rows(
         colour = style.LEARNER if learner else style.ENSEMBLE
         ax.hlines(dashes, xs - 0.38, xs + 0.38, color=colour, linewidth=2.5)
         for row, value in enumerate(dashes):
-            # On the side away from the dot.
-            _label_point(ax, style.number(value), row, value, above=value >= targets[row])
+            # The label goes on the side that is away from the dot.
+            _add_label(ax, style.number(value), row, value, above=value >= targets[row])
         ax.set_xticks(xs, labels)
         ax.margins(y=0.14)
 
@@ -54,18 +54,17 @@ def folds(
 ) -> Picture:
     """A line of boxes for each fit of a cross-validation, from ``KFold(...).split(X)``.
 
-    The second of each pair in `splits` is drawn in orange. `line` is what to call a line.
+    The second of each pair in `splits` is drawn in orange. `line` is the label of each line.
     """
     labels, held_out = [style.escape(name) for name in names], [rows for _, rows in splits]
 
     def draw(ax: Axes) -> None:
-        for fit, selected in enumerate(held_out):
+        for fit, test_rows in enumerate(held_out):
             for row, label in enumerate(labels):
-                colour, ink = (
-                    (style.VALIDATION, "white") if row in selected else ("#E4E4E4", style.INK)
-                )
+                is_held_out = row in test_rows
+                colour = style.VALIDATION if is_held_out else "#E4E4E4"
                 ax.barh(fit, 0.92, 0.8, row - 0.46, color=colour)
-                weight = "bold" if row in selected else "normal"
+                ink, weight = ("white", "bold") if is_held_out else (style.INK, "normal")
                 ax.text(row, fit, label, ha="center", va="center", color=ink, weight=weight)
         ax.set_yticks(range(len(held_out)), [f"{line} {n + 1}" for n in range(len(held_out))])
         ax.set(xticks=[], xlim=(-0.6, len(labels) - 0.4), ylim=(len(held_out) - 0.5, -0.5))
@@ -93,36 +92,29 @@ def weights(X: ArrayLike, s: ArrayLike, weight: ArrayLike, model: Any, *, title:
 
     Each row that the model gets wrong has a ring.
     """
-    table, names = numeric_table(X, 2)
+    table, names = as_numeric(X, 2)
     xs, ys = table.T
     classes, shares = as_vector(s), as_vector(weight)
     margin = 0.1 * np.ptp(table, axis=0)  # for the labels
     points, extent = mesh_grid(np.vstack([table - margin, table + margin]), 160)
-    predicts_plus = predict(model, with_columns_of(X, points)) > 0
+    predicts_plus = predict(model, frame_like(X, points)) > 0
     wrong = (predict(model, X) > 0) != (classes > 0)
 
     def draw(ax: Axes) -> None:
         shade_classes(ax, 0.25 + 0.5 * np.column_stack([predicts_plus, ~predicts_plus]), extent)
         for sign, marker, colour in (1, "P", style.SERIES[0]), (-1, "o", style.SERIES[1]):
-            selected = classes == sign
-            ax.scatter(
-                xs[selected],
-                ys[selected],
-                900 * shares[selected],
-                marker=marker,
-                color=colour,
-                lw=0,
-            )
+            own = classes == sign
+            ax.scatter(xs[own], ys[own], 900 * shares[own], marker=marker, color=colour, lw=0)
         ax.scatter(xs[wrong], ys[wrong], 900 * shares[wrong] + 170, fc="none", ec=style.INK)
         for row, share in enumerate(shares):
-            _label_point(ax, f"{share:.2f}", xs[row], ys[row], offset=11)
+            _add_label(ax, f"{share:.2f}", xs[row], ys[row], pad=11)
 
     what = f"rows sized by their weights, of which the model gets {wrong.sum()} wrong"
     return panel(draw, what, title, *names)
 
 
 def pulls(scores: Mapping[str, float], columns: Mapping[str, ArrayLike]) -> Picture:
-    """Results at the heights of their scores, and in each column an arrow for each pull on them."""
+    """Search results at the heights of their scores, with an arrow for each negative gradient."""
     heights = np.array(list(scores.values()), dtype=float)
     table = np.array(list(columns.values()), dtype=float)
     scale = 0.42 * np.diff(np.unique(heights)).min(initial=1) / (np.abs(table).max() or 1)
@@ -163,7 +155,7 @@ def histogram(sums: ArrayLike, *, ylabel: str, title: str = "") -> Picture:
         ax.axhline(0, color=style.INK, linewidth=0.6)
         ax.bar(range(len(heights)), heights, color=style.RESIDUAL)
         for place, height in enumerate(heights):
-            _label_point(ax, style.number(height), place, height, above=height >= 0)
+            _add_label(ax, style.number(height), place, height, above=height >= 0)
         ax.set_xticks(range(len(heights)))
         ax.use_sticky_edges = False
         ax.margins(y=0.12)
@@ -171,10 +163,8 @@ def histogram(sums: ArrayLike, *, ylabel: str, title: str = "") -> Picture:
     return panel(draw, f"{ylabel} in each of {len(heights)} bins", title, "bin", ylabel)
 
 
-def _label_point(
-    ax: Axes, text: str, x: float, y: float, above: bool = False, offset: float = 4
+def _add_label(
+    ax: Axes, text: str, x: float, y: float, above: bool = False, pad: float = 4
 ) -> None:
     kwargs: Any = {"ha": "center", "va": "bottom" if above else "top", "fontsize": 8.5}
-    ax.annotate(
-        text, (x, y), (0, offset if above else -offset), textcoords="offset points", **kwargs
-    )
+    ax.annotate(text, (x, y), (0, pad if above else -pad), textcoords="offset points", **kwargs)
