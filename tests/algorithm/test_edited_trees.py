@@ -1,5 +1,8 @@
 """An edit to a fitted tree works or raises. It is never ignored, and never crashes Python."""
 
+import copy
+import pickle
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
@@ -117,3 +120,12 @@ def test_queries_refuse_scores_for_other_rows():
 def test_targets_that_overflow_are_refused_and_do_not_grow_a_tree_without_end():
     with pytest.raises(ValueError, match="y is too large"):
         RegressionTree().fit([[1], [2], [3]], [1e308, -1e308, 0], [10, 10, 10])
+
+
+@pytest.mark.parametrize("duplicate", [copy.deepcopy, lambda m: pickle.loads(pickle.dumps(m))])
+def test_a_copy_follows_its_own_edits_and_leaves_the_original_alone(duplicate):
+    model = BoostedRegressor(n_estimators=1, max_depth=2, learning_rate=1).fit(X, y)
+    before, other = model.predict(X), duplicate(model)
+    other.estimators_[0, 0].value[:] += 7
+    assert_allclose(other.predict(X), before + 7)
+    assert_allclose(model.predict(X), before)
