@@ -159,7 +159,7 @@ def peak_memory(model: Any, X: Any, y: Any) -> int:
 
 def scaling(seed: int) -> None:
     title = "Ten times the rows, 8 features, 30 rounds: times the cost"
-    start_table(title, "Cuts", "From", "To", "Time", "Peak memory")
+    start_table(title, "Splits", "From", "To", "Time", "Peak memory")
     for bins, rows in product((None, 255), (2_000, 20_000)):
         model = BoostedRegressor(n_estimators=30, max_bins=bins)
         tables = [regression(size, 8, seed) for size in (rows, 10 * rows)]

@@ -10,13 +10,13 @@ MOST_TURNS = 7
 
 
 def race(*rivals: Callable[[], Any]) -> list[float]:
-    """Each rival's best time. They take turns, so that a busy spell slows them alike."""
+    """Each rival's best CPU time. They take turns, so that a busy spell slows them alike."""
     times: list[list[float]] = [[] for _ in rivals]
     for turn in range(1, MOST_TURNS + 1):
         for rival, own_times in zip(rivals, times, strict=True):
-            started = time.perf_counter()
+            started = time.process_time()
             rival()
-            own_times.append(time.perf_counter() - started)
+            own_times.append(time.process_time() - started)
         spent = sum(map(sum, times))
         if spent > 5 * ENOUGH_SECONDS or (turn >= 3 and spent > ENOUGH_SECONDS):
             break

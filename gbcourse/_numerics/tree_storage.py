@@ -74,8 +74,8 @@ def store_split(record: Any, split: Any, left: Any, right: Any, left_index: int)
 
 def checked_nodes(trees: Sequence[Any], n_features: int) -> tuple[Records, Indices, Indices]:
     """All the trees' nodes in one array, then the index of each root, then each tree's depth."""
-    is_intact = FOR_PREDICTING.keys().isdisjoint  # a replaced array appears in `vars(tree)`
-    parts: Any = [t._nodes if is_intact(vars(t)) else _rebuild_nodes(t) for t in trees]
+    is_intact = set(FOR_PREDICTING).isdisjoint  # a replaced array appears in the tree's `__dict__`
+    parts: Any = [t._nodes if is_intact(t.__dict__) else _rebuild_nodes(t) for t in trees]
     nodes = np.frombuffer(bytearray().join(parts), NODE)  # np.concatenate is slow on records
     roots, depths = np.array([0, *map(len, parts)]).cumsum(), np.empty(len(parts), int)
     t, index = _find_broken_node(nodes, roots, depths, n_features)
