@@ -56,7 +56,10 @@ NO_SPLIT = Split(-np.inf, 0, 0.0, 0.0)
 
 
 class ExactSearch(NamedTuple):
-    """Try every split of a node. `order[j, start:stop]` lists its rows as column j sorts them."""
+    """Try every split of a node. `order[j, start:stop]` lists its rows as column j sorts them.
+
+    Below, a `search` is one of these, or a `BinnedSearch` from `histograms.py`.
+    """
 
     order: Indices
     start: int
@@ -93,9 +96,9 @@ def choose_split(
     search: Any, node: Node, features: Indices, g: Floats, h: Floats, config: GrowerConfig
 ) -> Split:
     """The best split among the first `max_features` of `features` that can be split at all."""
-    best, n_searched = NO_SPLIT, 0
     if rounding.is_pure(node.rows, g, h):
         return NO_SPLIT
+    best, n_searched = NO_SPLIT, 0
     for feature in features:
         can_be_split = False
         for column in range(config.first_column[feature], config.first_column[feature + 1]):
@@ -115,29 +118,28 @@ def choose_split(
 def grow(
     search: Any, rows: Indices, g: Floats, h: Floats, config: GrowerConfig, feature_orders: Indices
 ) -> tuple[Records, Indices]:
-    """Return a tree's nodes, and each row's leaf (-1 if it is not among `rows`).
-
-    `search` is the root's `ExactSearch`, or its `BinnedSearch` (see `histograms.py`).
-    """
+    """Return a tree's nodes, and each row's leaf (-1 if it is not among `rows`)."""
     tree, leaf_of_row = blank_nodes(len(rows), config), np.full(len(g), -1)
     n_nodes, n_searches = 1, 0
-    pending = [(0, 0, make_node(rows.copy(), g, h, config.l2), search)]
+    pending = [(0, 0, make_node(rows.copy(), g, h, config.l2), search)]  # nodes still to visit
     while pending:
         index, depth, node, search = pending.pop()
         split = NO_SPLIT
         if may_split(node, depth, config):
             features = feature_orders[n_searches % len(feature_orders)]
             split, n_searches = choose_split(search, node, features, g, h, config), n_searches + 1
+
         if not rounding.is_zero_or_more(split.gain, node.precision):  # XOR needs a gain of zero
             store_leaf(tree[index], node, leaf_value(node.G, node.H, config.l2))
             for row in node.rows:
                 leaf_of_row[row] = index
             continue
+
         left_rows, right_rows = partition(node.rows, config.columns[split.column], split.below)
         left, right = make_node(left_rows, g, h, config.l2), make_node(right_rows, g, h, config.l2)
         store_split(tree[index], split, left, right, n_nodes)
-        goes_on = may_split(left, depth + 1, config) or may_split(right, depth + 1, config)
-        searches = search.for_children(left, right, g, h) if goes_on else (search, search)
+        is_needed = may_split(left, depth + 1, config) or may_split(right, depth + 1, config)
+        searches = search.for_children(left, right, g, h) if is_needed else (search, search)
         pending.append((n_nodes + 1, depth + 1, right, searches[1]))
         pending.append((n_nodes, depth + 1, left, searches[0]))
         n_nodes += 2

@@ -18,7 +18,8 @@ from numba.core import caching, extending, registry, serialize, types
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-_OPTIONS: Any = {"error_model": "numpy", "forceinline": True}  # as in NumPy, 1 / 0 gives inf
+# Dividing by 0 gives inf, as in NumPy. With inlining, a call to a small helper costs nothing.
+_OPTIONS: Any = {"error_model": "numpy", "forceinline": True}
 _PACKAGE = Path(__file__).parents[1]
 SOURCE_FILES = sorted([*_PACKAGE.glob("*.py"), *_PACKAGE.glob("_numerics/**/*.py")])
 _SOURCE_HASH = zlib.crc32(b"".join(map(Path.read_bytes, SOURCE_FILES)))
@@ -37,7 +38,7 @@ def compiled(function: Function) -> Function:
 
 
 def compiled_method(method: Function) -> Function:
-    """Let compiled code call this method of a NamedTuple. It is compiled into its callers."""
+    """Let compiled code call this method of a NamedTuple. It is compiled with each caller."""
 
     @wraps(method)
     def look_up(self: Any, *arguments: Any) -> Any:
