@@ -1,4 +1,4 @@
-"""The grower against a slow, obvious one, and the promises of bins, gaps and routing."""
+"""The grower against a slow, obvious one, and the promises of bins, missing values and routing."""
 
 import numpy as np
 import pytest
