@@ -18,7 +18,7 @@ FOR_INSTRUCTORS = {
 
 
 def _start(args: argparse.Namespace) -> int:
-    from gbcourse.course.compiling import compile_booster
+    from gbcourse._numerics.warm_up import compile_booster
     from gbteach.copies.folder import Action, Copies, students_folder
     from gbteach.copies.start import describe, launch
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from gbcourse.arrays import Floats, Indices
+from gbcourse._numerics.arrays import Floats, Indices
 
 FOLDER = Path(__file__).parent / "data"
 
@@ -98,7 +98,7 @@ def load_ames() -> pd.DataFrame:
 
 
 def load_penguins() -> pd.DataFrame:
-    """344 penguins of three `species`, with a few gaps (Gorman; Palmer Station LTER)."""
+    """344 penguins of three `species`, with a few missing values (Gorman; Palmer Station LTER)."""
     return pd.read_csv(FOLDER / "penguins.csv")
 
 

@@ -1,16 +1,16 @@
-"""When to stop boosting, which round to keep, and which rows to watch (lesson 04)."""
+"""When to stop boosting, which round to keep, and which rows to validate on (lesson 04)."""
 
 from dataclasses import dataclass, field
 from math import inf
 
 import numpy as np
 
-from gbcourse.arrays import Mask
+from gbcourse._numerics.arrays import Mask
 
 
 @dataclass
 class Stopping:
-    """Watch the scores round by round. The third rule, a fixed count, is the loop's own range."""
+    """Record the scores of each round, and apply the loss threshold and early stopping."""
 
     loss_threshold: float | None
     patience: int | None
@@ -19,7 +19,7 @@ class Stopping:
     validation_scores: list[float] = field(default_factory=list)
     latest_train_score: float = inf
     score_to_beat: float = inf
-    rounds_without_gain: int = 0
+    rounds_since_improvement: int = 0
 
     def record(self, train_score: float, validation_score: float | None = None) -> None:
         """Note how the latest round did."""
@@ -28,18 +28,18 @@ class Stopping:
         if validation_score is not None:
             self.validation_scores.append(validation_score)
             if validation_score < self.score_to_beat - self.tol:
-                self.score_to_beat, self.rounds_without_gain = validation_score, 0
+                self.score_to_beat, self.rounds_since_improvement = validation_score, 0
             else:
-                self.rounds_without_gain += 1
+                self.rounds_since_improvement += 1
 
     def should_stop(self) -> bool:
         """Is the training loss low enough, or has patience run out?"""
-        if self.patience is not None and self.rounds_without_gain >= self.patience:
+        if self.patience is not None and self.rounds_since_improvement >= self.patience:
             return True
         return self.loss_threshold is not None and self.latest_train_score < self.loss_threshold
 
     def rounds_to_keep(self) -> int:
-        """Up to the best validation score if we were watching it; otherwise all of them."""
+        """Up to the best validation score under early stopping; otherwise all of them."""
         if self.patience is None:
             return len(self.train_scores)
         return int(np.nanargmin(self.validation_scores)) + 1

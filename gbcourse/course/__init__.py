@@ -21,7 +21,7 @@ COURSE = Course(
         # The machine code is kept as pickles, so a submission must not be able to write it.
         r"gbcourse(?!\.checks|\.losses)": [
             "gbcourse.estimators",
-            "gbcourse.course.compiling:compile_booster",
+            "gbcourse._numerics.warm_up:compile_booster",
         ],
     },
     # These only hold a model or make data, so they answer no exercise.

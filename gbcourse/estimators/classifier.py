@@ -12,16 +12,12 @@ from sklearn.utils import Tags
 from sklearn.utils.multiclass import check_classification_targets
 
 from gbcourse import losses
-from gbcourse.arrays import Floats, Weights
+from gbcourse._numerics.arrays import Floats, Weights
 from gbcourse.estimators.booster import Booster
 from gbcourse.estimators.inputs import check_target
 
 REGRESSION_LOSSES = (
-    losses.SquaredError,
-    losses.AbsoluteError,
-    losses.Quantile,
-    losses.Huber,
-    losses.Poisson,
+    losses.SquaredError | losses.AbsoluteError | losses.Quantile | losses.Huber | losses.Poisson
 )
 
 
@@ -83,10 +79,8 @@ class BoostedClassifier(ClassifierMixin, Booster):
         return accuracy_score(labels, predicted, sample_weight=sample_weight)
 
     def _probabilities(self, F: Floats) -> Floats:
-        has_own_rule = (
-            getattr(self._loss.prediction, "__func__", None) is not losses.Loss.prediction
-        )
-        p = self._loss.prediction(F) if has_own_rule else losses.sigmoid(F)
+        is_default = getattr(self._loss.prediction, "__func__", None) is losses.Loss.prediction
+        p = losses.sigmoid(F) if is_default else self._loss.prediction(F)
         if p.min() < 0 or p.max() > 1:
             raise ValueError(
                 "In a classifier, loss.prediction(F) must give probabilities, from 0 to 1. "
@@ -97,7 +91,7 @@ class BoostedClassifier(ClassifierMixin, Booster):
     def _labels(self, F: Floats) -> np.ndarray:
         return self.classes_[(F if F.ndim == 2 else self._probabilities(F)).argmax(axis=1)]
 
-    def _note_classes(self, labels: np.ndarray, resuming: bool) -> None:
+    def _set_classes(self, labels: np.ndarray) -> None:
         try:
             classes = np.unique(labels)
         except TypeError as error:
@@ -107,16 +101,16 @@ class BoostedClassifier(ClassifierMixin, Booster):
             raise ValueError(
                 f"y must have at least 2 classes with weight. Got 1 class: {classes.tolist()}."
             )
-        if resuming and not np.array_equal(classes, self.classes_):
+        if self._resuming and not np.array_equal(classes, self.classes_):
             raise ValueError(
                 f"With warm_start=True, y must keep the classes {self.classes_.tolist()}. "
                 f"Got {classes.tolist()}."
             )
         self.classes_: np.ndarray = classes
 
-    def _encode(self, labels: np.ndarray, name: str, resuming: bool) -> Floats:
+    def _encode(self, labels: np.ndarray, name: str) -> Floats:
         if name == "y":
-            self._note_classes(labels, resuming)
+            self._set_classes(labels)
         is_class = np.array([labels == label for label in self.classes_], dtype=float).T
         if not (known := is_class.any(axis=1)).all():
             raise ValueError(

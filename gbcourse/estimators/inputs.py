@@ -1,4 +1,4 @@
-"""Check the arrays that users pass in, and keep a failed fit from spoiling a model."""
+"""Check the arrays that users pass in, and keep a failed fit from changing a model."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from sklearn.utils import check_array, column_or_1d
 from sklearn.utils.validation import validate_data
 
-from gbcourse.arrays import Floats, Weights, as_labels
+from gbcourse._numerics.arrays import Floats, Weights, as_labels
 from gbcourse.estimators.pipelines import refuse_untransformed
 
 NUMBER_KINDS = ("integer", "floating", "mixed-integer-float", "boolean")
@@ -66,8 +66,8 @@ def check_target(y: ArrayLike | None, n_rows: int, numeric: bool) -> np.ndarray:
     if y is None:
         raise ValueError("This estimator requires y to be passed, but the target y is None.")
     target = as_labels(y)
-    has_gap = target.dtype.kind in "OTmM" and pd.isna(target.astype(object)).any()
-    if has_gap or np.ma.is_masked(y):
+    has_missing = target.dtype.kind in "OTmM" and pd.isna(target.astype(object)).any()
+    if has_missing or np.ma.is_masked(y):
         raise ValueError("Input y contains NaN or another missing value. Drop those rows.")
     if numeric:
         _refuse_times_and_complex(target, "y")
@@ -118,13 +118,13 @@ def weigh_validation(
             "validation would measure different losses. Pass sample_weight_val, with a weight for "
             "each row of X_val, or sample_weight_val=1 to count those rows equally."
         )
-    return drop_weightless(*given, sample_weight_val, "sample_weight_val")
+    return drop_zero_weights(*given, sample_weight_val, "sample_weight_val")
 
 
-def drop_weightless(
+def drop_zero_weights(
     X: Floats, y: np.ndarray, given: ArrayLike | None, name: str = "sample_weight"
 ) -> tuple[Floats, np.ndarray, Weights]:
-    """Check the weights. Rows that weigh nothing go, so that they cannot move a threshold."""
+    """Check the weights. Drop rows of weight 0, so that they cannot move a threshold."""
     if given is None:
         return X, y, None
     if isinstance(given, str) or np.ma.is_masked(given):
@@ -139,7 +139,7 @@ def drop_weightless(
         raise ValueError(f"{name} must be 0 or more. Got {weight.min():g}.")
     if not weight.any():
         raise ValueError(f"{name} is zero for every row; at least one must be above zero.")
-    if not 1e-100 < weight.max() < 1e100:  # the gain of a cut multiplies two sums of weights
+    if not 1e-100 < weight.max() < 1e100:  # the gain of a split multiplies two sums of weights
         raise ValueError(
             f"The largest {name} must be between 1e-100 and 1e100. Got {weight.max():g}."
         )
@@ -147,7 +147,7 @@ def drop_weightless(
 
 
 @contextmanager
-def all_or_nothing(estimator: Any) -> Iterator[None]:
+def restore_on_failure(estimator: Any) -> Iterator[None]:
     """If the block fails or is interrupted, put the estimator back as it was."""
     before = dict(vars(estimator))
     try:

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from sklearn.utils import check_random_state
 
-from gbcourse.arrays import Floats
-from gbcourse.tree_fitter import TreeFitter
+from gbcourse._numerics.arrays import Floats
+from gbcourse._numerics.tree_fitter import TreeFitter
 
 Rule = tuple[str, Callable[[Any], bool]]
 
@@ -18,7 +18,7 @@ def _is_number(value: Any) -> bool:
     return isinstance(value, Real) and not isinstance(value, bool) and -inf < float(value) < inf
 
 
-def _whole(least: int) -> Rule:
+def _integer(least: int) -> Rule:
     return (
         f"a whole number, {least} or more",
         lambda value: _is_number(value) and isinstance(value, Integral) and int(value) >= least,
@@ -29,7 +29,7 @@ def _number(text: str, holds: Callable[[Any], bool]) -> Rule:
     return text, lambda value: _is_number(value) and holds(value)
 
 
-def _word(word: str) -> Rule:
+def _literal(word: str) -> Rule:
     return repr(word), lambda value: isinstance(value, str) and value == word
 
 
@@ -43,24 +43,24 @@ RANDOM_STATE: Rule = ("a RandomState", lambda value: isinstance(value, np.random
 
 RULES: dict[str, list[Rule]] = {
     "alpha": [BELOW_ONE],
-    "n_estimators": [_whole(1)],
+    "n_estimators": [_integer(1)],
     "learning_rate": [NOT_NEGATIVE],
-    "max_depth": [_whole(1), NONE],
-    "min_samples_split": [_whole(2), SHARE],
-    "min_samples_leaf": [_whole(1), BELOW_ONE],
-    "max_features": [_whole(1), SHARE, _word("sqrt"), _word("log2"), NONE],
+    "max_depth": [_integer(1), NONE],
+    "min_samples_split": [_integer(2), SHARE],
+    "min_samples_leaf": [_integer(1), BELOW_ONE],
+    "max_features": [_integer(1), SHARE, _literal("sqrt"), _literal("log2"), NONE],
     "subsample": [UP_TO_ONE],
-    "init": [NONE, _word("zero")],
+    "init": [NONE, _literal("zero")],
     "warm_start": [FLAG],
-    "n_iter_no_change": [_whole(1), NONE],
+    "n_iter_no_change": [_integer(1), NONE],
     "tol": [NOT_NEGATIVE],
     "validation_fraction": [BELOW_ONE],
     "loss_threshold": [_number("a number", lambda value: True), NONE],
     "newton": [FLAG],
     "normalize": [FLAG],
     "l2_regularization": [NOT_NEGATIVE],
-    "max_bins": [_whole(2), NONE],
-    "random_state": [_whole(0), RANDOM_STATE, NONE],
+    "max_bins": [_integer(2), NONE],
+    "random_state": [_integer(0), RANDOM_STATE, NONE],
 }
 
 
@@ -77,12 +77,10 @@ def tree_fitter(estimator: Any, X: Floats, l2: float = 0.0) -> TreeFitter:
     n_rows, n_features = X.shape
 
     def rows(setting: Any) -> int:
-        return (
-            min(int(setting), n_rows + 1)
-            if isinstance(setting, Integral)
-            else ceil(setting * n_rows)
-        )
+        is_count = isinstance(setting, Integral)
+        return min(int(setting), n_rows + 1) if is_count else ceil(setting * n_rows)
 
+    min_split, min_leaf = rows(estimator.min_samples_split), rows(estimator.min_samples_leaf)
     wanted = estimator.max_features or n_features
     if isinstance(wanted, str):
         wanted = sqrt(n_features) if wanted == "sqrt" else log2(n_features)
@@ -92,17 +90,15 @@ def tree_fitter(estimator: Any, X: Floats, l2: float = 0.0) -> TreeFitter:
         X,
         estimator.max_bins and min(int(estimator.max_bins), n_rows),
         max_depth=min(int(estimator.max_depth or n_rows), n_rows),
-        min_samples_split=max(
-            rows(estimator.min_samples_split), 2 * rows(estimator.min_samples_leaf)
-        ),
-        min_samples_leaf=rows(estimator.min_samples_leaf),
+        min_samples_split=max(min_split, 2 * min_leaf),
+        min_samples_leaf=min_leaf,
         max_features=max(1, min(int(wanted), n_features)),
         l2=float(l2),
     )
 
 
 def draw_seed(random_state: Any) -> int:
-    """One whole number from which all of a fit's randomness follows."""
+    """The one integer that seeds every random choice in a fit."""
     if isinstance(random_state, Integral):
         return int(random_state)
     return int(check_random_state(random_state).randint(2**31 - 1))

@@ -1,9 +1,9 @@
-"""Point at one place on a curve, although an explorer's axes never move."""
+"""Mark a point on a curve, even if it is outside an explorer's fixed axis limits."""
 
 from matplotlib.axes import Axes
 
 
-def mark(ax: Axes, x: float, y: float, colour: str) -> None:
+def mark_point(ax: Axes, x: float, y: float, colour: str) -> None:
     """A dot; if that is off the scale, an arrowhead at the edge that points to it."""
     low, high = ax.get_ylim()
     if low <= y <= high:

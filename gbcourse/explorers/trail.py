@@ -1,4 +1,4 @@
-"""The one thing that an explorer may remember from move to move."""
+"""The values tried so far: the only state that an explorer keeps between slider moves."""
 
 from dataclasses import dataclass, field
 
@@ -20,6 +20,6 @@ class Trail:
         self.ax.plot(list(self.scores), list(self.scores.values()), ".", color=style.DATA)
 
     @property
-    def remark(self) -> str:
+    def caption_suffix(self) -> str:
         """The end of the caption."""
         return f"; your best so far is {style.number(min(self.scores.values()))}"

@@ -8,10 +8,12 @@ from matplotlib.axes import Axes
 from matplotlib.colors import to_rgb
 from numpy.typing import ArrayLike
 
-from gbcourse.arrays import Floats
+from gbcourse._numerics.arrays import Floats
 from gbcourse.plots import style
-from gbcourse.plots.models import flat, like, line_across, mesh_over, predict, table_of
+from gbcourse.plots.models import as_numeric, as_vector, frame_like, mesh_grid, predict, x_grid
 from gbcourse.plots.picture import Picture, grid, panel
+
+SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 
 
 def fit(
@@ -51,16 +53,17 @@ def fit(
     span : (float, float), optional
         The range of x to predict over. By default, that of the data.
     """
-    table, (xlabel,) = table_of(X, 1)
-    x, target, across = table[:, 0], flat(y), line_across(table, span)
+    table, (xlabel,) = as_numeric(X, 1)
+    x, target, xs = table[:, 0], as_vector(y), x_grid(table, span)
     models = model if isinstance(model, Mapping) else {} if model is None else {"": model}
     if show_residuals and not models:
         raise ValueError("show_residuals needs a model, to measure the residuals from.")
-    lines = {str(label): predict(each, like(X, across)) for label, each in models.items()}
-    faint = [predict(each, like(X, across)) for each in others]
-    true_curve = None if truth is None else predict(truth, like(X, across))
-    edges = [predict(each, like(X, across)) for each in band or ()]
-    fitted = predict(next(iter(models.values())), like(X, table)) if show_residuals else None
+    points = frame_like(X, xs)
+    lines = {str(label): predict(each, points) for label, each in models.items()}
+    faint = [predict(each, points) for each in others]
+    true_curve = None if truth is None else predict(truth, points)
+    edges = [predict(each, points) for each in band or ()]
+    fitted = predict(next(iter(models.values())), frame_like(X, table)) if show_residuals else None
 
     def draw(ax: Axes) -> None:
         if learner:
@@ -72,14 +75,14 @@ def fit(
         ax.scatter(x, target, s=size, color=colour, alpha=alpha, linewidths=0)
         if edges:
             low, high = edges
-            ax.fill_between(across[:, 0], low, high, color=style.ENSEMBLE, alpha=0.2, linewidth=0)
+            ax.fill_between(xs[:, 0], low, high, color=style.ENSEMBLE, alpha=0.2, linewidth=0)
         for line in faint:
-            ax.plot(across, line, color=style.ENSEMBLE, linewidth=0.7, alpha=0.3)
+            ax.plot(xs, line, color=style.ENSEMBLE, linewidth=0.7, alpha=0.3)
         for index, (label, line) in enumerate(lines.items()):
-            look: Any = {"color": style.LEARNER} if learner else style.series(index)
-            ax.plot(across, line, label=style.plain(label), **look)
+            kwargs: Any = {"color": style.LEARNER} if learner else style.series(index)
+            ax.plot(xs, line, label=style.escape(label), **kwargs)
         if true_curve is not None:
-            ax.plot(across, true_curve, color=style.INK, linewidth=1.2, linestyle="--")
+            ax.plot(xs, true_curve, color=style.INK, linewidth=1.2, linestyle="--")
 
     what = f"{ylabel} against {xlabel} as points"
     if lines:
@@ -92,7 +95,7 @@ def fit(
 def rounds(
     X: ArrayLike, y: ArrayLike, learners: Sequence[Any], *, start: float = 0.0, rate: float = 1.0
 ) -> Picture:
-    """Boosting a round to a row: left, the learner on its residuals; right, the sum on the data.
+    """Two panels for each round: the learner on its residuals, and the ensemble on the data.
 
     Parameters
     ----------
@@ -104,36 +107,35 @@ def rounds(
         F_0 and the learning rate.
     """
 
-    def after(m: int) -> Any:
+    def ensemble_after(m: int) -> Any:
         return lambda X: start + rate * sum(predict(h, X) for h in learners[:m])
 
-    def sub(m: int) -> str:
-        return str(m).translate(str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉"))
-
     scale = "" if rate == 1 else f"{rate:g} "
-    rows, pictures = like(X, table_of(X, 1)[0]), []
+    rows, pictures = frame_like(X, as_numeric(X, 1)[0]), []
     for m, h in enumerate(learners, 1):
-        residuals = flat(y) - predict(after(m - 1), rows)
-        title = f"h{sub(m)} is fitted to y − F{sub(m - 1)}"
+        residuals = as_vector(y) - predict(ensemble_after(m - 1), rows)
+        title = f"h{m} is fitted to y − F{m - 1}".translate(SUBSCRIPTS)
         pictures.append(fit(X, residuals, h, learner=True, title=title, ylabel="residual"))
-        pictures.append(fit(X, y, after(m), title=f"F{sub(m)} = F{sub(m - 1)} + {scale}h{sub(m)}"))
+        title = f"F{m} = F{m - 1} + {{}}h{m}".translate(SUBSCRIPTS).format(scale)
+        pictures.append(fit(X, y, ensemble_after(m), title=title))
     return grid(*pictures, columns=2, share="col")
 
 
 def regions(X: ArrayLike, y: ArrayLike, model: Any, *, title: str = "") -> Picture:
     """Data with two features, over a map of the model's predictions.
 
-    A classifier is shaded in each class's colour, more deeply where it is surer.
-    Any other is shaded from orange (lowest y) to blue (highest y).
+    A classifier is shaded in each class's colour, more deeply where it is more confident.
+    Any other model is shaded from orange (lowest y) to blue (highest y).
     """
-    table, names = table_of(X, 2)
-    points, extent = mesh_over(table, 160)
-    mesh, labels, classes = like(X, points), flat(y, None), getattr(model, "classes_", None)
+    table, names = as_numeric(X, 2)
+    points, extent = mesh_grid(table, 160)
+    mesh, labels = frame_like(X, points), as_vector(y, None)
+    classes = getattr(model, "classes_", None)
     if hasattr(model, "predict_proba"):
         surface = model.predict_proba(mesh)
     else:
         surface = predict(model, mesh)
-        if classes is not None:  # a classifier without probabilities is always sure
+        if classes is not None:  # a classifier without probabilities is always certain
             surface = 1.0 * (surface[:, np.newaxis] == classes)
 
     def draw(ax: Axes) -> None:
@@ -149,26 +151,26 @@ def regions(X: ArrayLike, y: ArrayLike, model: Any, *, title: str = "") -> Pictu
             return np.column_stack([high, 1 - high])
 
         shade_classes(ax, shares(surface), extent)
-        colours = _tints(shares(target), depth=1)
+        colours = _class_colours(shares(target), depth=1)
         ax.scatter(table[:, 0], table[:, 1], c=colours, s=14, edgecolors=style.INK, linewidths=0.3)
 
     what = f"points by {names[0]} and {names[1]}, over a map shaded by the model's prediction"
     return panel(draw, what, title, *names)
 
 
-def _tints(probabilities: Floats, depth: float) -> Floats:
+def _class_colours(probabilities: Floats, depth: float) -> Floats:
     """The likeliest class's colour, fading to white where all classes are equally likely."""
     n_classes = probabilities.shape[1]
     palette = np.array([to_rgb(style.series(k)["color"]) for k in range(n_classes)])
-    sureness = (probabilities.max(axis=1) * n_classes - 1) / (n_classes - 1)
-    strength = depth * sureness.clip(0, 1)[:, np.newaxis]
+    confidence = (probabilities.max(axis=1) * n_classes - 1) / (n_classes - 1)
+    strength = depth * confidence.clip(0, 1)[:, np.newaxis]
     return 1 - strength * (1 - palette[probabilities.argmax(axis=1)])
 
 
 def shade_classes(ax: Axes, probabilities: Floats, extent: Any) -> None:
-    """Paint class probabilities for the points of `mesh_over`."""
+    """Paint class probabilities for the points of `mesh_grid`."""
     side = round(len(probabilities) ** 0.5)
-    image = _tints(probabilities, depth=0.5).reshape(side, side, 3)
+    image = _class_colours(probabilities, depth=0.5).reshape(side, side, 3)
     ax.imshow(image, extent=extent, origin="lower", aspect="auto", interpolation="nearest")
 
 
@@ -176,13 +178,7 @@ def scatter_classes(ax: Axes, table: Floats, labels: np.ndarray, classes: Any = 
     """Draw each class with its own colour and marker, in the order of a model's `classes`."""
     known = [] if classes is None else list(classes)
     for k, label in enumerate(dict.fromkeys([*known, *np.unique(labels)])):
-        ax.scatter(
-            table[labels == label, 0],
-            table[labels == label, 1],
-            s=16,
-            color=style.series(k)["color"],
-            marker=style.MARKERS[k % len(style.MARKERS)],
-            edgecolors="white",
-            linewidths=0.4,
-            label=style.plain(label),
-        )
+        xs, ys = table[labels == label].T
+        colour, marker = style.series(k)["color"], style.MARKERS[k % len(style.MARKERS)]
+        outline: Any = {"edgecolors": "white", "linewidths": 0.4}
+        ax.scatter(xs, ys, s=16, color=colour, marker=marker, label=style.escape(label), **outline)

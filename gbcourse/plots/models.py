@@ -1,4 +1,4 @@
-"""Ask any model for predictions at points of our choosing."""
+"""Convert a plot's input to arrays, and get any model's predictions on a grid of points."""
 
 from typing import Any
 
@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from gbcourse.arrays import Floats
+from gbcourse._numerics.arrays import Floats
 
 
 def as_columns(X: ArrayLike) -> Any:
@@ -19,15 +19,15 @@ def as_columns(X: ArrayLike) -> Any:
     return table[:, np.newaxis] if table.ndim == 1 else table
 
 
-def flat(values: ArrayLike, dtype: type | None = float) -> np.ndarray:
-    """A copy with one dimension: left as a column, y would broadcast against predictions."""
+def as_vector(values: ArrayLike, dtype: type | None = float) -> np.ndarray:
+    """A 1-D copy. If y stayed a column, it would broadcast against the predictions."""
     array: np.ndarray = np.array(values, dtype=dtype)
     if array.shape[1:] not in [(), (1,)]:
         raise ValueError(f"Expected one value a row, as in one column. Got shape {array.shape}.")
     return array.ravel()
 
 
-def table_of(X: ArrayLike, n_features: int) -> tuple[Floats, list[str]]:
+def as_numeric(X: ArrayLike, n_features: int) -> tuple[Floats, list[str]]:
     """X as an array with exactly that many columns, and the columns' names."""
     X = as_columns(X)
     try:
@@ -40,7 +40,7 @@ def table_of(X: ArrayLike, n_features: int) -> tuple[Floats, list[str]]:
     return table, [str(name) for name in getattr(X, "columns", default)]
 
 
-def like(X: ArrayLike, points: Floats) -> Any:
+def frame_like(X: ArrayLike, points: Floats) -> Any:
     """New points with X's column names, if it has any, as a model fitted on X expects."""
     return pd.DataFrame(points, columns=X.columns) if isinstance(X, pd.DataFrame) else points
 
@@ -53,13 +53,13 @@ def predict(model: Any, X: Any) -> Floats:
     return np.broadcast_to(np.ravel(answer(X) if callable(answer) else answer), len(X))
 
 
-def line_across(x: Floats, span: tuple[float, float] | None = None) -> Floats:
+def x_grid(x: Floats, span: tuple[float, float] | None = None) -> Floats:
     """A column of closely spaced values over the range of x."""
     low, high = span or (np.nanmin(x), np.nanmax(x))
     return np.linspace(low, high, 800)[:, np.newaxis]
 
 
-def mesh_over(table: Floats, steps: int) -> tuple[Floats, tuple[float, float, float, float]]:
+def mesh_grid(table: Floats, steps: int) -> tuple[Floats, tuple[float, float, float, float]]:
     """Points that cover two columns' ranges row by row, and the extent that they cover."""
     low, high = np.nanmin(table, axis=0), np.nanmax(table, axis=0)
     margin = 0.04 * np.where(high > low, high - low, 1)

@@ -14,7 +14,7 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 
 from gbcourse.plots.legends import put_legends_above
-from gbcourse.plots.style import SETTINGS, plain
+from gbcourse.plots.style import SETTINGS, escape
 
 Draw = Callable[[Axes], None]
 SCREEN_DPI = 96
@@ -27,7 +27,7 @@ class Picture:
     Attributes
     ----------
     alt : str
-        The picture in words.
+        A description of the picture, for screen readers.
     figure : matplotlib.figure.Figure
         Drawn on first use. Change it as you like, or save it with ``figure.savefig``.
     axes : list of matplotlib.axes.Axes
@@ -65,25 +65,24 @@ class Picture:
     def _repr_mimebundle_(self, **_: Any) -> tuple[dict[str, Any], dict[str, Any]]:
         png = BytesIO()
         self.figure.savefig(png, format="png", dpi=1.5 * SCREEN_DPI, metadata={"Software": None})
-        return bundle(png.getvalue(), self.alt, width=round(self.size[0] * SCREEN_DPI))
+        return mime_bundle(png.getvalue(), self.alt, width=round(self.size[0] * SCREEN_DPI))
 
 
-def bundle(png: bytes, alt: str, width: int) -> tuple[dict[str, Any], dict[str, Any]]:
+def mime_bundle(png: bytes, alt: str, width: int) -> tuple[dict[str, Any], dict[str, Any]]:
     """A PNG and its description in the form that Jupyter displays."""
     data = {"image/png": b64encode(png).decode(), "text/plain": alt}
     return data, {"image/png": {"alt": alt, "width": width}}
 
 
 def panel(draw: Draw, what: str, title: str, xlabel: str, ylabel: str) -> Picture:
-    """A one-panel picture with its title, axis labels and alt text. Labels make a legend."""
+    """A one-panel picture with its title, axis labels and alt text. Labelled lines get a legend."""
 
     def draw_and_label(ax: Axes) -> None:
         draw(ax)
-        ax.set(title=plain(title), xlabel=plain(xlabel), ylabel=plain(ylabel))
+        ax.set(title=escape(title), xlabel=escape(xlabel), ylabel=escape(ylabel))
 
-    return Picture(
-        [draw_and_label], f"{title}: {what}." if title else f"{what[0].upper()}{what[1:]}."
-    )
+    alt = f"{title}: {what}." if title else f"{what[0].upper()}{what[1:]}."
+    return Picture([draw_and_label], alt)
 
 
 def grid(*pictures: Picture, columns: int | None = None, share: bool | str = True) -> Picture:

@@ -1,4 +1,4 @@
-"""One look for every figure. The colours are Okabe and Ito's, safe for colour blindness."""
+"""The style of every figure. The colours are Okabe and Ito's, safe for colour blindness."""
 
 from typing import Any
 
@@ -39,8 +39,8 @@ def series(index: int) -> dict[str, Any]:
     return {"color": SERIES[index % len(SERIES)], "linestyle": DASHES[index % len(DASHES)]}
 
 
-def plain(text: object) -> str:
-    """A label as matplotlib needs it so that dollar signs are not taken for maths."""
+def escape(text: object) -> str:
+    """Escape dollar signs, which matplotlib would take for the start of a formula."""
     return str(text).replace("$", r"\$")
 
 

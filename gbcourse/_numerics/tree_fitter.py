@@ -4,22 +4,23 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from gbcourse.arrays import Floats, Indices, Mask, Weights, as_table
-from gbcourse.growing import Recipe, grow_exactly
+from gbcourse._numerics.arrays import Floats, Indices, Mask, Records, Weights, as_table
+from gbcourse._numerics.compiled import compiled
+from gbcourse._numerics.tree_storage import depth_of
+from gbcourse.growing import GrowerConfig, grow_exactly
 from gbcourse.histograms import grow_on_bins, make_bins
 from gbcourse.missing import MissingValues
 from gbcourse.tree import Tree, find_leaves
-from gbcourse.tree_arrays import depth_of
 
 
 class TreeFitter:
     def __init__(self, X: Floats, max_bins: int | None, **limits: float) -> None:
-        """`limits` are those of a `Recipe`."""
+        """`limits` are those of a `GrowerConfig`."""
         self.missing = MissingValues(X)
-        self.recipe = Recipe(self.missing.columns(X), self.missing.first_column, **limits)  # type: ignore[arg-type]
-        self.bins = make_bins(self.recipe.columns, max_bins) if max_bins else None
+        self.config = GrowerConfig(self.missing.columns(X), self.missing.first_column, **limits)  # type: ignore[arg-type]
+        self.bins = make_bins(self.config.columns, max_bins) if max_bins else None
         if not max_bins:
-            self.order = self.recipe.columns.argsort(axis=1).astype(np.uint32)
+            self.order = self.config.columns.argsort(axis=1).astype(np.uint32)
         self.all_rows, self.ones = np.arange(len(X), dtype=np.uint32), np.ones(len(X))
         self.all_features = np.arange(X.shape[1])[np.newaxis]
 
@@ -34,38 +35,40 @@ class TreeFitter:
                 f"A loss's gradient and hessian must have one number a row, shape "
                 f"{self.ones.shape}. Got {g.shape} and {h.shape}."
             )
-        scale = float(np.abs(g).max()) or 1.0  # so that squared sums neither overflow nor vanish
-        given = self.recipe, rows, g / scale, h, self._feature_orders(seed)
+        scale = float(np.abs(g).max()) or 1.0  # so that squared sums cannot overflow or underflow
+        arguments = rows, g / scale, h, self.config, self._feature_orders(seed)
         if self.bins:
-            nodes, leaf_of_row = grow_on_bins(self.bins, *given)
+            nodes, leaf_of_row = grow_on_bins(self.bins, *arguments)
         else:
             order: Indices = self.order  # the grower rearranges it, so each tree gets a copy
-            order = order.copy() if keep is None else _only(order, keep)
-            nodes, leaf_of_row = grow_exactly(order, *given)
-
-        fields = nodes.T.copy()
-        column, threshold, left, missing_left, value, weight, n_rows, gain, clearance = fields
-        question = column.astype(np.intp), threshold, left.astype(np.intp), missing_left == 1
-        amounts = value * scale, weight, n_rows.astype(np.intp), gain * (scale * scale), clearance
-        tree = Tree(*question, *amounts, self.all_features.size)
+            order = order.copy() if keep is None else _keep_rows(order, keep)
+            nodes, leaf_of_row = grow_exactly(order, *arguments)
+        _undo_scaling(nodes, scale)
+        tree = Tree(nodes, self.all_features.size)
         if len(self.missing.rows):
             self.missing.restore(tree, leaf_of_row)
         return tree, leaf_of_row
 
     def _feature_orders(self, seed: Sequence[int]) -> Indices:
-        """The order in which each node tries the features, until it has had `max_features`."""
-        if self.recipe.max_features >= self.all_features.size:
+        """The order in which each node tries the features, until it has searched `max_features`."""
+        if self.config.max_features >= self.all_features.size:
             return self.all_features
-        n_searches = min(2 ** min(self.recipe.max_depth, 32), len(self.all_rows))  # at most
+        n_searches = min(2 ** min(self.config.max_depth, 32), len(self.all_rows))  # at most
         return np.random.default_rng(seed).random((n_searches, self.all_features.size)).argsort()
 
 
-def leaves_in_new_tree(tree: Tree, X: Floats) -> Indices:
+def apply_unchecked(tree: Tree, X: Floats) -> Indices:
     """`tree.apply(X)` without its checks, for use during a fit, when nobody has edited the tree."""
-    questions = tree.feature, tree.threshold, tree.left, tree.missing_left
-    return find_leaves(as_table(X), *questions, depth_of(tree.left)).astype(np.intp)
+    return find_leaves(as_table(X), tree._nodes, depth_of(tree._nodes)).astype(np.intp)
 
 
-def _only(order: Indices, keep: Mask) -> Indices:
-    """Drop the same rows from every column's line; what remains is still in order."""
+@compiled
+def _undo_scaling(nodes: Records, scale: float) -> None:
+    for node in nodes:
+        node["value"] *= scale
+        node["gain"] *= scale * scale
+
+
+def _keep_rows(order: Indices, keep: Mask) -> Indices:
+    """Drop the same rows from the order of every column. What remains is still sorted."""
     return order.compress(keep[order].ravel()).reshape(len(order), -1)

@@ -9,33 +9,44 @@ import threading
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from functools import wraps
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core import caching, registry, serialize
+from numba.core import caching, extending, registry, serialize, types
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-_OPTIONS: Any = {"error_model": "numpy"}  # dividing by 0 gives inf, as in NumPy
-_SOURCE = zlib.crc32(b"".join(map(Path.read_bytes, sorted(Path(__file__).parent.glob("*.py")))))
+# Dividing by 0 gives inf, as in NumPy. With inlining, a call to a small helper costs nothing.
+_OPTIONS: Any = {"error_model": "numpy", "forceinline": True}
+_PACKAGE = Path(__file__).parents[1]
+SOURCE_FILES = sorted([*_PACKAGE.glob("*.py"), *_PACKAGE.glob("_numerics/**/*.py")])
+_SOURCE_HASH = zlib.crc32(b"".join(map(Path.read_bytes, SOURCE_FILES)))
 
 
 def compiled(function: Function) -> Function:
     if numba.config.DISABLE_JIT:  # type: ignore[attr-defined]
         return function
-    # Numba files the code under this name. It would not notice that a function in another file,
-    # which this one calls, has been edited.
-    function.__qualname__ += f"_{_SOURCE:08x}"
+    # Numba caches the code under this name. Without the hash, it would not notice an edit to a
+    # function in another file that this one calls.
+    function.__qualname__ += f"_{_SOURCE_HASH:08x}"
     dispatcher = _InterruptibleDispatcher(function, targetoptions={"nopython": True, **_OPTIONS})
     with suppress(RuntimeError):  # there is no folder to write to, not even a home
         dispatcher._cache = _SelfRepairingCache(function)  # type: ignore[attr-defined]
     return cast(Function, dispatcher)
 
 
-def compiled_into_callers(function: Function) -> Function:
-    """For a function that takes functions, or that is called too often to be worth a call."""
-    return cast(Function, numba.njit(function, inline="always", **_OPTIONS))
+def compiled_method(method: Function) -> Function:
+    """Let compiled code call this method of a NamedTuple. It is compiled with each caller."""
+
+    @wraps(method)
+    def look_up(self: Any, *arguments: Any) -> Any:
+        return getattr(self.instance_class, method.__name__)  # several classes may share the name
+
+    options: Any = {"strict": False, "jit_options": _OPTIONS}
+    extending.overload_method(types.BaseNamedTuple, method.__name__, **options)(look_up)
+    return method
 
 
 class _InterruptibleDispatcher(registry.CPUDispatcher):
