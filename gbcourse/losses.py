@@ -9,7 +9,6 @@ import numpy as np
 from scipy.special import log_softmax, logit, softmax
 
 from gbcourse._numerics.arrays import Floats, Weights, weighted
-from gbcourse._numerics.loss_base import NO_TO_YES as NO_TO_YES
 from gbcourse._numerics.loss_base import LogOddsLimits, average, huber_center, huber_delta, quantile
 from gbcourse.leaves import LeafRules
 

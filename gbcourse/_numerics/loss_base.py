@@ -9,7 +9,7 @@ from gbcourse._numerics.arrays import Floats, Weights, weighted
 from gbcourse._numerics.line_search import find_root, line_search
 
 # This far in log-odds takes a probability from 0 to 1 in every digit, so no step need be longer.
-MAX_LOG_ODDS_STEP = NO_TO_YES = 75.0  # the second name is the earlier one, which `losses` exports
+MAX_LOG_ODDS_STEP = 75.0
 
 
 class LossBase:

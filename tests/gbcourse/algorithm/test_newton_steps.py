@@ -191,4 +191,4 @@ def test_a_subclass_can_judge_steps_under_the_methods_new_name_or_its_old_one(na
     X, y = np.arange(4.0)[:, np.newaxis], [0, 0, 1, 1]
     F = BoostedClassifier(loss=cautious, n_estimators=1).fit(X, y).decision_function(X)
     assert 0.005 < np.abs(F).max() <= 0.01
-    assert losses.LogLoss.step_limit == losses.NO_TO_YES == 75
+    assert losses.LogLoss.step_limit == 75
