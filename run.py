@@ -25,9 +25,13 @@ UV_HOME = ROOT / ".uv"
 INSIDE_THE_FOLDER = {"UV_NO_CACHE": "1", "UV_PYTHON_INSTALL_DIR": str(UV_HOME / "python")}
 
 SPHINX = "sphinx-build -M html . site --conf-dir docs --fail-on-warning --fresh-env --quiet"
-TASKS = {  # what to install, and what to run
-    "test": ([], ["--directory", str(ROOT), "pytest"]),
-    "site": (["--group", "docs"], ["--directory", str(ROOT), *SPHINX.split()]),
+# Compiling the libraries once saves each of the tests' many processes from doing it.
+TASKS = {  # how to install, and what to run
+    "test": (["--compile-bytecode"], ["--directory", str(ROOT), "pytest"]),
+    "site": (
+        ["--compile-bytecode", "--group", "docs"],
+        ["--directory", str(ROOT), *SPHINX.split()],
+    ),
     "release": ([], ["gbcourse", "release"]),  # nbgrader is among the development tools
 }
 

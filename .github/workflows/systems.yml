@@ -27,7 +27,7 @@ jobs:
         if: runner.os == 'macOS'
         run: brew install libomp
       - run: python run.py test -n0 -m downloads tests/install/test_first_start.py
-      - run: python run.py test --require-browser
+      - run: python run.py test --require-browser -m "not downloads"
 
   colab:
     name: Every lesson and solution on Colab's versions

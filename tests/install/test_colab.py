@@ -15,6 +15,7 @@ from nbclient import NotebookClient
 from nbformat.v4 import new_code_cell, new_notebook
 from playwright.sync_api import expect
 from servers import PATIENCE_SECONDS, isolated, serving
+from weekly import weekly_unless
 
 from gbteach.authoring.widget_views import WIDGET_VIEW
 from gbteach.files import lessons
@@ -45,12 +46,7 @@ for shown in explorers_shown:
 
 
 def weekly_except(paths, number):
-    return [
-        pytest.param(
-            path, id=path.stem, marks=[] if path.name[:2] == number else pytest.mark.weekly
-        )
-        for path in paths
-    ]
+    return [weekly_unless(path.name[:2] == number, path, id=path.stem) for path in paths]
 
 
 @pytest.fixture(scope="module", params=SESSIONS)

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from lesson_runs import run
+from weekly import weekly_unless
 
 from gbcourse.explorers import Explorer
 from gbcourse.plots import Picture
@@ -25,7 +26,11 @@ CHANGES = {
     "05": [dict(SEED=2, DEPTH=1, RATE=1.0, N_ROUNDS=300), dict(SEED=7, DEPTH=8, N_ROUNDS=1)],
     "06": [dict(SEED=7)],
 }
-CASES = [(number, settings) for number in CHANGES for settings in CHANGES[number]]
+CASES = [
+    weekly_unless(number in ("01", "04") and n == 0, number, settings, id=f"{number}-{settings}")
+    for number in CHANGES
+    for n, settings in enumerate(CHANGES[number])
+]
 
 
 def curves_of(figure):
@@ -39,7 +44,7 @@ def curves_of(figure):
                 yield np.asarray(artist.get_ydata()), ax.get_ylim()
 
 
-@pytest.mark.parametrize(("number", "settings"), CASES, ids=str)
+@pytest.mark.parametrize(("number", "settings"), CASES)
 def test_a_lesson_runs_on_and_every_curve_is_in_view(number, settings):
     curves = [curve for figure in run(number, **settings).shown for curve in curves_of(figure)]
     assert curves

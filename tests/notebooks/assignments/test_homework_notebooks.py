@@ -11,6 +11,7 @@ import nbformat
 import pytest
 from homework_kit import ASSIGNMENTS, NOTEBOOKS, graded_cells, path_of, read, wrong_answer
 from nbgrader.api import Gradebook
+from weekly import weekly_unless
 
 from gbcourse.cli import main
 from gbteach.authoring.release import release, student_copy, with_points
@@ -161,7 +162,7 @@ def nbgrader_course(request, tmp_path_factory):
     return root
 
 
-@each_homework
+@pytest.mark.parametrize("name", [weekly_unless(n[:2] == "02", n, id=n) for n in ASSIGNMENTS])
 @pytest.mark.parametrize("student", ["right", "blank", "wrong"])
 def test_plain_nbgrader_gives_the_solution_full_marks_and_others_none(
     nbgrader_course, name, student

@@ -5,6 +5,7 @@ import re
 
 import pytest
 from homework_kit import ASSIGNMENTS, answer, solution
+from weekly import weekly_unless
 
 from gbteach.checks import PRACTICE_SEED, Function
 from gbteach.checks.running import run, silence
@@ -116,7 +117,7 @@ def passing_mutants(name, exercise):
 @pytest.mark.parametrize(
     ("name", "exercise"),
     [
-        pytest.param(name, exercise, id=f"{name[:3]}{exercise.name}")
+        weekly_unless(name[:2] in ("01", "02"), name, exercise, id=f"{name[:3]}{exercise.name}")
         for name, assignment in ASSIGNMENTS.items()
         for exercise in assignment.exercises
         if isinstance(exercise, Function)
