@@ -24,6 +24,7 @@ include_patterns = [
     "README.md",
     "CHANGELOG.md",
     "docs/*.md",
+    "docs/reference/*.md",
     "notebooks/[0-9][0-9]_*.ipynb",
     "notebooks/glossary.ipynb",
     "notebooks/homework/*.ipynb",

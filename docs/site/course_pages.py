@@ -14,7 +14,8 @@ from sphinx.application import Sphinx
 SECTIONS = {
     "Lessons": "notebooks/*",
     "Homework": "notebooks/homework/*",
-    "Reference": "docs/*\nCHANGELOG",
+    "Guides": "docs/*",
+    "Reference": "docs/reference/*\nCHANGELOG",
 }
 
 

@@ -1,1 +1,4 @@
-"""A paper for each student from the pencil exercises: `gbcourse exam`. See docs/exam.md."""
+"""A paper for each student from the pencil exercises: `gbcourse exam`.
+
+See docs/reference/exam.md.
+"""

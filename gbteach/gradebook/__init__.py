@@ -1,4 +1,4 @@
 """From graded files to a mark for each student, and back to the learning platform.
 
-Start with `book.py`. See docs/gradebook.md.
+Start with `book.py`. See docs/reference/gradebook.md.
 """

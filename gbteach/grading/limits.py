@@ -1,4 +1,4 @@
-"""Every limit that grading enforces. docs/grading.md lists them for instructors."""
+"""Every limit that grading enforces. docs/reference/grading.md lists them for instructors."""
 
 from dataclasses import dataclass
 

@@ -1,1 +1,4 @@
-"""The marking screen, `gbcourse mark DIR`: a view of marking.csv. See docs/gradebook.md."""
+"""The marking screen, `gbcourse mark DIR`: a view of marking.csv.
+
+See docs/reference/gradebook.md.
+"""

@@ -1,4 +1,4 @@
-"""The schedules in the instructor's guide agree with the README's table of lessons."""
+"""The schedules agree with the README's table of lessons."""
 
 import re
 from pathlib import Path
@@ -12,7 +12,7 @@ ROOT = Path(__file__).parents[2]
 def test_a_schedule_has_every_lesson_once_and_adds_up_its_minutes(heading):
     readme = (ROOT / "README.md").read_text(encoding="utf-8")
     minutes = dict(re.findall(r"^\| (\d\d) \|.*\| (\d+) \|$", readme, re.MULTILINE))
-    guide = (ROOT / "docs/instructors.md").read_text(encoding="utf-8")
+    guide = (ROOT / "docs/reference/schedules.md").read_text(encoding="utf-8")
     header, _, *rows = guide.partition(heading)[2].split("\n\n")[1].splitlines()
     column = header.split(" | ").index("Minutes of lessons")
     taught = []

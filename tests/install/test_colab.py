@@ -22,7 +22,7 @@ from gbteach.files import lessons
 
 pytestmark = pytest.mark.downloads
 
-PASTED_CELL = documented("docs/install.md", "Colab")
+PASTED_CELL = documented("docs/reference/install.md", "Colab")
 LESSONS = lessons(ROOT / "notebooks")
 SOLUTIONS = sorted(ROOT.glob("notebooks/assignments/*/*.ipynb"))
 

@@ -93,6 +93,6 @@ def test_uv_makes_no_hard_links_which_onedrive_refuses(student, tmp_path):
 
 def test_the_save_hook_runs_until_the_documented_command_switches_it_off(student):
     assert saves_without_the_slider(student)
-    name, *words = documented("docs/install.md", "Sliders and saving").split()
+    name, *words = documented("docs/reference/install.md", "Sliders and saving").split()
     student.run(program(name, student.venv), *words)
     assert not saves_without_the_slider(student)

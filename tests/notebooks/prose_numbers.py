@@ -1,7 +1,7 @@
 """Find the numbers that a lesson's prose quotes but its outputs do not show.
 
 Every number but a bare single digit must be a number in the outputs, rounded as the prose rounds
-it, or a literal in the code. docs/contributing.md gives the rule with examples.
+it, or a literal in the code. docs/reference/contributing.md gives the rule with examples.
 """
 
 import ast

@@ -1,4 +1,7 @@
-"""Turn a lesson into slides. docs/slides.md describes the metadata that chooses what they show."""
+"""Turn a lesson into slides.
+
+docs/reference/slides.md describes the metadata that chooses what they show.
+"""
 
 from sphinx.errors import SphinxError
 

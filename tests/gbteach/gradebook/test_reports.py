@@ -142,7 +142,7 @@ def test_every_link_leads_to_a_report():
 
 
 def test_the_manual_explains_every_status():
-    manual = (Path(__file__).parents[3] / "docs/grading.md").read_text(encoding="utf-8")
+    manual = (Path(__file__).parents[3] / "docs/reference/grading.md").read_text(encoding="utf-8")
     assert [status for status in Status if f"| `{status}` |" not in manual] == []
 
 

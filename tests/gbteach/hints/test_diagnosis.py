@@ -132,7 +132,7 @@ def test_edits_that_hand_nan_to_a_least_squares_fit_print_nothing(capfd):
 
 
 def test_the_examples_in_the_docs_work():
-    page = (Path(__file__).parents[3] / "docs" / "exercises.md").read_text(encoding="utf-8")
+    page = (Path(__file__).parents[3] / "docs/reference/exercises.md").read_text(encoding="utf-8")
     exec("\n".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL)), examples := {})
     exercises = [value for value in examples.values() if isinstance(value, Exercise)]
     assert len(exercises) == 2
