@@ -37,7 +37,7 @@ class Learner(Protocol):
     """Trees, or any scikit-learn regressor (see `weak_learner.py`)."""
 
     def fit(self, r: Floats, F: Floats, m: int) -> tuple[list[Any], Floats]:
-        """Return round m's models, one for each column of r, and their γ·h on the training rows."""
+        """Return round m's models, one for each column of r, and their move on the training rows."""
 
 
 def boost(
@@ -64,7 +64,7 @@ class TreeLearner:
 
     train: Sample
     fitter: TreeFitter
-    newton: bool  # whether the Hessian helps to choose the splits (lesson 13)
+    newton: bool  # True: curvature chooses the splits too (lesson 13). Lesson 08 uses False
     rate: float
     subsample: float
     seed: int
@@ -72,25 +72,26 @@ class TreeLearner:
     def fit(self, r: Floats, F: Floats, m: int) -> tuple[list[Tree], Floats]:
         y, weight, loss = self.train.y, self.train.weight, self.train.loss_at(F)
         hessian = positive_hessian(loss, y, F) if self.newton else None
-        grow = partial(self.grow_trees, r, F, m, loss)
+        grow_round = partial(self.grow_trees, r, F, m, loss)
         if self.newton or loss.leaf_rule == "newton":  # a Newton step can go much too far
-            return without_overshoot(grow, hessian, loss, y, F, weight, self.rate)
-        return grow(hessian)
+            return without_overshoot(grow_round, hessian, loss, y, F, weight, self.rate)
+        return grow_round(hessian)
 
     def grow_trees(
         self, r: Floats, F: Floats, m: int, loss: Loss, hessian: Floats | None
     ) -> tuple[list[Tree], Floats]:
-        """A tree for each column of r, and their γ·h on the training rows."""
+        """A tree for each column of r, and the move that they make on the training rows."""
         y, weight = self.train.y, self.train.weight
         keep = draw_rows(len(y), self.subsample, self.seed, m)
         trees, leaves = [], []
-        for k, g in enumerate(by_class(weighted(-r, weight))):
+        for k, g in enumerate(by_class(weighted(-r, weight))):  # once, unless 3 or more classes
             h = weight if hessian is None else weighted(by_class(hessian)[k], weight)
+            # This calls `grow` in growing.py. An h of None means 1 for every row.
             tree, leaf_of_row = self.fitter.fit(g, h, keep, seed=[self.seed, m, k + 1])
             trees.append(tree)
             leaves.append(leaf_of_row)
         values = [tree.value for tree in trees]
-        if not self.newton:
+        if not self.newton:  # the search: it overwrites each leaf with its step γ
             loss.fill_leaves(values, leaves, y, F, weight)
         limit_leaves(values, loss, self.rate, is_subsample=keep is not None)
         if keep is not None:  # the rows that were left out move too

@@ -1,8 +1,9 @@
 """Growing a tree: at each node try every split, keep the best, and go on with both children.
 
-Each row brings two numbers, g and h, and G and H are their sums over a node (lesson 13). For a
-plain tree fitted to targets r, g = -r and h = 1. Then a leaf, -G / H, is the mean of r, and the
-gain of a split is the decrease in squared error (lesson 00).
+Each row brings g, the slope of its loss, and h, its curvature (not the learner h_m). G and H are
+their sums over a node, and a leaf is -G / H, the Newton step of lesson 08. For a plain tree fitted
+to targets r, g = -r and h = 1. Then a leaf is the mean of r, and the gain of a split is the
+decrease in squared error (lesson 00). `@compiled` only makes a function faster.
 """
 
 from typing import Any, NamedTuple
@@ -35,7 +36,7 @@ class GrowerConfig(NamedTuple):
     min_samples_split: int
     min_samples_leaf: int
     max_features: int
-    l2: float  # λ
+    l2: float  # λ, which shrinks leaves towards 0 (lesson 13). It is 0 in a plain tree
 
 
 class Node(NamedTuple):
@@ -71,6 +72,7 @@ class ExactSearch(NamedTuple):
     ) -> Split:
         """The column's best split, if its gain is above `to_beat`."""
         x, rows = config.columns[column], self.order[column, self.start : self.stop]
+        # `center` saves digits and changes no gain. Read center(g, ...) as g.
         G, H = rounding.center(node.G, node.H, node.precision), node.H
         best_gain, at = -np.inf, 0
         G_L = H_L = 0.0
@@ -118,7 +120,10 @@ def choose_split(
 def grow(
     search: Any, rows: Indices, g: Floats, h: Floats, config: GrowerConfig, feature_orders: Indices
 ) -> tuple[Records, Indices]:
-    """Return a tree's nodes, and each row's leaf (-1 if it is not among `rows`)."""
+    """Return a tree's nodes, and each row's leaf (-1 if it is not among `rows`).
+
+    A split with a gain of zero is taken, because the splits below it may gain.
+    """
     tree, leaf_of_row = blank_nodes(len(rows), config), np.full(len(g), -1)
     n_nodes, n_searches = 1, 0
     pending = [(0, 0, make_node(rows.copy(), g, h, config.l2), search)]  # nodes still to visit
@@ -129,7 +134,7 @@ def grow(
             features = feature_orders[n_searches % len(feature_orders)]
             split, n_searches = choose_split(search, node, features, g, h, config), n_searches + 1
 
-        if not rounding.is_zero_or_more(split.gain, node.precision):  # XOR needs a gain of zero
+        if not rounding.is_zero_or_more(split.gain, node.precision):  # no split, or a harmful one
             store_leaf(tree[index], node, leaf_value(node.G, node.H, config.l2))
             for row in node.rows:
                 leaf_of_row[row] = index
@@ -148,9 +153,14 @@ def grow(
 
 @compiled
 def grow_exactly(
-    order: Indices, rows: Indices, g: Floats, h: Floats, config: GrowerConfig, features: Indices
+    order: Indices,
+    rows: Indices,
+    g: Floats,
+    h: Floats,
+    config: GrowerConfig,
+    feature_orders: Indices,
 ) -> tuple[Records, Indices]:
-    return grow(ExactSearch(order, 0, len(rows)), rows, g, h, config, features)
+    return grow(ExactSearch(order, 0, len(rows)), rows, g, h, config, feature_orders)
 
 
 @compiled

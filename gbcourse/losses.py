@@ -39,7 +39,7 @@ class Loss(LeafRules):
         return self.step_along(np.ones_like(F), y, F, weight)
 
     def score(self, y: Floats, F: Floats, weight: Weights = None) -> float:
-        """The one number that `train_score_` and `validation_score_` report: the mean loss."""
+        """The mean loss (not the raw score F), as in `train_score_` and `validation_score_`."""
         return average(self.value(y, F), weight)
 
     def prediction(self, F: Floats) -> Floats:
@@ -54,7 +54,7 @@ class Loss(LeafRules):
 class SquaredError(Loss):
     """½(y - F)². The negative gradient is the residual, and the best constant the mean."""
 
-    leaf_rule = "mean"
+    leaf_rule = "mean"  # keep the mean residual that the tree put in each leaf
 
     def value(self, y: Floats, F: Floats) -> Floats:
         return 0.5 * (y - F) ** 2

@@ -20,6 +20,7 @@ def find_leaves(X: Floats, nodes: Records, depth: int) -> Indices:
             node = nodes[at[row]]
             x = X[row, np.uintp(node["feature"])]  # an index that cannot be negative is faster
             goes_right = (not node["missing_left"]) if np.isnan(x) else x > node["threshold"]
+            # Children have higher numbers, so max picks the left child; add 1 for the right.
             # A row stays in its leaf: there `left` is 0, and nothing goes right.
             at[row] = max(node["left"], at[row]) + goes_right
     return at

@@ -1,5 +1,7 @@
 """Where in a notebook the grader looks at an answer, and on whose numbers."""
 
+from dataclasses import replace
+
 import pytest
 from handed_in import (
     POINTS,
@@ -118,3 +120,10 @@ def test_a_process_that_dies_once_gets_another_try(launcher, monkeypatch):
     monkeypatch.setattr(launcher, "start", counted)
     submission = graded(answered("ada", DIE), launcher)
     assert (len(started), submission.points) == (3, POINTS)  # twice with that line, once without
+
+
+def test_each_cell_is_charged_only_its_own_time(launcher, monkeypatch):
+    monkeypatch.setattr(launcher, "allowed", replace(launcher.allowed, cell_seconds=2))
+    slow = "import time\ntime.sleep(0.6)\npass"
+    submission = graded(answered("ada", slow, slow, f"{slow}\npass"), launcher)
+    assert (submission.status, submission.points) == ("graded", POINTS)
