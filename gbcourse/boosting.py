@@ -37,7 +37,7 @@ class Learner(Protocol):
     """Trees, or any scikit-learn regressor (see `weak_learner.py`)."""
 
     def fit(self, r: Floats, F: Floats, m: int) -> tuple[list[Any], Floats]:
-        """Return round m's models, one for each column of r, and their move on the training rows."""
+        """Return round m's models, one for each column of r, and their move in F."""
 
 
 def boost(

@@ -62,11 +62,11 @@ def _describe_frame(explorer: Explorer) -> dict[str, Any]:
     ((value, score),) = trail.scores.items()
     x, y = trail.ax.transData.transform((value, score)) / explorer.frame.size
     return {
-        "caption": explorer.caption.removesuffix(trail.remark),
+        "caption": explorer.caption.removesuffix(trail.caption_suffix),
         "visit": {
             "left": f"{x:.2%}",
             "top": f"{1 - y:.2%}",
             "score": score,
-            "remark": trail.remark,
+            "remark": trail.caption_suffix,
         },
     }
