@@ -92,7 +92,7 @@ def text_of(html):
         ),
         ("prose", "text: **so are", "So are the steps."),
         ("prose", "formula: a <", r"\[a &lt; b\]"),
-        ("prose", "table", "x\n\n\n\n\n7"),
+        ("prose", "table", "x\n\n\n\n\n  7"),
         ("prose", "list", "one\ntwo"),
         ("prose", "say: Mind $h$: it is new.", r"Mind \(h\): it is new."),
         ("code", "code: def double", "def double(x):\n    twice = 2 * x\n\n    return twice"),

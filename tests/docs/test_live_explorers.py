@@ -73,6 +73,7 @@ def course(tmp_path_factory):
         "README.md": "# Gradient boosting, from one stump to XGBoost\n\n" + "A course. " * 99,
         "CHANGELOG.md": "# Changelog",
         "docs/guide.md": "# Guide",
+        "docs/reference/rules.md": "# Rules",
         "notebooks/homework/00_cut.ipynb": nbformat.writes(homework),
     }
     for name, text in files.items():

@@ -49,7 +49,7 @@ def site(tmp_path_factory):
         "assignments/00_a/00_a.ipynb": [new_markdown_cell("# THE_SOLUTION")],
     }
     files = {"README.md": "# Course", "docs/guide.md": GUIDE, "docs/key.py": "THE_SOLUTION"}
-    files["CHANGELOG.md"] = "# Changelog"
+    files |= {"CHANGELOG.md": "# Changelog", "docs/reference/rules.md": "# Rules"}
     for name, cells in notebooks.items():
         files[f"notebooks/{name}"] = nbformat.writes(new_notebook(cells=cells, metadata=METADATA))
     for name, text in files.items():

@@ -68,6 +68,7 @@ def patient_expectations():
     expect.set_options(timeout=PATIENCE_SECONDS * 1000)
 
 
+@pytest.mark.weekly
 def test_an_explorer_is_legible_and_its_slider_long_in_a_narrow_window(browser, server, tmp_path):
     code = """from gbcourse import BoostedRegressor, datasets, explorers
 X, y = datasets.make_parabola(40)

@@ -89,7 +89,7 @@ def test_the_cell_adds_the_course_and_replaces_nothing_that_is_loaded(colab):
     assert changed == ({"gbcourse"} if "sklearn" in colab.imports else {"gbcourse", "scikit-learn"})
 
 
-@pytest.mark.parametrize("lesson", weekly_except(LESSONS, "17"))
+@pytest.mark.parametrize("lesson", weekly_except(LESSONS, "13"))
 def test_a_lesson_runs_without_a_warning_and_its_sliders_redraw(colab, lesson):
     if "sklearn" in colab.imports and "capstone" in lesson.name:
         pytest.skip("its template needs a newer scikit-learn than Colab's")

@@ -11,6 +11,7 @@ from explorer_thinning import thin
 from lesson_runs import LESSONS, cells_of, run
 from prose_numbers import SOLUTION
 from scipy.special import expit
+from weekly import weekly_unless
 
 from gbcourse import your_turn
 from gbcourse.course import COURSE
@@ -19,6 +20,9 @@ from gbteach.checks.turn import BLANK
 
 TURNS = COURSE.load("your_turn.py").TURNS
 as_it_stands = cache(run)
+# nbval runs these slow lessons on every change. Running them a second time, here, is weekly.
+SLOW = ("02", "09", "10", "15", "17")
+QUICK_OR_WEEKLY = [weekly_unless(number not in SLOW, number, id=number) for number in LESSONS]
 
 
 @cache
@@ -61,7 +65,7 @@ def reader_of(request):
     return partial(Reader, on_site=request.param == "on the site")
 
 
-@pytest.mark.parametrize("number", LESSONS)
+@pytest.mark.parametrize("number", QUICK_OR_WEEKLY)
 def test_a_lesson_has_two_turns_that_wait_when_blank_and_accept_their_solutions(number):
     verdicts = as_it_stands(number).verdicts
     assert list(verdicts) == [name for name in TURNS if name.startswith(number)]
@@ -108,7 +112,7 @@ def test_any_answer_gets_a_verdict_and_no_error(capsys, name, answer, verdict):
     assert verdict in " ".join(capsys.readouterr().out.split())
 
 
-@pytest.mark.parametrize("number", LESSONS)
+@pytest.mark.parametrize("number", QUICK_OR_WEEKLY)
 def test_every_slider_changes_the_picture_between_its_ends(number):
     explorer, *_ = opened(number)
     for name, control in explorer.controls.items():
@@ -119,7 +123,7 @@ def test_every_slider_changes_the_picture_between_its_ends(number):
         assert pictures[0] != pictures[1], name
 
 
-@pytest.mark.parametrize("number", LESSONS)
+@pytest.mark.parametrize("number", QUICK_OR_WEEKLY)
 def test_a_frame_is_the_same_whatever_was_drawn_before_it(number):
     explorer, _, kept = opened(number)
     combinations = list(product(*kept))
@@ -143,7 +147,7 @@ THINNED_ON_THE_SITE = {
 }
 
 
-@pytest.mark.parametrize("number", LESSONS)
+@pytest.mark.parametrize("number", QUICK_OR_WEEKLY)
 def test_the_site_offers_every_value_of_all_other_sliders(number):
     site, notebook = Reader(number, on_site=True).labels, Reader(number, on_site=False).labels
     thinned = [name for name in site if site[name] != notebook[name]]
@@ -160,6 +164,7 @@ def test_01_the_training_error_passes_under_1(reader_of):
     assert reader.read(n_estimators=4)[0] > 1 > reader.read(n_estimators=40)[0]
 
 
+@pytest.mark.weekly
 def test_02_rate_0_7_is_best_for_ten_stumps_and_rate_2_stalls(reader_of):
     reader = reader_of("02")
     rates = reader.labels["learning_rate"]
@@ -219,12 +224,14 @@ def test_08_the_least_training_loss_spoils_the_validation_loss(reader_of):
     assert min(settings, key=lambda s: reader.read(max_depth=s[0], n_estimators=s[1])[1])[0] == 1
 
 
+@pytest.mark.weekly
 def test_09_svr_beats_the_best_that_stumps_reach(reader_of):
     reader = reader_of("09")
     stumps = min(reader.read(weak_learner="stump", n_estimators=m)[1] for m in range(1, 41))
     assert reader.read(weak_learner="SVR", n_estimators=20)[1] < stumps
 
 
+@pytest.mark.weekly
 def test_10_the_gap_can_be_narrowed_at_no_cost(reader_of):
     reader = reader_of("10")
     training, validation = reader.read(max_depth=3, min_samples_leaf=1)
@@ -263,6 +270,7 @@ def test_14_the_formulas_threshold_is_nearly_the_cheapest(reader_of, cost):
     assert costs[f"{1 / (1 + cost):g}"] < 1.02 * min(costs.values())
 
 
+@pytest.mark.weekly
 def test_15_few_categories_or_a_cure_stop_the_leak_and_smoothing_does_not(reader_of):
     reader = reader_of("15")
     assert reader.read(encoder="naive", categories=2000, smoothing=100)[0] > 0.5
@@ -287,6 +295,7 @@ def test_16_says_what_to_do_when_a_library_cannot_load(monkeypatch):
         run("16")
 
 
+@pytest.mark.weekly
 def test_17_a_day_off_has_no_morning_rush(reader_of):
     reader = reader_of("17")
     working = reader.curve(working_day=1, weekday="Tuesday", wet=0, temperature=0.6)

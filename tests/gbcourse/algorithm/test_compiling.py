@@ -83,7 +83,8 @@ def test_every_file_with_compiled_code_is_hashed():
 @pytest.mark.parametrize("command", ["--help", "grade --help", "release --help"])
 def test_what_fits_nothing_does_not_import_numba(command):
     code = f"""
-import contextlib, sys, gbcourse.cli, gbcourse.datasets, gbcourse.grading.batch, gbcourse.losses
+import contextlib, sys, gbcourse.cli, gbcourse.datasets, gbcourse.losses
+import gbteach.gradebook.grade_class
 with contextlib.suppress(SystemExit):
     gbcourse.cli.main({command.split()})
 print("numba" in sys.modules)"""
@@ -125,5 +126,6 @@ print(seed)
 """
 
 
+@pytest.mark.weekly
 def test_no_awkward_fit_reads_outside_an_array(tmp_path):
     assert python(AWKWARD_FITS, NUMBA_BOUNDSCHECK="1", NUMBA_CACHE_DIR=str(tmp_path)) == "299\n"

@@ -12,6 +12,7 @@ import pytest
 from homework_kit import ASSIGNMENTS, answer, solution, sources, wrong_answer
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from weekly import mostly_weekly
 
 from gbcourse.checks import Dice, Mistake, Pencil, homework
 from gbteach.checks import Function
@@ -125,11 +126,14 @@ def test_a_rare_slip_that_no_one_listed_fails_under_every_seed():
 
 @pytest.mark.parametrize(
     ("old", "new", "words"),
-    [
-        ("= fit_learner(", "= fit_stump(", "argument `fit_learner` of `improve`"),
-        ("(X_new) + sum(h(X_new)", "(X) + sum(h(X)", "argument `X_new` of `predict`"),
-        ("h(X)", "h.predict(X)", "write `h(X)`"),
-    ],
+    mostly_weekly(
+        [
+            ("= fit_learner(", "= fit_stump(", "argument `fit_learner` of `improve`"),
+            ("(X_new) + sum(h(X_new)", "(X) + sum(h(X)", "argument `X_new` of `predict`"),
+            ("h(X)", "h.predict(X)", "write `h(X)`"),
+        ],
+        every=3,
+    ),
 )
 def test_a_habit_from_the_lessons_is_named(old, new, words):
     name = "01_residual_fitting_by_hand"

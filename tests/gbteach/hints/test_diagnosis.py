@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 from homework_kit import ASSIGNMENTS, answer, solution
+from weekly import mostly_weekly
 
 from gbteach.checks import Exercise, Function
 
@@ -29,51 +30,99 @@ def mark(exercise, notebook):
 
 @pytest.mark.parametrize(
     ("exercise", "old", "new", "words"),
-    [
-        # What is passed to the learner, or to the metric.
-        ("improve", "F = F + h(X)", "F = h(X)", "right targets, but learner 2 is fitted to y - h,"),
-        ("boost_with_cap", "F + nu * h(X)", "F + h(X)", "the learner before it is added in full"),
-        ("boost_with_cap", "F + nu *", "F + nu / 4 *", "was 0.25 times the right one"),
-        ("descend", "len(y), start", "len(y), y.mean()", "Look at where F starts"),
-        ("boost_with_patience", "== patience", "== patience or m == 3", "should end after round"),
-        ("boost_with_patience", "[:kept]", "[kept - 1 : kept]", "learners that your model asks"),
-        ("held_out_error", "X[~held_out], y[~held_out]", "X[1:], y[1:]", "and never on the rows"),
-        ("mean_over_queries", "grades[rows][order]", "np.sort(grades[rows])", "you call `metric`"),
-        ("cross_validate", "np.mean(errors)", "np.std(errors)", "Every call of `fit_learner` is"),
-        # How the result stands to the right one.
-        ("cross_validate", "np.mean(errors)", "np.sum(errors)", "times the length of `X`"),
-        ("add_up_leaves", "F = start", "F = 0", "the right one minus `start`"),
-        ("smooth_residuals", "return miss", "return miss / 3", "0.333333 times"),
-        ("patience_needed", "return needed", "return needed + 1", "too large by 1"),
-        ("training_curve", "return errors", "return errors[::-1]", "backwards"),
-        ("training_curve", "range(n_rounds)", "range(n_rounds + 1)", "one entry too many"),
-        ("staircase", "x <= cut", "x < cut", '"heights" has each entry one place too early'),
-        ("race", "running[0], grown.sum()", "grown.sum(), running[0]", 'swapped "winner" and'),
-        ("MyClassifier", "> 0", "< 0", '"predicted classes, as 0 and 1" is 1 minus'),
-        # How the arguments are used.
-        ("true_probability", "kept * p", "(1 - kept) * p", "`kept` were 1 minus itself"),
-        (
-            "best_step",
-            "return np.sum((y - F) * h)",
-            "return np.sum((y - F) * h).clip(0)",
-            "negative",
-        ),
-        ("fewest_trees", "errors <=", "errors * (1 + 1e-12) <=", "only when `slack` is 0"),
-        ("improve", "F = model(X)", "F = model(X).astype(y.dtype) / 1.5", "learner 1 is fitted"),
-        ("training_curve", "np.full(len(y), y.mean())", "np.zeros(len(y))", "`fit_half_a_stump`"),
-        (
-            "out_of_bag",
-            "total += unseen * h(X)",
-            "total += (unseen * h(X)).astype(y.dtype)",
-            "integers",
-        ),
-        # The line in which one edit mends it.
-        ("true_probability", "/ (1 + odds)", "/ 1 + odds", "`odds / 1 + odds` in this line"),
-        ("patience_needed", "best, waited = error, 0", "waited = 0", "Adding a line that you"),
-        ("leaf_by_leaf", "low + 1, high)", "low + 1, high - 1)", "`high - 1` in this line"),
-        ("boosted_slopes", "rate * lines[j][1]", "lines[j][1]", "    intercept += lines[j][1]"),
-        ("MyBooster", "F + rate *", "F + self.learning_rate *", "`self.learning_rate` in this"),
-    ],
+    mostly_weekly(
+        [
+            # What is passed to the learner, or to the metric.
+            (
+                "improve",
+                "F = F + h(X)",
+                "F = h(X)",
+                "right targets, but learner 2 is fitted to y - h,",
+            ),
+            (
+                "boost_with_cap",
+                "F + nu * h(X)",
+                "F + h(X)",
+                "the learner before it is added in full",
+            ),
+            ("boost_with_cap", "F + nu *", "F + nu / 4 *", "was 0.25 times the right one"),
+            ("descend", "len(y), start", "len(y), y.mean()", "Look at where F starts"),
+            (
+                "boost_with_patience",
+                "== patience",
+                "== patience or m == 3",
+                "should end after round",
+            ),
+            (
+                "boost_with_patience",
+                "[:kept]",
+                "[kept - 1 : kept]",
+                "learners that your model asks",
+            ),
+            (
+                "held_out_error",
+                "X[~held_out], y[~held_out]",
+                "X[1:], y[1:]",
+                "and never on the rows",
+            ),
+            (
+                "mean_over_queries",
+                "grades[rows][order]",
+                "np.sort(grades[rows])",
+                "you call `metric`",
+            ),
+            (
+                "cross_validate",
+                "np.mean(errors)",
+                "np.std(errors)",
+                "Every call of `fit_learner` is",
+            ),
+            # How the result stands to the right one.
+            ("cross_validate", "np.mean(errors)", "np.sum(errors)", "times the length of `X`"),
+            ("add_up_leaves", "F = start", "F = 0", "the right one minus `start`"),
+            ("smooth_residuals", "return miss", "return miss / 3", "0.333333 times"),
+            ("patience_needed", "return needed", "return needed + 1", "too large by 1"),
+            ("training_curve", "return errors", "return errors[::-1]", "backwards"),
+            ("training_curve", "range(n_rounds)", "range(n_rounds + 1)", "one entry too many"),
+            ("staircase", "x <= cut", "x < cut", '"heights" has each entry one place too early'),
+            ("race", "running[0], grown.sum()", "grown.sum(), running[0]", 'swapped "winner" and'),
+            ("MyClassifier", "> 0", "< 0", '"predicted classes, as 0 and 1" is 1 minus'),
+            # How the arguments are used.
+            ("true_probability", "kept * p", "(1 - kept) * p", "`kept` were 1 minus itself"),
+            (
+                "best_step",
+                "return np.sum((y - F) * h)",
+                "return np.sum((y - F) * h).clip(0)",
+                "negative",
+            ),
+            ("fewest_trees", "errors <=", "errors * (1 + 1e-12) <=", "only when `slack` is 0"),
+            (
+                "improve",
+                "F = model(X)",
+                "F = model(X).astype(y.dtype) / 1.5",
+                "learner 1 is fitted",
+            ),
+            (
+                "training_curve",
+                "np.full(len(y), y.mean())",
+                "np.zeros(len(y))",
+                "`fit_half_a_stump`",
+            ),
+            (
+                "out_of_bag",
+                "total += unseen * h(X)",
+                "total += (unseen * h(X)).astype(y.dtype)",
+                "integers",
+            ),
+            # The line in which one edit mends it.
+            ("true_probability", "/ (1 + odds)", "/ 1 + odds", "`odds / 1 + odds` in this line"),
+            ("patience_needed", "best, waited = error, 0", "waited = 0", "Adding a line that you"),
+            ("leaf_by_leaf", "low + 1, high)", "low + 1, high - 1)", "`high - 1` in this line"),
+            ("boosted_slopes", "rate * lines[j][1]", "lines[j][1]", "    intercept += lines[j][1]"),
+            ("MyBooster", "F + rate *", "F + self.learning_rate *", "`self.learning_rate` in this"),
+        ],
+        every=5,
+    ),
 )
 def test_an_unlisted_slip_is_described(exercise, old, new, words):
     verdict = mark(exercise, edited(exercise, (old, new)))

@@ -19,6 +19,7 @@ from handed_in import (
     lost,
     read_grades,
 )
+from weekly import mostly_weekly
 
 from gbcourse.checks import Pencil
 from gbteach.grading import launcher, limits
@@ -151,7 +152,9 @@ def kill_student(grader, student):
 
 
 @on_linux
-@pytest.mark.parametrize("trouble", [pause_grader, pause_both, crowd_out, kill_student])
+@pytest.mark.parametrize(
+    "trouble", mostly_weekly([[kill_student], [pause_grader], [pause_both], [crowd_out]], every=2)
+)
 def test_trouble_in_the_middle_of_a_check_is_not_the_students(tmp_path, trouble):
     slow_start = f"""
 import os, time

@@ -7,6 +7,7 @@ import json
 import numpy as np
 import pytest
 from homework_kit import ASSIGNMENTS, answer, cases, solution, sources, wrong_answer
+from weekly import weekly_unless
 
 from gbcourse.checks import Pencil
 from gbteach.checks import PRACTICE_SEED, Function
@@ -16,9 +17,11 @@ from gbteach.checks.values import listing, show
 STUDENTS = [("s1", PRACTICE_SEED), ("Zoë O'Neil", 1), ("20270042", 2**32 - 1)]
 
 
-def each(kind=object):
+def each(kind=object, sample=None):
     exercises = [
-        pytest.param(name, exercise, id=f"{name[:3]}{exercise.name}")
+        weekly_unless(
+            not sample or name[:2] in sample, name, exercise, id=f"{name[:3]}{exercise.name}"
+        )
         for name, assignment in ASSIGNMENTS.items()
         for exercise in assignment.exercises
         if isinstance(exercise, kind)
@@ -78,7 +81,7 @@ def test_each_typical_mistake_fails_with_its_own_hint(name, exercise):
 )
 def test_a_loop_that_misses_one_end_fails_under_every_seed(name, exercise, edit):
     notebook = answer(name, solution(name, exercise).replace(*edit))
-    mark = ASSIGNMENTS[name].exercise(exercise).mark
+    mark = ASSIGNMENTS[name].exercise(exercise).check_in
     assert {mark(notebook, "", seed, diagnose=False).status for seed in range(12)} == {"failed"}
 
 
@@ -119,7 +122,7 @@ def test_a_named_mistake_is_drawn_where_the_exercise_has_a_drawing(name, exercis
     assert png.startswith(b"\x89PNG") if exercise.drawing else png is None
 
 
-@each(Pencil)
+@each(Pencil, sample=("01", "02", "08"))
 def test_answers_rounded_as_asked_pass_and_a_classmates_fail(name, exercise):
     copied = exercise.reference(**exercise.numbers("classmate"))
     shared = 0
