@@ -127,3 +127,9 @@ def test_each_cell_is_charged_only_its_own_time(launcher, monkeypatch):
     slow = "import time\ntime.sleep(0.6)\npass"
     submission = graded(answered("ada", slow, slow, f"{slow}\npass"), launcher)
     assert (submission.status, submission.points) == ("graded", POINTS)
+
+
+def test_an_answer_that_never_ends_is_a_zero(launcher, monkeypatch):
+    monkeypatch.setattr(launcher, "allowed", replace(launcher.allowed, cell_seconds=1))
+    submission = graded(cells("def add_up_leaves(*_):\n    while True: pass"), launcher)
+    assert submission.points["add_up_leaves"] == 0
