@@ -69,5 +69,5 @@ jobs:
       - uses: actions/setup-python@v7
         with:
           python-version: "3.11"
-      - run: python -m pip install --editable . cosmic-ray coverage hypothesis pytest
+      - run: python -m pip install --editable . cosmic-ray coverage hypothesis playwright pytest
       - run: python .ci/mutate.py

@@ -44,7 +44,7 @@ def work(student_id, written="An answer.", wrong=False, held=False):
 
 
 def mark_without_running(submission, *_):
-    """Stands in for the examiner: 9 points, unless the work says that it is wrong or held."""
+    """Stands in for the grader: 9 points, unless the work says that it is wrong or held."""
     code = "\n".join(submission.code_cells.values())
     *right, last = assignments()[submission.assignment].exercises
     marks = {
