@@ -15,12 +15,11 @@ from nbclient import NotebookClient
 from nbformat.v4 import new_code_cell, new_notebook
 from playwright.sync_api import expect
 from servers import PATIENCE_SECONDS, isolated, serving
-from weekly import weekly_unless
 
 from gbteach.authoring.widget_views import WIDGET_VIEW
 from gbteach.files import lessons
 
-pytestmark = pytest.mark.downloads
+pytestmark = [pytest.mark.downloads, pytest.mark.weekly]
 
 PASTED_CELL = documented("docs/reference/install.md", "Colab")
 LESSONS = lessons(ROOT / "notebooks")
@@ -30,7 +29,7 @@ SOLUTIONS = sorted(ROOT.glob("notebooks/assignments/*/*.ipynb"))
 LOADED_BY_COLAB = "import ipywidgets, matplotlib.pyplot, numba, pandas, scipy"
 SESSIONS = [
     pytest.param(LOADED_BY_COLAB, id="pasted first"),
-    pytest.param(f"{LOADED_BY_COLAB}, sklearn.tree", id="pasted late", marks=pytest.mark.weekly),
+    pytest.param(f"{LOADED_BY_COLAB}, sklearn.tree", id="pasted late"),
 ]
 MOVE_EVERY_SLIDER = """
 from gbcourse.explorers import Explorer
@@ -43,10 +42,6 @@ for shown in explorers_shown:
             pictures.add(bytes(shown.image.value))
     assert len(pictures) > 1
 """
-
-
-def weekly_except(paths, number):
-    return [weekly_unless(path.name[:2] == number, path, id=path.stem) for path in paths]
 
 
 @pytest.fixture(scope="module", params=SESSIONS)
@@ -89,7 +84,7 @@ def test_the_cell_adds_the_course_and_replaces_nothing_that_is_loaded(colab):
     assert changed == ({"gbcourse"} if "sklearn" in colab.imports else {"gbcourse", "scikit-learn"})
 
 
-@pytest.mark.parametrize("lesson", weekly_except(LESSONS, "13"))
+@pytest.mark.parametrize("lesson", LESSONS, ids=lambda path: path.stem)
 def test_a_lesson_runs_without_a_warning_and_its_sliders_redraw(colab, lesson):
     if "sklearn" in colab.imports and "capstone" in lesson.name:
         pytest.skip("its template needs a newer scikit-learn than Colab's")
@@ -99,7 +94,7 @@ def test_a_lesson_runs_without_a_warning_and_its_sliders_redraw(colab, lesson):
     assert any(WIDGET_VIEW in output.get("data", {}) for output in outputs)
 
 
-@pytest.mark.parametrize("solution", weekly_except(SOLUTIONS, "06"))
+@pytest.mark.parametrize("solution", SOLUTIONS, ids=lambda path: path.stem)
 def test_a_solution_earns_every_point(colab, solution):
     outputs = run(colab, nbformat.read(solution, as_version=4).cells)
     assert printed(outputs, "stderr") == ""
@@ -141,7 +136,6 @@ def test_a_slider_redraws_its_picture_in_the_front_end_of_ipywidgets_7(colab, br
         assert picture.screenshot() != before
 
 
-@pytest.mark.weekly
 def test_the_cell_takes_a_git_address_in_place_of_the_wheel(colab):
     uninstall = "%pip uninstall --yes gbcourse\n"
     pasted = PASTED_CELL.replace("gbcourse-*.whl", f"git+{ROOT.as_uri()}")
