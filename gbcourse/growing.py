@@ -25,6 +25,7 @@ def leaf_value(G: float, H: float, l2: float) -> float:
 @compiled
 def split_gain(G_L: float, H_L: float, G: float, H: float, l2: float) -> float:
     """How much better two leaves fit than one."""
+    # keep_positive stops rounding errors from making H_R zero or negative.
     G_R, H_R = G - G_L, rounding.keep_positive(H - H_L, H)
     return G_L**2 / (H_L + l2) + G_R**2 / (H_R + l2) - G**2 / (H + l2)
 
