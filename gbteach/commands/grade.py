@@ -91,9 +91,9 @@ def run(args: argparse.Namespace) -> int:
 
     stop_as_with_ctrl_c()
     limits = Limits(args.timeout, args.memory, confined=not args.unconfined)
-    labels = RunOptions(args.homework or "", args.roster, args.column, args.late)
+    options = RunOptions(args.homework or "", args.roster, args.column, args.late)
     try:
-        grade_class(args.submissions, args.out, limits, args.jobs, args.seed, labels)
+        grade_class(args.submissions, args.out, limits, args.jobs, args.seed, options)
     except KeyboardInterrupt:
         print("Interrupted. Run the same command again to carry on.", file=sys.stderr)
         return 130

@@ -45,7 +45,7 @@ def open_gradebook(
 ) -> Gradebook:
     """Also brings `marking.entries` up to date: a row for each attempt, and no entry dropped."""
     rosters = _rosters(submissions, platform)
-    results = _standings(submissions, rosters, marking)
+    results = _student_results(submissions, rosters, marking)
     _flag_repeated_ids(submissions, rosters)
     unmatched_rows = _attach(marking, results, rosters)
     for result in results:
@@ -72,7 +72,7 @@ def _rosters(submissions: list[Submission], platform: Platform) -> dict[str, Ros
     return {h: r for h in homeworks if (r := rosters.get(h) or rosters.get(EVERY_HOMEWORK))}
 
 
-def _standings(
+def _student_results(
     submissions: list[Submission], rosters: dict[str, Roster], marking: MarkingFile
 ) -> list[StudentResult]:
     """One for each student on a roster, and for each other owner of a file."""

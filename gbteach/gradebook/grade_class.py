@@ -32,13 +32,13 @@ class RunOptions:
 
 
 def grade_class(
-    source: Path, out: Path, allowed: Limits, jobs: int, seed: int | None, labels: RunOptions
+    source: Path, out: Path, allowed: Limits, jobs: int, seed: int | None, options: RunOptions
 ) -> None:
     if out.resolve() == source.resolve():
         raise CourseError(f"--out needs a folder of its own, such as {source / 'graded'}.")
     if out.exists() and not out.is_dir():
         raise CourseError(f"--out needs a folder, and {out} is a file.")
-    roster = read_roster(read_sheet(labels.roster)) if labels.roster else None
+    roster = read_roster(read_sheet(options.roster)) if options.roster else None
     MarkingFile(out)  # if it is damaged, say so now
     submissions = read_class(source)
     programs = {
@@ -52,10 +52,10 @@ def grade_class(
             require_confinement(launcher)
         store, platform = Store(out, seed), Platform.load(out)
         for submission in submissions:
-            submission.expected, submission.late = labels.homework, labels.late
+            submission.expected, submission.late = options.homework, options.late
         apply_roster(platform, roster, submissions, store.submissions)
-        if labels.column:
-            choose_column(platform, labels.column)
+        if options.column:
+            choose_column(platform, options.column)
         platform.save(out)
         try:
             for submission in submissions:
