@@ -31,6 +31,23 @@ LONGEST_FIRST = (
     "notebooks/",
 )
 
+UNWANTED_IN_CHROMIUM = [
+    # Each window would load two hidden pages for its address bar, which doubles a test's cost.
+    "WebUIOmniboxPopup",
+    "WebUIOmniboxAimPopup",
+    # This list replaces Playwright's, so it repeats what keeps input reliable and Chromium offline.
+    "AimEnabled",
+    "AvoidUnnecessaryBeforeUnloadCheckSync",
+    "DestroyProfileOnBrowserClose",
+    "HttpsUpgrades",
+    "LensOverlay",
+    "MediaRouter",
+    "NetworkTimeServiceQuerying",
+    "OptimizationHints",
+    "PaintHolding",
+    "PreconnectToSearch",
+]
+
 
 def pytest_addoption(parser: pytest.Parser) -> None:
     parser.addoption(
@@ -68,13 +85,15 @@ def change_course(monkeypatch: pytest.MonkeyPatch) -> Callable[..., None]:
     return change
 
 
-@pytest.fixture
-def browser(request: pytest.FixtureRequest) -> Iterator[Browser]:
+@pytest.fixture(scope="module")  # no wider: Playwright holds this thread's event loop meanwhile
+def chromium(request: pytest.FixtureRequest) -> Iterator[Browser]:
     on_path = shutil.which("chromium") or shutil.which("chromium-browser")
     with sync_playwright() as playwright:
         try:
             browser = playwright.chromium.launch(
-                executable_path=on_path, channel=None if on_path else "chrome"
+                executable_path=on_path,
+                channel=None if on_path else "chrome",
+                args=["--disable-gpu", f"--disable-features={','.join(UNWANTED_IN_CHROMIUM)}"],
             )
         except Error as error:
             if request.config.getoption("--require-browser"):
@@ -82,3 +101,11 @@ def browser(request: pytest.FixtureRequest) -> Iterator[Browser]:
             pytest.skip(f"needs Chromium on the PATH, or Chrome: {error.message.splitlines()[0]}")
         yield browser
         browser.close()
+
+
+@pytest.fixture
+def browser(chromium: Browser) -> Iterator[Browser]:
+    """The tests of a file share one process, but no window, cookie or cache."""
+    yield chromium
+    for context in chromium.contexts:
+        context.close()

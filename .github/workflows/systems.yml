@@ -12,7 +12,7 @@ jobs:
   tests:
     name: Tests (${{ matrix.os }}, Python ${{ matrix.python }})
     runs-on: ${{ matrix.os }}
-    timeout-minutes: 60
+    timeout-minutes: 90
     strategy:
       fail-fast: false
       matrix:
@@ -27,6 +27,9 @@ jobs:
         if: runner.os == 'macOS'
         run: brew install libomp
       - run: python run.py test -n0 -m downloads tests/install/test_first_start.py
+      - run: python run.py site # the tests of the slides and the printed pages read it
+        env:
+          GBCOURSE_SITE_FRAMES: 12
       - run: python run.py test --require-browser -m "not downloads"
 
   colab:

@@ -9,6 +9,7 @@ from pathlib import Path
 import nbformat
 import pytest
 from playwright.sync_api import expect
+from weekly import weekly_unless
 
 from gbteach.files import lessons
 
@@ -142,10 +143,13 @@ def test_the_speakers_window_opens_on_the_same_slide_with_its_notes(page, site):
     expect(slide).to_have_class(re.compile("present"))
 
 
-def test_every_equation_is_whole_on_a_phone(page, site):
+# Lesson 08 has the most equations. Its homework is in the sample too.
+@pytest.mark.parametrize("pages", ["08_*.html", pytest.param("*.html", marks=pytest.mark.weekly)])
+def test_every_equation_is_whole_on_a_phone(page, site, pages):
     page.set_viewport_size({"width": 360, "height": 740})
     cut_off = {}
-    for path in sorted((site / "notebooks").rglob("*.html")):
+    assert (paths := sorted((site / "notebooks").rglob(pages)))
+    for path in paths:
         page.goto(path.as_uri())
         cut_off |= dict.fromkeys(page.evaluate(CUT_OFF_MATHS), path.name)
     assert cut_off == {}
@@ -161,18 +165,20 @@ def letters(text):
     return re.sub(r"[^a-z]", "", text.lower())
 
 
-def test_every_lesson_prints_with_its_answers_and_without_navigation(page, site, request):
+@pytest.mark.parametrize(
+    "lesson", [weekly_unless(path.name[:2] == "05", path, id=path.stem) for path in LESSONS]
+)
+def test_every_lesson_prints_with_its_answers_and_without_navigation(page, site, request, lesson):
     if not (shutil.which("pdftotext") or request.config.getoption("--require-browser")):
         pytest.skip("needs pdftotext, from Poppler")
-    for lesson in LESSONS:
-        page.goto((site / "notebooks" / f"{lesson.stem}.html").as_uri())
-        page.evaluate("MathJax.startup.promise")
-        to_text = ["pdftotext", "-raw", "-", "-"]
-        pdf = subprocess.run(to_text, input=page.pdf(), capture_output=True, check=True)
-        printed = letters(pdf.stdout.decode())
-        for answer in answers_in(lesson):
-            longest_words = max(re.split(r"\$.*?\$", answer), key=len)
-            assert letters(longest_words) in printed, lesson.name
-        for noise in ["Skip to content", "Back to top", "On this page", "Print as a", "Copyright"]:
-            assert letters(noise) not in printed, lesson.name
-        assert page.locator("details[open]").count() == 0
+    page.goto((site / "notebooks" / f"{lesson.stem}.html").as_uri())
+    page.evaluate("MathJax.startup.promise")
+    to_text = ["pdftotext", "-raw", "-", "-"]
+    pdf = subprocess.run(to_text, input=page.pdf(), capture_output=True, check=True)
+    printed = letters(pdf.stdout.decode())
+    for answer in answers_in(lesson):
+        longest_words = max(re.split(r"\$.*?\$", answer), key=len)
+        assert letters(longest_words) in printed, lesson.name
+    for noise in ["Skip to content", "Back to top", "On this page", "Print as a", "Copyright"]:
+        assert letters(noise) not in printed, lesson.name
+    assert page.locator("details[open]").count() == 0

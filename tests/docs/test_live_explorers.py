@@ -1,13 +1,9 @@
 """The site's sliders in Chromium, on a tiny course: opened from disk, or from a server."""
 
-import os
 import shutil
-import subprocess
-import sys
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from io import BytesIO
-from pathlib import Path
 from threading import Thread
 
 import nbformat
@@ -17,6 +13,7 @@ from lesson_code import last_value
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
 from PIL import Image, ImageColor
 from playwright.sync_api import expect
+from site_builds import DOCS, build_site
 
 from gbcourse.plots import style
 from gbteach.authoring.refresh import METADATA
@@ -27,7 +24,6 @@ from gbteach.files import lessons
 pytest.importorskip("myst_nb", reason="needs the docs group: run `python run.py site` once")
 from live_explorers import FRONT_PAGE_LESSON, shows_explorer  # noqa: E402
 
-DOCS = Path(__file__).resolve().parents[2] / "docs"
 IMPORTS = "from gbcourse import BoostedRegressor, explorers"
 CUT, DESCENT, ODD_TEXT = "notebooks/00_cut", FRONT_PAGE_LESSON, "notebooks/02_odd_text"
 LESSONS = {
@@ -60,9 +56,9 @@ def write_lesson(root, name, code):
 
 
 def build(root):
-    sphinx = [sys.executable, "-m", "sphinx", "-M", "html", ".", "site", "-c", DOCS, "-W", "-q"]
-    environment = os.environ | {"GBCOURSE_SITE_FRAMES": str(FRAMES)}
-    return subprocess.run(sphinx, cwd=root, env=environment, capture_output=True, text=True)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("GBCOURSE_SITE_FRAMES", str(FRAMES))
+        return build_site(root, "-W")
 
 
 @pytest.fixture(scope="module")

@@ -1,20 +1,16 @@
 """The site's settings, on a tiny course. `.ci/run` builds the real one."""
 
 import re
-import subprocess
-import sys
-from pathlib import Path
 
 import nbformat
 import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
+from site_builds import build_site
 
 from gbteach.authoring.refresh import METADATA
 
 pytest.importorskip("myst_nb", reason="needs the docs group: run `python run.py site` once")
 
-DOCS = Path(__file__).resolve().parents[2] / "docs"
-SPHINX = [sys.executable, "-m", "sphinx", "-M", "html", ".", "site", "-c", DOCS, "-q"]
 PIXEL = (
     "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAAAAAA6fptVAAAACklEQVR4nGNgAAAAAgABSK+kcQAAAABJRU5ErkJggg=="
 )
@@ -55,7 +51,8 @@ def site(tmp_path_factory):
     for name, text in files.items():
         (root / name).parent.mkdir(parents=True, exist_ok=True)
         (root / name).write_text(text, encoding="utf-8")
-    subprocess.run([*SPHINX, "-W"], cwd=root, check=True)
+    build = build_site(root, "-W")
+    assert build.returncode == 0, build.stderr
     return root / "site" / "html"
 
 
@@ -99,6 +96,6 @@ def test_wrong_slide_metadata_stops_the_build_and_names_its_lesson_and_cell(tmp_
     (tmp_path / "README.md").write_text("# Course")
     (tmp_path / "notebooks").mkdir()
     nbformat.write(new_notebook(cells=cells, metadata=METADATA), tmp_path / "notebooks/00_a.ipynb")
-    build = subprocess.run(SPHINX, cwd=tmp_path, capture_output=True, text=True)
+    build = build_site(tmp_path)
     assert build.returncode != 0
     assert "00_a.ipynb, cell 1 ('x = 1'): expected one output with 'image/png'" in build.stderr

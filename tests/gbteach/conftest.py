@@ -11,12 +11,17 @@ from gbteach.grading import batch
 from gbteach.grading.access import python_environment
 from gbteach.grading.launcher import Launcher
 from gbteach.grading.limits import Limits
+from gbteach.hints import fault_localization
 
 
 @pytest.fixture(scope="module", autouse=True)
 def jupyter_data(tmp_path_factory):
-    """Keep the tests' secret seed out of the real home folder."""
-    folder = tmp_path_factory.mktemp("jupyter-data")
+    """Keep the tests' secret seed out of the real home folder.
+
+    All files share it, so that each exercise's trials are drawn, and the fonts listed, only once.
+    """
+    folder = tmp_path_factory.getbasetemp() / "jupyter-data"
+    folder.mkdir(exist_ok=True)
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("JUPYTER_DATA_DIR", str(folder))
         yield folder
@@ -31,6 +36,14 @@ def instructor(tmp_path, monkeypatch):
     monkeypatch.setattr(grade_class, "python_environment", lambda private: None)
     monkeypatch.setattr("os.fsync", id)
     return Instructor(tmp_path)
+
+
+@pytest.fixture(params=["short search", pytest.param("whole search", marks=pytest.mark.weekly)])
+def search_for_edits(request, monkeypatch):
+    """For a hint that needs no edit of the answer. Trying all the edits in vain takes seconds."""
+    if request.param == "short search":
+        monkeypatch.setattr(fault_localization, "BATCH", 50)
+        monkeypatch.setattr(fault_localization, "MAX_EDITS", 50)
 
 
 @pytest.fixture

@@ -11,6 +11,8 @@ import pytest
 from handed_in import RATE_FORGOTTEN, answered, hand_in, page_text, read_grades
 from hatchling.builders.wheel import WheelBuilder
 
+from gbcourse._numerics.warm_up import compile_booster
+
 ROOT = Path(__file__).resolve().parents[2]
 
 
@@ -36,6 +38,18 @@ def for_students():
     return lessons | homework
 
 
+@pytest.fixture(params=["compiled", pytest.param("not yet compiled", marks=pytest.mark.weekly)])
+def site(request, installed, tmp_path):
+    """A copy of the wheel's files. The checkout's machine code fits, and saves compiling it."""
+    site = shutil.copytree(installed, tmp_path / installed.name / "site-packages")
+    if request.param == "compiled":
+        compile_booster()
+        for name in names(ROOT, "gbcourse/**/__pycache__/*.nb[ic]"):
+            (site / name).parent.mkdir(exist_ok=True)
+            shutil.copy(ROOT / name, site / name)
+    return site
+
+
 def test_the_only_notebooks_are_the_lessons_and_homework(installed, for_students):
     assert names(installed, "**/*.ipynb") == {f"gbcourse/notebooks/{name}" for name in for_students}
 
@@ -50,9 +64,8 @@ def test_the_code_the_data_and_the_jupyter_setting_are_packed(installed):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows has no confinement")
-def test_from_the_wheel_a_submission_is_graded_and_can_read_no_answer(installed, tmp_path):
+def test_from_the_wheel_a_submission_is_graded_and_can_read_no_answer(site, tmp_path):
     """The wheel lies in a `site-packages`, all of which a submission could otherwise read."""
-    site = shutil.copytree(installed, tmp_path / "site-packages")
     answers = [
         *site.glob("gbcourse/notebooks/assignments/**/*.py"),
         *site.glob("gbcourse/checks/*.py"),
@@ -74,15 +87,15 @@ def test_from_the_wheel_a_submission_is_graded_and_can_read_no_answer(installed,
 
 
 def test_start_delivers_from_the_wheel_under_a_path_with_spaces_and_accents(
-    installed, for_students, tmp_path
+    site, for_students, tmp_path
 ):
     marker = b"\n\n"  # tells the wheel's copy from the checkout's
-    lesson = min((installed / "gbcourse" / "notebooks").glob("*.ipynb"))
+    lesson = min((site / "gbcourse" / "notebooks").glob("*.ipynb"))
     lesson.write_bytes(lesson.read_bytes() + marker)
     subprocess.run(
         [sys.executable, "-m", "gbcourse", "start", "mes leçons", "--no-launch"],
         cwd=tmp_path,
-        env=os.environ | {"PYTHONPATH": str(installed)},
+        env=os.environ | {"PYTHONPATH": str(site)},
         check=True,
     )
     assert names(tmp_path / "mes leçons", "**/*.ipynb") == for_students

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from lesson_runs import code_of, execute
+from weekly import mostly_weekly
 
 from gbcourse import datasets
 
@@ -54,22 +55,25 @@ def test_it_needs_nothing_from_the_course():
 
 @pytest.mark.parametrize(
     ("table", "target", "task"),
-    [
-        (ames_with_gaps, "price", "regression"),
-        (datasets.load_penguins, "species", "classification"),
-        (datasets.load_penguins, "sex", "classification"),
-        (lambda: datasets.load_penguins().select_dtypes("number"), "body_mass_g", "regression"),
-        (
-            lambda: datasets.load_flights()[["flight", "airline", "minutes"]],
-            "minutes",
-            "regression",
-        ),
-        (
-            lambda: shop().assign(empty=np.nan, open=[True, False, None, True] * 100),
-            "sales",
-            "regression",
-        ),
-    ],
+    mostly_weekly(
+        [
+            (ames_with_gaps, "price", "regression"),
+            (datasets.load_penguins, "species", "classification"),
+            (datasets.load_penguins, "sex", "classification"),
+            (lambda: datasets.load_penguins().select_dtypes("number"), "body_mass_g", "regression"),
+            (
+                lambda: datasets.load_flights()[["flight", "airline", "minutes"]],
+                "minutes",
+                "regression",
+            ),
+            (
+                lambda: shop().assign(empty=np.nan, open=[True, False, None, True] * 100),
+                "sales",
+                "regression",
+            ),
+        ],
+        every=2,
+    ),
 )
 def test_it_beats_its_baseline_on_other_tables(use, table, target, task):
     errors, _ = use(table(), TARGET=target, TASK=task)

@@ -60,7 +60,8 @@ class Reader:
         return np.asarray(self.explorer.drawn[0][0].get_ydata())
 
 
-@pytest.fixture(params=["in the notebook", "on the site"])
+# The site's values are all among the notebook's, and in most lessons they are the same.
+@pytest.fixture(params=[pytest.param("in the notebook", marks=pytest.mark.weekly), "on the site"])
 def reader_of(request):
     return partial(Reader, on_site=request.param == "on the site")
 

@@ -12,7 +12,7 @@ import pytest
 from homework_kit import ASSIGNMENTS, answer, solution, sources, wrong_answer
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from weekly import mostly_weekly
+from weekly import weekly_unless
 
 from gbcourse.checks import Dice, Mistake, Pencil, homework
 from gbteach.checks import Function
@@ -126,16 +126,13 @@ def test_a_rare_slip_that_no_one_listed_fails_under_every_seed():
 
 @pytest.mark.parametrize(
     ("old", "new", "words"),
-    mostly_weekly(
-        [
-            ("= fit_learner(", "= fit_stump(", "argument `fit_learner` of `improve`"),
-            ("(X_new) + sum(h(X_new)", "(X) + sum(h(X)", "argument `X_new` of `predict`"),
-            ("h(X)", "h.predict(X)", "write `h(X)`"),
-        ],
-        every=3,
-    ),
+    [
+        ("= fit_learner(", "= fit_stump(", "argument `fit_learner` of `improve`"),
+        ("(X_new) + sum(h(X_new)", "(X) + sum(h(X)", "argument `X_new` of `predict`"),
+        ("h(X)", "h.predict(X)", "write `h(X)`"),
+    ],
 )
-def test_a_habit_from_the_lessons_is_named(old, new, words):
+def test_a_habit_from_the_lessons_is_named(search_for_edits, old, new, words):
     name = "01_residual_fitting_by_hand"
     notebook = answer(name, solution(name, "improve").replace(old, new))
     assert words in ASSIGNMENTS[name].exercise("improve").check_in(notebook, "s1", 0).hint
@@ -203,11 +200,14 @@ def test_dice_depend_on_sha256_alone():
     assert Dice("key").integer(0, 999) == int(hashlib.sha256(b"key/0").hexdigest(), 16) % 1000
 
 
+# On every change, test_exercises.py tries these mistakes in every homework, with a fixed ID.
+@pytest.mark.parametrize(
+    "name", [weekly_unless(name[:2] in ("02", "05"), name, id=name) for name in ASSIGNMENTS]
+)
 @settings(max_examples=15, derandomize=True, deadline=None, database=None)
-@given(st.text(max_size=12))
-def test_for_any_id_no_typical_pencil_mistake_passes(student_id):
-    exercises = (e for assignment in ASSIGNMENTS.values() for e in assignment.exercises)
-    for exercise in (e for e in exercises if isinstance(e, Pencil)):
+@given(student_id=st.text(max_size=12))
+def test_for_any_id_no_typical_pencil_mistake_passes(name, student_id):
+    for exercise in (e for e in ASSIGNMENTS[name].exercises if isinstance(e, Pencil)):
         numbers = exercise.numbers(student_id)
         for mistake in exercise.mistakes:
             assert mark(exercise, mistake.variant(**numbers), student_id).status == "failed"

@@ -184,7 +184,7 @@ def in_order(habits):
 
 @pytest.mark.filterwarnings("ignore::RuntimeWarning")
 @pytest.mark.parametrize(
-    "homework", [weekly_unless(n[:2] in ("02", "06"), n, id=n) for n in assignments()]
+    "homework", [weekly_unless(n[:2] == "06", n, id=n) for n in assignments()]
 )
 @settings(derandomize=True, deadline=None, max_examples=12, database=None)
 @given(habits=st.lists(st.sampled_from(HABITS), min_size=3, max_size=8), seed=st.integers(0, 9999))
@@ -207,7 +207,7 @@ def test_each_id_and_aside_runs_without_a_complaint(launcher, code):
     assert (submission.student_id, submission.status, submission.score) == (ID, "graded", 9)
 
 
-def test_an_answer_may_use_the_names_that_pylab_brings(launcher):
+def test_an_answer_may_use_the_names_that_pylab_brings(launcher, search_for_edits):
     notebook = solved("02_learning_rate", ID)
     notebook["cells"].insert(3, code_cell("%pylab inline"))
     code = "def add_up_leaves(start, leaves, rate):\n    return start + rate * sum(leaves, axis=0)"

@@ -121,7 +121,7 @@ def mark(exercise, notebook):
             ("boosted_slopes", "rate * lines[j][1]", "lines[j][1]", "    intercept += lines[j][1]"),
             ("MyBooster", "F + rate *", "F + self.learning_rate *", "`self.learning_rate` in this"),
         ],
-        every=5,
+        every=6,
     ),
 )
 def test_an_unlisted_slip_is_described(exercise, old, new, words):
@@ -136,7 +136,7 @@ def test_two_listed_mistakes_at_once_are_both_named():
     assert "measured from the root, and share overwritten" in mark("path_shares", notebook).hint
 
 
-def test_a_variable_from_another_cell_is_named_also_inside_a_method():
+def test_a_variable_from_another_cell_is_named_also_inside_a_method(search_for_edits):
     notebook = edited("MyBooster", ("rate * h(X_new)", "nu * h(X_new)"))
     notebook["nu"] = 0.3
     verdict = mark("MyBooster", notebook)

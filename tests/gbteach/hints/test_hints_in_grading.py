@@ -1,6 +1,8 @@
 """The search for a better hint says in grading what it says at home, and survives its edits."""
 
+import pytest
 from handed_in import HOMEWORK, answered, grade, hand_in, lost, page_text, place, solved
+from weekly import weekly_unless
 
 from gbteach.course import assignments
 from gbteach.grading.store import Store
@@ -13,21 +15,20 @@ SLIPS = {
 }
 
 
-def test_an_unlisted_slip_gets_the_hint_that_it_gets_at_home(tmp_path):
-    files, sources = {}, {}
-    for name, (exercise, old, new, _) in SLIPS.items():
-        notebook = files[f"{name}.ipynb"] = solved(name, name)
-        cell = notebook["cells"][place(notebook, exercise)]
-        sources[name] = cell["source"] = "c = 1.5\n" + cell["source"].replace(old, new)
-    grade(hand_in(tmp_path, files), tmp_path / "out")
+@pytest.mark.parametrize("name", [weekly_unless(name[:2] != "06", name, id=name) for name in SLIPS])
+def test_an_unlisted_slip_gets_the_hint_that_it_gets_at_home(tmp_path, name):
+    exercise, old, new, words = SLIPS[name]
+    notebook = solved(name, name)
+    cell = notebook["cells"][place(notebook, exercise)]
+    cell["source"] = "c = 1.5\n" + cell["source"].replace(old, new)
+    grade(hand_in(tmp_path, {f"{name}.ipynb": notebook}), tmp_path / "out")
 
     seed = Store(tmp_path / "out", None).seed
-    for name, (exercise, _, _, words) in SLIPS.items():
-        (path := tmp_path / f"{exercise}.py").write_text(f"import numpy as np\n{sources[name]}")
-        exec(compile(path.read_text(), path, "exec"), notebook := {})
-        hint = assignments()[name].exercise(exercise).check_in(notebook, name, seed).hint
-        assert words in hint
-        assert hint.replace("`", "") in page_text(tmp_path / "out", name)
+    (path := tmp_path / f"{exercise}.py").write_text(f"import numpy as np\n{cell['source']}")
+    exec(compile(path.read_text(), path, "exec"), at_home := {})
+    hint = assignments()[name].exercise(exercise).check_in(at_home, name, seed).hint
+    assert words in hint
+    assert hint.replace("`", "") in page_text(tmp_path / "out", name)
 
 
 def test_an_edit_that_kills_the_process_leaves_the_plain_hint_and_the_other_marks(tmp_path):

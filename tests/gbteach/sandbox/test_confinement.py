@@ -182,7 +182,11 @@ def test_no_other_process_can_be_touched_or_started(confined, trusted, attempt):
         "import matplotlib.pyplot as plt; plt.title('$x^2$'); plt.savefig('plot.png'); plt.show()",
         "import pandas as pd; pd.DataFrame({'a': [1]}).to_csv('t.csv'); pd.read_csv('t.csv')",
         "from sklearn.ensemble import BaggingRegressor as B; B(n_jobs=2).fit([[0], [1]], [0, 1])",
-        "import gbcourse; gbcourse.BoostedRegressor().fit([[0], [1]], [0, 1]); gbcourse.plots",
+        "import gbcourse; gbcourse.BoostedRegressor(); gbcourse.plots",
+        pytest.param(  # this has to compile; the last test fits the booster as grading does
+            "import gbcourse; gbcourse.BoostedRegressor().fit([[0], [1]], [0, 1]); gbcourse.plots",
+            marks=pytest.mark.weekly,
+        ),
         "from concurrent.futures import ThreadPoolExecutor as T; T().submit(int).result()",
         "from sklearn.cluster import KMeans; KMeans(1).fit([[0], [1]])",
         "import joblib, mimetypes, psutil; psutil.virtual_memory(); mimetypes.guess_type('a.b')",

@@ -54,7 +54,8 @@ def test_an_endless_loop_costs_only_the_exercise_that_it_is_in(tmp_path):
         "printing.ipynb": answered("e", "while True:\n    print('again' * 100)"),
         "sleep.ipynb": answered("d", "import time\ntime.sleep(600)"),
     }
-    rows = grade(hand_in(tmp_path, files), tmp_path / "out", "--timeout", "2", "--jobs", "2")
+    seconds = "1" if launcher.FORKS else "2"  # without forking, a cell pays for its own imports
+    rows = grade(hand_in(tmp_path, files), tmp_path / "out", "--timeout", seconds, "--jobs", "2")
     assert [(row["status"], lost(row)) for row in rows.values()] == [
         ("timed out", set()),
         ("timed out", {"small_step"}),

@@ -11,10 +11,12 @@ from weekly import weekly_unless
 
 from gbcourse.checks import Pencil
 from gbteach.checks import PRACTICE_SEED, Function
-from gbteach.checks.running import run
+from gbteach.checks.function import _drawn
+from gbteach.checks.running import run, silence
 from gbteach.checks.values import listing, show
 
 STUDENTS = [("s1", PRACTICE_SEED), ("Zoë O'Neil", 1), ("20270042", 2**32 - 1)]
+MORE_STUDENTS = [(f"student {n}", n) for n in range(2, 4)]
 
 
 def each(kind=object, sample=None):
@@ -29,8 +31,30 @@ def each(kind=object, sample=None):
     return pytest.mark.parametrize(("name", "exercise"), exercises)
 
 
-def verdicts(name, exercise, source, students=STUDENTS):
-    return [exercise.check_in(answer(name, source, who), who, seed) for who, seed in students]
+def each_for(students):
+    """On every change, each exercise meets the first student, and homework 03 meets them all."""
+    params = [
+        weekly_unless(
+            student == students[0] or name[:2] == "03",
+            name,
+            exercise,
+            student,
+            id=f"{name[:3]}{exercise.name}-seed {student[1]}",
+        )
+        for student in students
+        for name, assignment in ASSIGNMENTS.items()
+        for exercise in assignment.exercises
+    ]
+    return pytest.mark.parametrize(("name", "exercise", "student"), params)
+
+
+def verdict_on(name, exercise, source, student):
+    who, seed = student
+    return exercise.check_in(answer(name, source, who), who, seed)
+
+
+def practice_trials(exercise):
+    return _drawn(exercise, PRACTICE_SEED, False)[0]  # as `exercise.trials`, but drawn only once
 
 
 def test_exercise_names_are_unique_in_the_course():
@@ -38,36 +62,35 @@ def test_exercise_names_are_unique_in_the_course():
     assert len(names) == len(set(names))
 
 
-@each()
-def test_the_solution_passes_with_every_other_exercise_left_out(name, exercise):
-    students = [*STUDENTS, *((f"student {n}", n) for n in range(2, 4))]
-    for verdict in verdicts(name, exercise, solution(name, exercise.name), students):
-        assert verdict.status == "passed", verdict
+@each_for(STUDENTS + MORE_STUDENTS)
+def test_the_solution_passes_with_every_other_exercise_left_out(name, exercise, student):
+    verdict = verdict_on(name, exercise, solution(name, exercise.name), student)
+    assert verdict.status == "passed", verdict
 
 
-@each()
-def test_a_differently_written_answer_passes(name, exercise):
-    for verdict in verdicts(name, exercise, cases(name)["RIGHT"][exercise.name]):
-        assert verdict.status == "passed", verdict
+@each_for(STUDENTS)
+def test_a_differently_written_answer_passes(name, exercise, student):
+    verdict = verdict_on(name, exercise, cases(name)["RIGHT"][exercise.name], student)
+    assert verdict.status == "passed", verdict
 
 
-@each()
-def test_an_untouched_cell_is_not_attempted(name, exercise):
-    for verdict in verdicts(name, exercise, sources("homework", name)[exercise.name]):
-        assert verdict.status == "not attempted", verdict
+@each_for(STUDENTS)
+def test_an_untouched_cell_is_not_attempted(name, exercise, student):
+    verdict = verdict_on(name, exercise, sources("homework", name)[exercise.name], student)
+    assert verdict.status == "not attempted", verdict
 
 
-@each()
-def test_each_typical_mistake_fails_with_its_own_hint(name, exercise):
+@each_for(STUDENTS)
+def test_each_typical_mistake_fails_with_its_own_hint(name, exercise, student):
     labels = [mistake.label for mistake in exercise.mistakes]
     assert len(set(labels)) == len({m.hint for m in exercise.mistakes}) == len(labels) >= 2
     wrong = cases(name)["WRONG"][exercise.name]
     assert set(labels) <= set(wrong), "every named mistake needs a wrong answer in cases/"
     for label in wrong:
-        for verdict in verdicts(name, exercise, wrong_answer(name, exercise.name, label)):
-            assert (verdict.status, verdict.mistake) == ("failed", label), verdict
-            assert verdict.example or label not in labels
-            assert json.loads(json.dumps(dataclasses.asdict(verdict)))["hint"]
+        verdict = verdict_on(name, exercise, wrong_answer(name, exercise.name, label), student)
+        assert (verdict.status, verdict.mistake) == ("failed", label), verdict
+        assert verdict.example or label not in labels
+        assert json.loads(json.dumps(dataclasses.asdict(verdict)))["hint"]
 
 
 @pytest.mark.parametrize(
@@ -87,14 +110,7 @@ def test_a_loop_that_misses_one_end_fails_under_every_seed(name, exercise, edit)
 
 @each(Function)
 def test_constant_and_memorised_answers_fail(name, exercise):
-    # With a probe that asks for the final numbers, these two stand for any way of faking them.
-    faked = dataclasses.replace(
-        exercise,
-        probe=lambda f, /, **inputs: (
-            f(inputs) if f in (constant, memorised) else exercise.probe(f, **inputs)
-        ),
-    )
-    practice = exercise.trials(PRACTICE_SEED)
+    practice = practice_trials(exercise)
     memory = {listing(trial.inputs): trial.expected.parts for trial in practice}
 
     def constant(inputs):
@@ -103,13 +119,21 @@ def test_constant_and_memorised_answers_fail(name, exercise):
     def memorised(inputs):
         return memory.get(listing(inputs), constant(inputs))
 
-    assert faked.check_in({exercise.name: constant}, "s1", PRACTICE_SEED).status == "failed"
-    assert faked.check_in({exercise.name: memorised}, "s1", 1).status == "failed"
+    # With a probe that asks for the final numbers, these two stand for any way of faking them.
+    def mark(fake, seed):
+        def ask(question):
+            return [run(lambda f, /, **inputs: f(inputs), fake, case) for case in question.cases]
+
+        with silence():
+            return exercise.judge(ask, "s1", seed)
+
+    assert mark(constant, PRACTICE_SEED).status == "failed"
+    assert mark(memorised, 1).status == "failed"
 
 
 @each(Function)
 def test_an_example_shows_inputs_that_can_be_read(name, exercise):
-    smallest = exercise.trials(PRACTICE_SEED)[0]
+    smallest = practice_trials(exercise)[0]
     assert " at 0x" not in listing(smallest.inputs)
     assert "<lambda>" not in listing(smallest.inputs)
     assert not run(exercise.probe, exercise.reference, smallest.inputs).changed_input
@@ -122,7 +146,7 @@ def test_a_named_mistake_is_drawn_where_the_exercise_has_a_drawing(name, exercis
     assert png.startswith(b"\x89PNG") if exercise.drawing else png is None
 
 
-@each(Pencil, sample=("01", "02", "08"))
+@each(Pencil, sample=("02",))
 def test_answers_rounded_as_asked_pass_and_a_classmates_fail(name, exercise):
     copied = exercise.reference(**exercise.numbers("classmate"))
     shared = 0
