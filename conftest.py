@@ -74,6 +74,13 @@ def pytest_collection_modifyitems(items: list[pytest.Item]) -> None:
     items.sort(key=lambda item: [not item.nodeid.startswith(start) for start in LONGEST_FIRST])
 
 
+@pytest.fixture(autouse=True)
+def usual_course() -> Iterator[None]:
+    """A command may add an instructor's own assignments to the course."""
+    yield
+    use_course(COURSE)
+
+
 @pytest.fixture
 def change_course(monkeypatch: pytest.MonkeyPatch) -> Callable[..., None]:
     """Change some fields of the course, for the command line and for gbteach."""

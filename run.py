@@ -32,7 +32,6 @@ TASKS = {  # how to install, and what to run
         ["--compile-bytecode", "--group", "docs"],
         ["--directory", str(ROOT), *SPHINX.split()],
     ),
-    "release": ([], ["gbcourse", "release"]),  # nbgrader is among the development tools
 }
 
 

@@ -10,10 +10,14 @@ from gbcourse.course import COURSE
 from gbteach.course import CourseError, authors_folder, course_folder, use_course
 from gbteach.files import find_name, lessons
 
-FOR_INSTRUCTORS = {
-    "grade": ("gbteach.commands.grade", "auto-mark a class's homework"),
-    "mark": ("gbteach.commands.mark", "mark the written answers in your browser"),
-    "exam": ("gbteach.commands.exam", "make a paper for each student, and a key"),
+FOR_INSTRUCTORS = {  # each command's module in gbteach.commands, and what it does
+    "grade": ("grade", "auto-mark a class's homework"),
+    "mark": ("mark", "mark the written answers in your browser"),
+    "share": ("mark", "deal the unmarked work out to several markers"),
+    "merge": ("mark", "bring their marks together"),
+    "exam": ("exam", "make a paper for each student, and a key"),
+    "new": ("author", "start an assignment of your own"),
+    "release": ("author", "verify an assignment, and write its handout"),
 }
 
 
@@ -66,15 +70,6 @@ def _refresh(args: argparse.Namespace) -> int:
     return status
 
 
-def _release(args: argparse.Namespace) -> int:
-    from gbteach.authoring.release import release
-
-    notebooks = args.notebooks or authors_folder()
-    release(notebooks)
-    print(f"The students' copies are in {notebooks / 'homework'}")
-    return 0
-
-
 def _parser(command: str) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="gbcourse", description="A course on gradient boosting.")
     commands = parser.add_subparsers(title="commands", required=True, metavar="COMMAND")
@@ -108,23 +103,13 @@ def _parser(command: str) -> argparse.ArgumentParser:
     for name, (module, summary) in FOR_INSTRUCTORS.items():
         subparser = add(name, f"{summary} (for instructors)")
         if command == name:
-            importlib.import_module(module).add_arguments(subparser)
+            getattr(importlib.import_module(f"gbteach.commands.{module}"), f"add_{name}")(subparser)
 
     refresh = add("refresh", "run lessons and store their outputs (for authors)")
     refresh.add_argument(
         "lessons", nargs="*", metavar="LESSON", help="a number, name or path (default: all lessons)"
     )
     refresh.set_defaults(run=_refresh)
-
-    release = add("release", "make the students' homework from the solutions (for authors)")
-    release.add_argument(
-        "notebooks",
-        nargs="?",
-        type=Path,
-        metavar="NOTEBOOKS",
-        help="the folder that holds assignments/ (default: the checkout's notebooks)",
-    )
-    release.set_defaults(run=_release)
     return parser
 
 
@@ -135,7 +120,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     command = words[0]
     end = words.index("--") if command == "start" and "--" in words else len(words)
     args = _parser(command).parse_args(words[:end])
-    args.jupyter_options = words[end + 1 :]
+    args.command, args.jupyter_options = command, words[end + 1 :]
     try:
         return args.run(args) or 0
     except (CourseError, OSError) as error:

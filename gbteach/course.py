@@ -1,10 +1,11 @@
 """The course that gbteach works on: its folders, its assignments, and what a submission is given.
 
-Homework `02_name` is the folder `assignments/02_name/`, whose `checks.py` has a `TITLE` and the
-`EXERCISES`. The students' copy is `homework/02_name.ipynb`.
+An assignment is a folder with a notebook of the same name, and a `checks.py` that has a `TITLE`,
+the `EXERCISES` and perhaps some `DATA_FILES`. The course's own are in `assignments/`, and their
+students' copies in `homework/`. An instructor's can be anywhere: see `releases.py`.
 """
 
-import importlib.util
+import contextlib
 import re
 import sys
 from collections.abc import Mapping, Sequence
@@ -27,11 +28,14 @@ class CourseError(Exception):
     """A command cannot go on, for a reason that its user can put right."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Assignment:
     name: str
     title: str
     exercises: tuple["Exercise", ...]
+    folder: Path
+    blank: Path  # the notebook as it is handed out
+    data: tuple[str, ...]  # the files of `folder` that students and submissions get
 
     def exercise(self, name: str) -> "Exercise":
         for exercise in self.exercises:
@@ -51,6 +55,7 @@ class Course:
     preloads: Mapping[str, Sequence[str]]
     always_supplied: str  # imports from the checks that every homework may use
     unrecorded_versions: Path  # of the notebooks delivered before students' folders kept a record
+    added: Sequence[Assignment] = ()  # the instructor's own
 
     @property
     def checks_package(self) -> str:
@@ -63,28 +68,52 @@ class Course:
 
     @cached_property
     def assignments(self) -> dict[str, Assignment]:
-        return {name: self.assignment(name) for name in self.assignment_names}
+        found = [*map(self.assignment, self.assignment_names), *self.added]
+        return {assignment.name: assignment for assignment in found}
+
+    def owns(self, folder: Path) -> bool:
+        """Whether an assignment in this folder is one of the course's."""
+        return folder.resolve().parent == (self.notebooks / "assignments").resolve()
 
     def assignment(self, name: str) -> Assignment:
-        """One homework, without importing the others."""
+        """One of the course's homeworks, without importing the others."""
         if name not in (known := self.assignment_names):
             raise ValueError(f"There is no homework {name!r}. There are: {', '.join(known)}.")
-        module = self.load(f"{name}/checks.py")
-        return Assignment(name, module.TITLE, tuple(module.EXERCISES))
+        return self.read(name, self.notebooks / "assignments" / name / "checks.py")
 
-    def load(self, file: str) -> ModuleType:
-        """Import a file of `assignments/`, once, as if it lay inside the checks' package."""
+    def assignment_for_notebook(self, name: str) -> Assignment:
+        """For a running notebook: a handout, an instructor's source, or the course's homework."""
+        for checks in Path(f"{handout_module(name)}.py"), Path("..", name, "checks.py"):
+            if checks.is_file() and checks.resolve().parent == Path.cwd().resolve():
+                return self.read(name, checks.resolve())
+        if not name[:1].isdigit():
+            raise ValueError(
+                f"The checks for {name!r} are missing. Put {handout_module(name)}.py, which came "
+                f"with this notebook, in {Path.cwd()}, and run this cell again."
+            )
+        return self.assignment(name)
+
+    def read(self, name: str, checks: Path) -> Assignment:
+        module, folder = self.load(checks), checks.parent
+        homework = self.notebooks / "homework" / f"{name}.ipynb"
+        blank = homework if self.owns(folder) else folder / "blank.ipynb"
+        data = tuple(getattr(module, "DATA_FILES", ()))
+        return Assignment(name, module.TITLE, tuple(module.EXERCISES), folder, blank, data)
+
+    def load(self, file: str | Path) -> ModuleType:
+        """Import a file of `assignments/`, or any path, as a part of the checks' package.
+
+        It is run again only if it has changed.
+        """
         path = self.notebooks / "assignments" / file
-        name = f"{self.checks_package}.assignments.{file.removesuffix('.py').replace('/', '.')}"
-        if getattr(sys.modules.get(name), "__file__", None) != str(path):
-            spec = importlib.util.spec_from_file_location(name, path)
-            assert spec and spec.loader
-            sys.modules[name] = importlib.util.module_from_spec(spec)
-            try:
-                spec.loader.exec_module(sys.modules[name])
-            except BaseException:  # or the next try would find it half loaded
-                del sys.modules[name]
-                raise
+        name = f"{self.checks_package}.assignments.{path.parent.name}.{path.stem}"
+        origin = {"__file__": str(path), "__source__": (source := path.read_bytes())}
+        if any(getattr(sys.modules.get(name), key, None) != origin[key] for key in origin):
+            module = sys.modules[name] = ModuleType(name)
+            module.__file__ = str(path)
+            with contextlib.chdir(path.parent):  # where its data files are
+                exec(compile(source, path, "exec"), vars(module))
+            vars(module).update(origin)
         return sys.modules[name]
 
 
@@ -102,7 +131,7 @@ def current_course() -> Course:
 
 
 def assignments() -> dict[str, Assignment]:
-    """Every homework by name, in the order of the course."""
+    """Every homework by name, in the order of the course, and then the instructor's own."""
     return _current.assignments
 
 
@@ -121,6 +150,11 @@ def authors_folder() -> Path:
     return _current.notebooks
 
 
+def handout_module(name: str) -> str:
+    """The name of the checks in a handout. It is unique, so that handouts can share a folder."""
+    return f"{name}_checks"
+
+
 def short_name(homework: str) -> str:
-    """`02` for `02_learning_rate`. A name that starts with no number stays whole."""
+    """`02` for `02_learning_rate`. An instructor's own starts with no number, and stays whole."""
     return re.sub(r"^(\d+)_.*", r"\1", homework)

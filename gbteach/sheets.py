@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from gbteach.course import CourseError
 from gbteach.grading import limits
@@ -28,9 +29,10 @@ class Sheet:
     def error(self, cause: str, row: int | None = None) -> CourseError:
         return CourseError(f"{self.name}{'' if row is None else f', row {row + 1}'}: {cause}")
 
-    def to_bytes(self) -> bytes:
+    def to_bytes(self, quote_all: bool = False) -> bytes:
         text = io.StringIO()
-        csv.writer(text, delimiter=self.separator).writerows(self.rows)
+        quoting: Any = csv.QUOTE_ALL if quote_all else csv.QUOTE_MINIMAL
+        csv.writer(text, delimiter=self.separator, quoting=quoting).writerows(self.rows)
         return text.getvalue().encode("utf-8-sig" if self.has_bom else "utf-8")
 
 

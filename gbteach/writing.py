@@ -1,5 +1,6 @@
 """Write files safely: never half written, and never over another file by accident."""
 
+import hashlib
 import os
 import stat
 from collections.abc import Callable, Iterator
@@ -31,6 +32,10 @@ def write_atomically(
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def digest_of(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
 
 
 def replace_file(path: Path, content: bytes) -> None:

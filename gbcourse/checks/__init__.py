@@ -4,10 +4,12 @@ A notebook calls `homework(name)`. The checks themselves are in `notebooks/assig
 """
 
 import sys
+from dataclasses import replace
+from typing import Any
 
 from gbcourse.checks.calls import BoostingFunction as Function
 from gbcourse.course import COURSE
-from gbteach.checks import Dice, Mistake, Pencil
+from gbteach.checks import Dice, Exercise, Mistake, Pencil
 from gbteach.checks.checker import Checker
 from gbteach.checks.pencil import slip
 from gbteach.checks.turn import Turn
@@ -22,13 +24,19 @@ __all__ = [
     "InvalidAnswer",
     "as_numbers",
     "homework",
+    "imported",
     "slip",
 ]
 
 
 def homework(name: str) -> Checker:
     """The checks for one homework, tied to the variables of the notebook that asks for them."""
-    return Checker(COURSE.assignment(name), sys._getframe(1).f_globals)
+    return Checker(COURSE.assignment_for_notebook(name), sys._getframe(1).f_globals)
+
+
+def imported(homework: str, exercise: str, **changes: Any) -> Exercise:
+    """One of the course's exercises, for an instructor's own checks. `points=5` reweights it."""
+    return replace(COURSE.assignment(homework).exercise(exercise), **changes)
 
 
 def your_turn(name: str, answer: object) -> None:

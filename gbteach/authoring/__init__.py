@@ -1,1 +1,1 @@
-"""Tools for a course's authors: `refresh` and `release`."""
+"""Tools for authors: `new` and `release` for an assignment, and `refresh` for a lesson."""

@@ -5,13 +5,13 @@ import re
 import subprocess
 from pathlib import Path
 
-import nbformat
 from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_client.manager import AsyncKernelManager
 from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError, CellTimeoutError, DeadKernelError
 from nbformat import NotebookNode
 
+from gbteach.authoring.handout import as_bytes, read_source
 from gbteach.authoring.widget_views import drop_widget_views
 from gbteach.course import ONE_THREAD, CourseError, authors_folder
 from gbteach.files import find_name, lessons
@@ -40,13 +40,10 @@ def refresh(lesson: Path) -> bool:
     Raises `CourseError`, and leaves the file as it was, if a cell fails.
     """
     before = lesson.read_bytes()
-    try:
-        notebook = nbformat.reads(before.decode("utf-8-sig"), as_version=4)
-    except (ValueError, AttributeError, nbformat.ValidationError) as error:
-        raise CourseError(f"{lesson.name} is not a notebook: {error}") from error
+    notebook = read_source(lesson)
     _run(notebook, lesson)
     _tidy(notebook)
-    after = (nbformat.writes(notebook) + "\n").encode()
+    after = as_bytes(notebook)
     if lesson.read_bytes() != before:
         raise CourseError(f"{lesson.name} was edited while it ran, so its outputs were not stored")
     if after != before:

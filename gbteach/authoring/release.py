@@ -1,97 +1,116 @@
-"""Making the students' copies from the solution notebooks, with nbgrader."""
+"""Verify an assignment, and write what its students receive."""
 
-import copy
-import dataclasses
-import importlib.util
+import json
 import re
+import tempfile
+from dataclasses import replace
 from pathlib import Path
 
-import nbformat
 from nbformat import NotebookNode
 
-from gbteach.checks.guide import marking_guide
-from gbteach.course import CourseError, current_course
-
-# nbgrader's own stub raises wherever it stands, which would stop a blank notebook at the first
-# pencil exercise. Ours goes only inside functions; other cells already show what to edit.
-FUNCTION_STUB = "# YOUR CODE HERE\nraise NotImplementedError"
-INDENTED_SOLUTION = re.compile(r"^ +### BEGIN SOLUTION", re.MULTILINE)
-# The title, the kind of exercise and the rest of "## 3. How long? (code, 2 points)\n...".
-HEADING = re.compile(r"\A(.*?)(?: \(([^()\n]*?)(?:,? ?\d+ points?)?\))? *((?:\n[\s\S]*)?)\Z")
-
-
-def release(notebooks: Path) -> list[Path]:
-    """Write `notebooks/homework` from `notebooks/assignments`, and return the files written."""
-    folders = sorted((notebooks / "assignments").glob("*/"))
-    sources = [path for folder in folders for path in folder.glob(f"{folder.name}.ipynb")]
-    if not sources:
-        raise CourseError(f"There are no solution notebooks in {notebooks / 'assignments'}.")
-    if not importlib.util.find_spec("nbgrader"):
-        raise CourseError("The copies are made by nbgrader. Install it: pip install nbgrader")
-    solutions = {source: with_points(source) for source in sources}
-    copies = {notebooks / "homework" / s.name: student_copy(solutions[s]) for s in sources}
-    for target in copies:
-        if target.exists() and _has_answers(nbformat.read(target, as_version=4)):
-            raise CourseError(f"{target} has answers in it. Move it away, then release again.")
-    changed = {s: new for s, new in solutions.items() if new != nbformat.read(s, as_version=4)}
-    for target, notebook in (changed | copies).items():
-        target.parent.mkdir(exist_ok=True)
-        target.write_text(nbformat.writes(notebook) + "\n", encoding="utf-8", newline="\n")
-    return list(copies)
+from gbteach.authoring import handout, verify
+from gbteach.authoring.thorough import try_cases_and_mutants
+from gbteach.course import Assignment, CourseError, current_course, handout_module
+from gbteach.releases import (
+    RECORD,
+    RELEASED,
+    add_assignment,
+    course_checks_used,
+    fingerprint,
+    read_assignment,
+    read_record,
+)
+from gbteach.writing import write_atomically
 
 
-def with_points(source: Path) -> NotebookNode:
-    """The solution, with the points of the checks and the guide in its headings and metadata."""
-    notebook = nbformat.read(source, as_version=4)
-    course = dataclasses.replace(current_course(), notebooks=source.resolve().parents[2])
-    if source.stem not in course.assignment_names:
-        raise CourseError(f"{source.name} needs its checks, in a checks.py beside it.")
-    points = {f"check_{e.name}": e.points for e in course.assignment(source.stem).exercises}
-    by_id = {c.metadata.get("nbgrader", {}).get("grade_id"): c.source for c in notebook.cells}
-    points["written"] = sum(worth for worth, _ in marking_guide(by_id.get("written", "")).points)
-    heading = None
-    for cell in notebook.cells:
-        grading = cell.metadata.get("nbgrader", {})
-        if cell.cell_type == "markdown" and cell.source.startswith("## "):
-            heading = cell
-        elif heading and grading.get("grade"):
-            if not (worth := points.get(grading["grade_id"])):
-                raise CourseError(
-                    f"{source.name}: {grading['grade_id']} has no points. An exercise has them in "
-                    'its check, and the written question in lines such as "- 1 point: ...".'
-                )
-            grading["points"], stated = worth, "1 point" if worth == 1 else f"{worth} points"
-            title, kind, rest = HEADING.findall(heading.source)[0]
-            heading.source = f"{title} ({', '.join(filter(None, [kind, stated]))}){rest}"
-    return notebook
+def require_good_name(folder: Path) -> None:
+    """The course's homeworks go by their numbers, so no other may start with one."""
+    if not (current_course().owns(folder) or re.fullmatch(r"[^\W\d][\w-]*", folder.name)):
+        raise CourseError(
+            f"{folder.name!r} cannot name an assignment. Start with a letter, and use only "
+            "letters, digits, _ and -, as in week_3."
+        )
 
 
-def student_copy(solution: NotebookNode) -> NotebookNode:
-    """The steps of `nbgrader generate_assignment` that need no course database."""
-    from nbgrader import preprocessors as steps  # students do not have nbgrader
-
-    notebook = copy.deepcopy(solution)
-    steps.CheckCellMetadata().preprocess(notebook, {})
-    for index, cell in enumerate(notebook.cells):
-        stub = FUNCTION_STUB if INDENTED_SOLUTION.search(cell.source) else ""
-        clear = steps.ClearSolutions(code_stub={"python": stub})
-        clear.preprocess_cell(cell, {"language": "python"}, index)
-        cell.source = cell.source.rstrip().replace("](../../", "](../")  # it lies one folder higher
-    for step in (
-        steps.LockCells,
-        steps.ClearOutput,
-        steps.ClearHiddenTests,
-        steps.ClearMarkScheme,
-        steps.ComputeChecksums,
-    ):
-        notebook, _ = step().preprocess(notebook, {})
-    return notebook
-
-
-def _has_answers(notebook: NotebookNode) -> bool:
-    from nbgrader.utils import compute_checksum, is_solution
-
-    return any(
-        is_solution(cell) and cell.metadata.nbgrader.get("checksum") != compute_checksum(cell)
-        for cell in notebook.cells
+def release(folder: Path, thorough: bool = False) -> str:
+    """Return what to tell the author. If anything is wrong, nothing is written."""
+    folder, name = folder.resolve(), folder.resolve().name
+    for file in "checks.py", f"{name}.ipynb":
+        if not (folder / file).is_file():
+            raise CourseError(f"{folder} is no assignment: it has no {file}.")
+    require_good_name(folder)
+    assignment = read_assignment(name, folder)
+    try:
+        verify.verify_checks(assignment)
+        solution = handout.with_points(handout.read_source(folder / f"{name}.ipynb"), assignment)
+        blank = handout.student_copy(solution)
+        verify.verify_cells(solution, blank, assignment)
+        with tempfile.TemporaryDirectory() as scratch:
+            draft = Path(scratch, f"{name}.ipynb")
+            draft.write_bytes(handout.as_bytes(blank))
+            drafted = add_assignment(replace(assignment, blank=draft))
+            verify.verify_marks(solution, blank, drafted)
+            findings = verify.helpers_that_answer(drafted)
+            findings += try_cases_and_mutants(solution, assignment) if thorough else []
+            where = _write(assignment, draft, blank)
+    except CourseError as error:
+        raise CourseError(f"{name} is not released: {error}") from None
+    graded = [cell.metadata.get("nbgrader", {}) for cell in blank.cells]
+    written = sum(
+        labels["points"] for labels in graded if labels.get("solution") and labels["grade"]
     )
+    exercises = sum(exercise.points for exercise in assignment.exercises)
+    summary = (
+        f"{name} has {exercises + written:g} points: {exercises:g} auto-marked and {written:g} "
+        "written. The solution passes every check, and the blank passes none."
+    )
+    return "\n".join([summary, *findings, f"Hand out {where}"])
+
+
+def _write(assignment: Assignment, draft: Path, blank: NotebookNode) -> Path:
+    """Write the handout and the record of this release. Return what to hand out."""
+    name, folder = assignment.name, assignment.folder
+    is_homework = current_course().owns(folder)
+    out = assignment.blank.parent if is_homework else folder / "handout"
+    released = folder if is_homework else folder / RELEASED / name
+    files = {draft.name: draft}
+    if not is_homework:
+        files[f"{handout_module(name)}.py"] = folder / "checks.py"
+        files |= {file: folder / file for file in assignment.data}
+    elif assignment.data:
+        raise CourseError(
+            "students' copies of the course take no DATA_FILES. Bundle it in the package."
+        )
+
+    before, prints = read_record(released), {file: fingerprint(files[file]) for file in files}
+    in_the_way = [file for file in {**before.get("files", {}), **files} if (out / file).exists()]
+    for file in in_the_way:
+        if fingerprint(out / file) not in (before.get("files", {}).get(file), prints.get(file)):
+            raise CourseError(
+                f"{out / file} has answers or other edits in it. Move it away, and release again."
+            )
+    last_blank = assignment.blank if is_homework else released / "blank.ipynb"
+    earlier = before.get("earlier_cells", [])
+    earlier += handout.read_source(last_blank).cells if last_blank.exists() else []
+    record = {"format": 1, "files": prints, "earlier_cells": _no_longer_in(blank, earlier)}
+    if not is_homework:
+        used = course_checks_used(assignment)
+        record["course_checks"] = {key: fingerprint(path) for key, path in used.items()}
+        write_atomically(last_blank, draft.read_bytes())
+        for file in draft.name, "checks.py", *assignment.data:
+            write_atomically(released / file, (folder / file).read_bytes())
+    write_atomically(released / RECORD, (json.dumps(record, indent=1) + "\n").encode())
+    for file in set(in_the_way) - set(files):
+        (out / file).unlink()
+    for file, path in files.items():
+        write_atomically(out / file, path.read_bytes())
+    return out / draft.name if is_homework else out
+
+
+def _no_longer_in(blank: NotebookNode, cells: list[dict[str, str]]) -> list[dict[str, str]]:
+    """Students still hold earlier handouts, whose words the grader must not take for theirs."""
+    pairs = dict.fromkeys((cell["cell_type"], cell["source"]) for cell in cells)
+    today = {(cell.cell_type, cell.source) for cell in blank.cells}
+    return [
+        {"cell_type": kind, "source": text} for kind, text in pairs if (kind, text) not in today
+    ]

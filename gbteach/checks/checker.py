@@ -66,13 +66,13 @@ class Checker:
     def summary(self) -> None:
         """Print where each exercise stands."""
         exercises = self._assignment.exercises
-        width = max(len(exercise.name) for exercise in exercises)
-        earned = 0
+        width = max((len(exercise.name) for exercise in exercises), default=0)
+        earned = 0.0
         for exercise in exercises:
             status = self._verdict_on(exercise.name).status
             earned += exercise.points if status == "passed" else 0
             print(f"{exercise.name:<{width}}  {status}")
-        print(f"\n{earned} of {sum(exercise.points for exercise in exercises)} auto-marked points.")
+        print(f"\n{earned:g} of {sum(e.points for e in exercises):g} auto-marked points.")
         if not self._student_id:
             print(_wrap(BLANK_ID))
 

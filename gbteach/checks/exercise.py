@@ -36,8 +36,8 @@ class Exercise(ABC):
 
     name: str
     reference: Callable[..., Any]
-    mistakes: Sequence[Mistake]
-    points: int = 2
+    mistakes: Sequence[Mistake] = ()
+    points: float = 2
 
     @abstractmethod
     def judge(self, ask: Ask, student_id: str, seed: int) -> Verdict:

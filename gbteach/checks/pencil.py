@@ -37,11 +37,13 @@ class Pencil(Exercise):
     `deal` draws the numbers, or returns None to draw again. The reference and each mistake take
     those numbers as keyword arguments and return the parts in the order they are worked out.
     `further_mistakes` take no part in dealing, so adding one changes nobody's numbers.
+    `part_weights` says how an exam's key shares the points among the parts.
     """
 
     deal: Callable[[Dice], Numbers | None]
     further_mistakes: Sequence[Mistake] = ()
     decimals: int = 2
+    part_weights: Mapping[str, float] | None = None
 
     @property
     def tolerance(self) -> float:
@@ -51,6 +53,17 @@ class Pencil(Exercise):
     def numbers(self, student_id: object) -> Numbers:
         """This student's numbers. On them, the right answer and all the mistakes differ."""
         return copy.deepcopy(_deal(self, normalise_id(student_id)))
+
+    def points_by_part(self, parts: list[str]) -> dict[str, float]:
+        """Without weights, as evenly as half points allow. The later parts get what is left."""
+        if weights := self.part_weights:
+            if set(weights) != set(parts):
+                raise ValueError(f"part_weights must have the keys {quoted(parts)}")
+            return {part: self.points * weights[part] / sum(weights.values()) for part in parts}
+        unit = 0.5 if self.points >= len(parts) / 2 else self.points / len(parts)
+        each, extra = divmod(round(self.points / unit), len(parts))
+        shares = [unit * (each + (n >= len(parts) - extra)) for n in range(len(parts) - 1)]
+        return dict(zip(parts, [*shares, self.points - sum(shares)], strict=True))
 
     def judge(self, ask: Ask, student_id: str, seed: int) -> Verdict:
         numbers = self.numbers(student_id)

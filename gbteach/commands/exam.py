@@ -3,12 +3,16 @@
 import argparse
 from pathlib import Path
 
-from gbteach.commands.grade import add_roster, homework_name, positive
+from gbteach.commands.grade import add_roster, positive
 
 
-def add_arguments(parser: argparse.ArgumentParser) -> None:
+def add_exam(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "lessons", nargs="+", type=homework_name, metavar="LESSON", help="such as 01 02 05"
+        "questions",
+        nargs="+",
+        metavar="QUESTIONS",
+        help="a homework's pencil question, a folder of your own, or one question: 01 my_exam "
+        "02:written",
     )
     add_roster(parser, required=True)
     parser.add_argument(
@@ -24,9 +28,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.set_defaults(run=run)
 
 
-def run(args: argparse.Namespace) -> int:
+def run(args: argparse.Namespace) -> None:
     from gbteach.exam.printing import write_exam
+    from gbteach.gradebook.rosters import read_roster
+    from gbteach.sheets import read_sheet
 
-    lessons = list(dict.fromkeys(args.lessons))
-    print(write_exam(lessons, args.roster, args.out, args.seed, args.spares, args.title))
-    return 0
+    students = read_roster(read_sheet(args.roster), id_column=args.id_column).students
+    print(write_exam(args.questions, students, args.out, args.seed, args.spares, args.title))

@@ -6,12 +6,10 @@ import signal
 import sys
 from pathlib import Path
 
-from gbteach.course import CourseError, current_course
-from gbteach.files import find_name
 from gbteach.grading.limits import Limits
 
 
-def add_arguments(parser: argparse.ArgumentParser) -> None:
+def add_grade(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "submissions", type=Path, metavar="FOLDER_OR_ZIP", help="the students' notebooks"
     )
@@ -20,7 +18,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add_roster(parser, required=False)
     parser.add_argument(
-        "--column", default="", metavar="TITLE", help="Canvas's assignment, by title or number"
+        "--mark-column",
+        "--column",
+        default="",
+        metavar="TITLE",
+        help="the start of the title of the column for the marks; on Canvas, the title or number",
     )
     parser.add_argument(
         "--late", action=argparse.BooleanOptionalAction, help="label every file given as late"
@@ -41,10 +43,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="seed of the checks' inputs (a secret drawn once on this computer)",
     )
     parser.add_argument(
+        "--assignment",
         "--homework",
-        type=homework_name,
-        metavar="NUMBER",
-        help="the homework that you set, such as 02; any other is listed for you",
+        default="",
+        metavar="NUMBER_OR_FOLDER",
+        help="what you set, such as 02 or my_unit; any other homework is listed for you",
     )
     parser.add_argument(
         "--unconfined",
@@ -62,14 +65,9 @@ def add_roster(parser: argparse.ArgumentParser, required: bool) -> None:
         metavar="SHEET",
         help="Canvas's gradebook export, Moodle's grading worksheet, or a CSV of IDs and names",
     )
-
-
-def homework_name(text: str) -> str:
-    names = current_course().assignment_names
-    try:
-        return find_name(Path(text).name, names)
-    except CourseError:
-        raise argparse.ArgumentTypeError(f"{text!r} is not one of {', '.join(names)}") from None
+    parser.add_argument(
+        "--id-column", default="", metavar="TITLE", help="the column of IDs, in any other sheet"
+    )
 
 
 def positive(text: str) -> int:
@@ -91,7 +89,7 @@ def run(args: argparse.Namespace) -> int:
 
     stop_as_with_ctrl_c()
     limits = Limits(args.timeout, args.memory, confined=not args.unconfined)
-    options = RunOptions(args.homework or "", args.roster, args.column, args.late)
+    options = RunOptions(args.assignment, args.roster, args.id_column, args.mark_column, args.late)
     try:
         grade_class(args.submissions, args.out, limits, args.jobs, args.seed, options)
     except KeyboardInterrupt:

@@ -65,6 +65,7 @@ def _rosters(submissions: list[Submission], platform: Platform) -> dict[str, Ros
         name: read_roster(
             Sheet(**deepcopy(sheet)),
             [origin_of(f.file) for f in submissions if f.submitted_for == name],
+            platform.id_column if name == EVERY_HOMEWORK else "",
         )
         for name, sheet in platform.sheets.items()
     }

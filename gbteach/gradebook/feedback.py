@@ -1,15 +1,16 @@
 """What a student is told about one file. The HTML page and Canvas's notebook both show this."""
 
 import json
+import string
 import textwrap
 from dataclasses import dataclass, field
 
-from gbteach.course import short_name
+from gbteach.course import assignments, short_name
 from gbteach.gradebook.student_results import Attempt, StudentResult, written_points
 from gbteach.grading.results import ADVICE_ON_HOLDS, ExerciseResult, Problem, Status, Submission
 
 FOR_THE_INSTRUCTOR = {Status.REPEATED_ID, Status.REPLACED, Status.MARK_CHANGED, *ADVICE_ON_HOLDS}
-TICKS = "ABCDEFGHI"
+TICKS = string.ascii_uppercase
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,11 @@ class Feedback:
     missed: list[str] = field(default_factory=list)  # the guide's points that were not ticked
     quotes_the_work: bool = True
 
+    @property
+    def has_written_question(self) -> bool:
+        homework = self.file.assignment
+        return bool(written_points(homework) if homework in assignments() else homework)
+
 
 def feedback_on_file(file: Submission) -> Feedback:
     """For a file that is nobody's attempt."""
@@ -41,7 +47,7 @@ def feedback_on_file(file: Submission) -> Feedback:
 
 
 def feedback_on(
-    result: StudentResult, attempt: Attempt, out_of: float | None, guide: list[tuple[int, str]]
+    result: StudentResult, attempt: Attempt, out_of: float | None, guide: list[tuple[float, str]]
 ) -> Feedback:
     """`out_of` is the maximum on the platform, and `guide` has the written question's points."""
     feedback = feedback_on_file(attempt.files[-1])
@@ -67,7 +73,7 @@ def feedback_on(
             )
     if attempt.late:
         feedback.remarks.append("It was handed in late.")
-    if attempt.score is not None:
+    if attempt.score is not None and attempt.marks:
         feedback.remarks.append(
             f"The exercises earned {attempt.score:g} of {feedback.file.max_score:g}. Your answers "
             "were run on other inputs than those in your notebook, and judged outside it."
@@ -97,12 +103,12 @@ def _exercise(
     return ExerciseFeedback(name, "not marked yet", "", verdict.hint, verdict.example)
 
 
-def _missed(attempt: Attempt, guide: list[tuple[int, str]]) -> list[str]:
+def _missed(attempt: Attempt, guide: list[tuple[float, str]]) -> list[str]:
     """Nothing if the points were typed in place of the ticks, or if there is no answer."""
     file, ticks = attempt.files[-1], attempt.entry["ticks"].upper()
     points = dict(zip(TICKS, guide, strict=False))
     ticked = sum(worth for letter, (worth, _) in points.items() if letter in ticks)
-    if ticked != attempt.written or not (file.written_answer or file.written_images):
+    if round(ticked, 6) != attempt.written or not (file.written_answer or file.written_images):
         return []
     return [text for letter, (_, text) in points.items() if letter not in ticks]
 
@@ -119,7 +125,7 @@ def feedback_notebook(feedback: Feedback) -> bytes:
         points = f" ({exercise.points})" if exercise.points else ""
         said = _verbatim(f"{exercise.hint}\n\n{exercise.example}")
         cells.append(f"## `{exercise.name}`: {exercise.status}{points}\n\n{said}")
-    if file.assignment:
+    if feedback.has_written_question:
         answer = file.written_answer if feedback.quotes_the_work else ""
         cells.append(f"## Written answer ({feedback.written})\n\n{_verbatim(answer)}")
     if feedback.missed:

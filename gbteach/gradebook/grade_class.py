@@ -6,6 +6,7 @@ from pathlib import Path
 
 from gbteach.course import CourseError
 from gbteach.gradebook.marking_file import MarkingFile
+from gbteach.gradebook.own_assignments import load_latest_releases, remember
 from gbteach.gradebook.platform_state import Platform
 from gbteach.gradebook.reports import write_reports
 from gbteach.gradebook.roster_updates import apply_roster, choose_column
@@ -18,6 +19,7 @@ from gbteach.grading.results import Status
 from gbteach.grading.selftest import require_confinement
 from gbteach.grading.statements import read_program
 from gbteach.grading.store import Store, data_folder
+from gbteach.releases import find_assignment
 from gbteach.sheets import read_sheet
 
 
@@ -25,8 +27,9 @@ from gbteach.sheets import read_sheet
 class RunOptions:
     """What the instructor says of the files in one run."""
 
-    homework: str = ""
+    assignment: str = ""  # a number, a name or a folder
     roster: Path | None = None
+    id_column: str = ""
     column: str = ""
     late: bool | None = None
 
@@ -38,7 +41,17 @@ def grade_class(
         raise CourseError(f"--out needs a folder of its own, such as {source / 'graded'}.")
     if out.exists() and not out.is_dir():
         raise CourseError(f"--out needs a folder, and {out} is a file.")
-    roster = read_roster(read_sheet(options.roster)) if options.roster else None
+    if (Path(options.assignment) / "checks.py").is_file() and options.assignment:
+        find_assignment(options.assignment)  # it takes the place of one that `out` remembers
+    load_latest_releases(out)
+    expected = find_assignment(options.assignment).name if options.assignment else ""
+    roster, id_column = None, options.id_column or Platform.load(out).id_column
+    if options.roster:
+        sheet = read_sheet(options.roster)
+        id_column = id_column if options.id_column or id_column in sheet.header else ""
+        roster = read_roster(sheet, id_column=id_column)
+    elif options.id_column:
+        raise CourseError("--id-column names a column of the sheet, so give --roster too.")
     MarkingFile(out)  # if it is damaged, say so now
     submissions = read_class(source)
     programs = {
@@ -52,7 +65,8 @@ def grade_class(
             require_confinement(launcher)
         store, platform = Store(out, seed), Platform.load(out)
         for submission in submissions:
-            submission.expected, submission.late = options.homework, options.late
+            submission.expected, submission.late = expected, options.late
+        remember(out, platform, {expected, *(s.assignment for s in submissions)})
         apply_roster(platform, roster, submissions, store.submissions)
         if options.column:
             choose_column(platform, options.column)

@@ -11,7 +11,7 @@ import zlib
 from collections.abc import Iterator
 from pathlib import Path
 
-from gbteach.course import short_name
+from gbteach.course import CourseError, short_name
 from gbteach.gradebook.rosters import plain_id
 from gbteach.grading.store import STATE_FOLDER
 from gbteach.sheets import Sheet, read_sheet, to_csv, unescape_formula
@@ -20,6 +20,8 @@ from gbteach.writing import replace_file
 FILE, CONFLICTS = "marking.csv", "conflicts.csv"
 NEEDED = ["student", "assignment", "written", "override", "comment"]
 DECIDED = [*NEEDED[2:], "choose", "give_to", "ticks", "pass_exercises", "fail_exercises"]
+# What a marker decides. The cells of a group are merged as one.
+MARKED_TOGETHER = [["written", "ticks"], ["override"], ["comment"], DECIDED[-2:]]
 # The columns that are not in DECIDED are filled in by every run.
 COLUMNS = [*NEEDED[:2], "name", "score", *DECIDED, "counts", "note", "file", "attempt", "checksum"]
 NO_FILE = "none"  # in `attempt`, for a student who has handed in nothing
@@ -42,6 +44,12 @@ def editing(out: Path) -> Iterator["MarkingFile"]:
 def has_content(entry: MarkingRow) -> bool:
     """Whether the instructor has put anything in this row, in a column of their own too."""
     return any(cell for title, cell in entry.items() if title in DECIDED or title not in COLUMNS)
+
+
+def read_rows(path: Path) -> list[MarkingRow]:
+    if not path.is_file():
+        raise CourseError(f"There is no file at {path}.")
+    return _read(path)[2]
 
 
 class MarkingFile:
@@ -75,6 +83,20 @@ class MarkingFile:
         else:
             for title in filter(missing.get, DECIDED):
                 self._note_conflict(missing, title, "", missing[title])
+
+    def take(self, entry: MarkingRow, theirs: MarkingRow, source: str) -> int:
+        """Fill `entry` from another marker's row. List where the two differ, and count that."""
+        before = len(self._conflicts)
+        for group in MARKED_TOGETHER:
+            if not any(entry[title] for title in group):
+                entry.update({title: theirs[title] for title in group})
+            elif any(theirs[title] for title in group):
+                for title in group:
+                    if title != "ticks" and _checksum(theirs[title]) != _checksum(entry[title]):
+                        self._note_conflict(
+                            entry, f"{title}, in {source}", entry[title], theirs[title]
+                        )
+        return len(self._conflicts) - before
 
     def in_conflict(self) -> set[tuple[str, str]]:
         """The students and homeworks that are in conflicts.csv, or are about to be."""

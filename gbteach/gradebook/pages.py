@@ -55,7 +55,7 @@ def class_pages(
 
 
 def feedback_pages(
-    book: Gradebook, out_of: dict[str, float | None], guides: dict[str, list[tuple[int, str]]]
+    book: Gradebook, out_of: dict[str, float | None], guides: dict[str, list[tuple[float, str]]]
 ) -> dict[str, bytes]:
     """A page for each file. `out_of` and `guides` are by homework."""
     attempts, pages = book.by_page(), {}
@@ -75,6 +75,7 @@ def feedback_page(feedback: Feedback) -> bytes:
 
 
 def _render(template: str, values: dict[str, Any]) -> bytes:
+    values |= {"titles": {name: assignment.title for name, assignment in assignments().items()}}
     # JSON and file names can hold lone surrogates, which UTF-8 cannot.
     return _templates().get_template(template).render(values).encode(errors="backslashreplace")
 
@@ -84,16 +85,14 @@ def _templates() -> Environment:
     templates = templates_of("gbteach.gradebook")
     templates.filters.update(with_code=_with_code, highlighted=_highlighted)
     templates.globals.update(
-        code_style=Markup(FORMATTER.get_style_defs(".highlight")),
-        titles={name: assignment.title for name, assignment in assignments().items()},
-        advice=ADVICE_ON_HOLDS,
+        code_style=Markup(FORMATTER.get_style_defs(".highlight")), advice=ADVICE_ON_HOLDS
     )
     return templates
 
 
 def _summary(book: Gradebook, name: str, notices: list[Notice]) -> dict[str, Any]:
     results = book.students_of(name)
-    scored = [s.counted for s in book.of(name) if s.counted.score is not None]
+    scored = [s.counted for s in book.of(name) if s.counted.marks and s.counted.score is not None]
     marked = [attempt.files[-1] for attempt in scored]
     totals = [result.total for result in results if result.total is not None]
     exercises = dict.fromkeys(name for submission in marked for name in submission.points)

@@ -12,7 +12,9 @@ class Platform:
     """What the folder remembers of the class's learning platform."""
 
     sheets: dict[str, dict[str, Any]] = field(default_factory=dict)  # by homework
-    columns: dict[str, str] = field(default_factory=dict)  # Canvas's, by homework
+    columns: dict[str, str] = field(default_factory=dict)  # where the marks go, by homework
+    id_column: str = ""  # as the instructor has named it
+    assignments: dict[str, str] = field(default_factory=dict)  # the folders of their own, by name
     homework: str = ""  # the one that was graded last
     # By homework and student, what has been put in upload/. The marks may be replaced there.
     marks_seen: dict[str, list[float | None]] = field(default_factory=dict)
@@ -23,7 +25,7 @@ class Platform:
     # By homework, the group of each student whose group has been marked.
     groups: dict[str, dict[str, str]] = field(default_factory=dict)
     # By homework, the points of the marking guide. The next run may not have the solutions.
-    guides: dict[str, list[tuple[int, str]]] = field(default_factory=dict)
+    guides: dict[str, list[tuple[float, str]]] = field(default_factory=dict)
 
     @classmethod
     def load(cls, out: Path) -> Self:

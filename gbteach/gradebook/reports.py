@@ -3,7 +3,7 @@
 from collections import Counter
 from pathlib import Path
 
-from gbteach.course import course_folder
+from gbteach.course import current_course
 from gbteach.gradebook.book import Gradebook, open_gradebook
 from gbteach.gradebook.marking_file import CONFLICTS, FILE, editing
 from gbteach.gradebook.notices import notices
@@ -12,8 +12,9 @@ from gbteach.gradebook.platform_state import Platform
 from gbteach.gradebook.review import review
 from gbteach.gradebook.tables import gradebook_csv, grades_csv
 from gbteach.gradebook.upload import Upload
-from gbteach.grading.cells import read_guide
+from gbteach.grading.cells import read_guides
 from gbteach.grading.store import Store
+from gbteach.releases import changes_since_release
 
 
 def current_gradebook(store: Store, platform: Platform) -> Gradebook:
@@ -27,9 +28,9 @@ def write_reports(store: Store, solutions: Path | None = None) -> str:
     platform = Platform.load(store.out)
     book, out, guides = current_gradebook(store, platform), store.out, platform.guides
     for homework in book.homeworks:
-        guide = read_guide(solutions or course_folder() / "assignments", homework)
-        if guide and (solutions or homework not in guides):
-            guides[homework] = guide.points
+        points = [point for guide in read_guides(homework, solutions) for point in guide.points]
+        if points and (solutions or homework not in guides or homework in platform.assignments):
+            guides[homework] = points
     findings, upload = review(book.submissions), Upload(book, platform)
     listed = [n for homework in book.homeworks for n in notices(book, homework)] + upload.notices
     tables = {"grades.csv": grades_csv(book), "gradebook.csv": gradebook_csv(book)}
@@ -48,9 +49,9 @@ def write_reports(store: Store, solutions: Path | None = None) -> str:
         lines += filter(None, [upload.lines.get(homework)])
     if book.conflicts:
         lines.append(
-            f"{FILE} was saved from an out-of-date copy. Check the cells in {out / CONFLICTS}, "
-            f"open {FILE} afresh to change any, and delete the list. Until then, those students "
-            "are left out of the upload."
+            f"Two versions of {FILE} disagree: one was out of date, or came from another marker. "
+            f"Check the cells in {out / CONFLICTS}, open {FILE} afresh to change any, and delete "
+            "the list. Until then, those students are left out of the upload."
         )
     if book.unmatched_rows:
         lines.append(
@@ -58,6 +59,8 @@ def write_reports(store: Store, solutions: Path | None = None) -> str:
         )
     if findings:
         lines.append(f"To review, with no effect on marks: {len(findings)}, in {out}/review.html")
+    for assignment in current_course().added:
+        lines += changes_since_release(assignment) if assignment.name == platform.homework else []
     lines += [f"Kept the earlier version as {path}" for path in store.kept]
     lines.append(f"Marks: {out / 'grades.csv'}\nStart here: {out / 'summary.html'}")
     return "\n".join(lines)

@@ -6,13 +6,14 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import lru_cache
 
-from gbteach.course import assignments, course_folder, current_course
+from gbteach.course import assignments
 from gbteach.grading.cells import blank_homework, read_solution
 from gbteach.grading.results import Submission
 from gbteach.grading.statements import UNPARSABLE, body_of, parse
 from gbteach.grading.written import UNSPACED
+from gbteach.releases import course_checks_used
 
 # Anything shorter can be the same by chance, or because there is one natural way to put it.
 LONG_ANSWER_WORDS = 12
@@ -68,15 +69,12 @@ def _same_answers(assignment: str, group: list[Submission]) -> Iterator[Finding]
 
 
 def _same_functions(assignment: str, group: list[Submission]) -> Iterator[Finding]:
-    given = {
-        line
-        for source in blank_homework(assignment).code_cells.values()
-        for lines, _ in _functions(source)
-        for line in lines
-    }
-    files = [course_folder() / "assignments" / assignment / "checks.py"]
-    files += sorted(current_course().package.glob("checks/*.py"))
-    references = [file.read_text(encoding="utf-8") for file in files]
+    blank = blank_homework(assignment)
+    handed_out = (cell.source for cell in blank.cells + blank.earlier_cells if cell.is_code)
+    given = {line for source in handed_out for lines, _ in _functions(source) for line in lines}
+    known = assignments()[assignment]
+    files = [known.folder / "checks.py", *course_checks_used(known).values()]
+    references = [file.read_text(encoding="utf-8-sig") for file in files]
     authors: list[tuple[Submission | str, list[str]]] = [
         ("The course's solution", _solutions(assignment, code=True)),
         ("The course's checks", references),
@@ -104,12 +102,10 @@ def _functions(source: str) -> list[tuple[tuple[str, ...], str]]:
     return found
 
 
-@cache
 def _solutions(assignment: str, code: bool) -> list[str]:
     """The solution's code cells, or its model answer's paragraphs. A wheel has neither."""
-    if not (notebook := read_solution(course_folder() / "assignments", assignment)):
-        return []
-    return list(notebook.code_cells.values()) if code else notebook.written_cell.split("\n\n")
+    texts = [cell.source for cell in read_solution(assignment) if cell.is_code == code]
+    return texts if code else "\n\n".join(filter(MARKER.search, texts)).split("\n\n")
 
 
 def _has_two_authors(evidence: Evidence) -> bool:

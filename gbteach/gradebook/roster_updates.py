@@ -9,14 +9,22 @@ from typing import Any
 from gbteach.course import CourseError, assignments, short_name
 from gbteach.gradebook.origins import origin_of
 from gbteach.gradebook.platform_state import Platform
-from gbteach.gradebook.rosters import Roster, canvas_assignments, listed, read_roster
+from gbteach.gradebook.rosters import (
+    ID_TITLE,
+    POINTS_TITLE,
+    Roster,
+    canvas_assignments,
+    find_column,
+    listed,
+    read_roster,
+)
 from gbteach.grading.results import Submission
-from gbteach.grading.store import digest_of
 from gbteach.sheets import Sheet
+from gbteach.writing import digest_of
 
 EVERY_HOMEWORK = ""  # the key of a roster that is not one homework's worksheet
 NO_COLUMN = "none"
-A_CLASS = 3  # if this many files are all another homework, then --homework is wrong
+A_CLASS = 3  # if this many files are all another homework, then --assignment is wrong
 
 
 def apply_roster(
@@ -30,12 +38,20 @@ def apply_roster(
         _add_worksheet(platform, roster.sheet, given, stored)
     elif roster:
         _replace_sheet(platform, EVERY_HOMEWORK, roster)
+        platform.id_column = roster.id_column
 
 
 def choose_column(platform: Platform, wanted: str) -> None:
-    """Remember which of Canvas's assignments the present homework is."""
+    """Remember which of the sheet's columns is to get the marks of the present homework."""
     stored = platform.sheets.get(EVERY_HOMEWORK)
-    offered = canvas_assignments(Sheet(**stored)) if stored else {}
+    roster = read_roster(Sheet(**stored), (), platform.id_column) if stored else None
+    offered = canvas_assignments(roster.sheet) if roster and roster.platform else {}
+    if roster and not roster.platform and wanted != NO_COLUMN:
+        wanted = find_column(roster.sheet, wanted, "--mark-column")
+        offered = {wanted: wanted}
+        is_id = wanted == roster.id_column or ID_TITLE.fullmatch(wanted)
+        if is_id or (roster.is_export and not POINTS_TITLE.search(wanted)):
+            raise roster.sheet.error(f'the column "{wanted}" does not take points.')
     found = [key for key, title in offered.items() if wanted in (key, title, f"{title} ({key})")]
     if len(found) != 1 and wanted != NO_COLUMN:
         raise CourseError(f"--column must name one of Canvas's assignments: {listed(offered)}")
@@ -57,6 +73,8 @@ def canvas_column(offered: dict[str, str], chosen: dict[str, str], homework: str
     number, words = short_name(homework), homework.partition("_")[2].replace("_", ".")
     topic = re.escape(assignments()[homework].title) if homework in assignments() else words
     pattern = rf"(?i)(homework|hw)[\W_]*{number}(?!\d)|{number}[\W_]*({words}|{topic})"
+    if number == homework:  # an instructor's own has no number, so its whole name or title must fit
+        pattern = rf"(?i)^({re.sub('[_-]', '.?', homework)}|{topic})$"
     found = [k for k in offered if k not in chosen.values() and re.search(pattern, offered[k])]
     return found[0] if len(found) == 1 else None
 
@@ -80,7 +98,7 @@ def _settle_homework(given: list[Submission], stored: list[Submission]) -> None:
     if downloads and not any(file.submitted_for for file in given):
         raise CourseError(
             "None of these files can be read as a homework. If this is the right download, say "
-            "which homework it is with --homework."
+            "which homework it is with --assignment."
         )
 
 
@@ -101,12 +119,12 @@ def _add_worksheet(
     numbers = {student.number for student in roster.students}
     regraded = {(file.file, file.digest) for file in given}
     for other, stored_sheet in list(platform.sheets.items()):
-        earlier = read_roster(Sheet(**stored_sheet))
+        earlier = read_roster(Sheet(**stored_sheet), (), "" if other else platform.id_column)
         is_same = earlier.platform == "Moodle" and numbers & {s.number for s in earlier.students}
         if other == homework and not is_same:
             raise sheet.error(
                 f"{homework} has the worksheet of another assignment, {earlier.sheet.name}. "
-                "Check --homework, or give this one an --out of its own."
+                "Check --assignment, or give this one an --out of its own."
             )
         if other != homework and is_same:
             # Groups keep their names and numbers from week to week, so any worksheet would fit.
@@ -125,16 +143,18 @@ def _replace_sheet(platform: Platform, homework: str, roster: Roster) -> bool:
     new, old = asdict(roster.sheet), platform.sheets.get(homework)
     if new == old:
         return False
-    if old and roster.platform and digest_of(ascii(new).encode()) in platform.replaced_sheets:
+    if old and roster.is_export and digest_of(ascii(new).encode()) in platform.replaced_sheets:
         raise roster.sheet.error(
             f"you have given a newer sheet since, {old['name']}, and this one could undo its "
             "marks. Give a fresh sheet, or leave out --roster. If this one is fresh, rename it."
         )
     if old:
         platform.replaced_sheets.append(digest_of(ascii(old).encode()))
+    if old and roster.platform == "Moodle":
         _follow_new_keys(platform, homework, read_roster(Sheet(**old)), roster)
     platform.sheets[homework] = new
-    platform.newer_than_sheet = [k for k in platform.newer_than_sheet if not k.startswith(homework)]
+    prefix = homework and f"{homework}/"
+    platform.newer_than_sheet = [k for k in platform.newer_than_sheet if not k.startswith(prefix)]
     return True
 
 

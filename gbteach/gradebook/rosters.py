@@ -1,4 +1,4 @@
-"""Who is in the class: Canvas's gradebook export, Moodle's grading worksheet, or a plain list."""
+"""Who is in the class: Canvas's gradebook export, Moodle's worksheet, or any other sheet."""
 
 import re
 from collections import Counter, defaultdict
@@ -14,6 +14,11 @@ CANVAS_IDS = ("SIS User ID", "SIS Login ID", "Integration ID")
 CANVAS_ASSIGNMENT = re.compile(r"(.*) \((\d+)\)", re.DOTALL)
 ID_TITLE = re.compile(r"(student)?[\W_]*(id|number|no\.?)", re.I)
 NAME_TITLE = re.compile(r"(?<!user)name|^student$", re.I)
+# Blackboard's and Brightspace's columns of points, and those by which they know a row.
+POINTS_TITLE = re.compile(
+    r"\[Total Pts: ([\d.]+) Score\] *\|\d+$|Points Grade(?: <Numeric MaxPoints:([\d.]+).*)?$"
+)
+ROW_TITLES = ("Username", "OrgDefinedId", "End-of-Line Indicator")
 SHORTENED = re.compile(r"\d+([.,]\d+)?E\+\d+|\d+([.,]\d+)+")  # by a spreadsheet, as 1.23E+11
 
 
@@ -40,6 +45,12 @@ class Roster:
     students: list[Student]
     columns: dict[str, int] = field(default_factory=dict)  # of Moodle's grade, comment and so on
     groups: list[Student] = field(default_factory=list)  # those that have handed in, on Moodle
+    id_column: str = ""
+
+    @property
+    def is_export(self) -> bool:
+        """Whether it is a platform's own sheet, to which we send back only what has changed."""
+        return bool(self.platform) or any(map(POINTS_TITLE.search, self.sheet.header))
 
     @property
     def has_groups(self) -> bool:
@@ -101,13 +112,16 @@ def plain_id(text: str) -> str:
 
 def words_in(file: str) -> list[str]:
     """The words and numbers in a file's path that are long enough to be a name or an ID."""
-    return re.findall(r"[^\W\d_]{3,}|\d{3,}", normalise_id(file))
+    patterns = r"[^\W\d_]{3,}|\d{3,}", r"[^\W_]{3,}"  # the second finds a user name such as cr3
+    return [word for pattern in patterns for word in re.findall(pattern, normalise_id(file))]
 
 
-def read_roster(sheet: Sheet, origins: Iterable[Origin] = ()) -> Roster:
+def read_roster(sheet: Sheet, origins: Iterable[Origin] = (), id_column: str = "") -> Roster:
     """`origins` are those of the files handed in, which show whether groups handed them in."""
     titles = {title.lower() for title in sheet.header}
-    if {"id", "section"} <= titles and (canvas_assignments(sheet) or "sis login id" in titles):
+    if id_column:
+        roster = _plain(sheet, find_column(sheet, id_column, "--id-column"))
+    elif {"id", "section"} <= titles and (canvas_assignments(sheet) or "sis login id" in titles):
         roster = _canvas(sheet)
     else:
         roster = _moodle(sheet) or _plain(sheet)
@@ -123,6 +137,17 @@ def read_roster(sheet: Sheet, origins: Iterable[Origin] = ()) -> Roster:
     if roster.platform == "Moodle":
         _find_groups(roster, {o.number: o.name for o in origins if o.platform == "Moodle"})
     return roster
+
+
+def find_column(sheet: Sheet, wanted: str, option: str) -> str:
+    """The one title that is `wanted`, or else begins with it. Case does not matter."""
+    starting = [title for title in sheet.header if title.lower().startswith(wanted.strip().lower())]
+    exact = [title for title in starting if len(title) == len(wanted.strip())]
+    whole_words = [title for title in starting if not title[len(wanted.strip()) :][:1].isalnum()]
+    if len(found := exact or whole_words) != 1:
+        titles = "; ".join(found or sheet.header)[:1000]
+        raise sheet.error(f"{option} must name one column, and {wanted!r} does not. Of: {titles}")
+    return found[0]
 
 
 def canvas_assignments(sheet: Sheet) -> dict[str, str]:
@@ -233,20 +258,27 @@ def _find_groups(roster: Roster, folders: dict[str, str]) -> None:
             ]
 
 
-def _plain(sheet: Sheet) -> Roster:
-    places = [n for n, title in enumerate(sheet.header) if ID_TITLE.fullmatch(title)]
-    names = [n for n, title in enumerate(sheet.header) if NAME_TITLE.search(title)]
-    if len(places) != 1:
+def _plain(sheet: Sheet, id_column: str = "") -> Roster:
+    """A student may type the ID, or what the row has under another title of that kind."""
+    ids = [title for title in sheet.header if ID_TITLE.fullmatch(title)]
+    if not id_column and len(ids) != 1:
         raise sheet.error(
             "expected Canvas's gradebook export, Moodle's grading worksheet, or a list with one "
-            f"column named id. Its first row has: {', '.join(sheet.header)[:200]}."
+            "column named id. For any other sheet, name the column of IDs with --id-column. "
+            f"Its first row has: {', '.join(sheet.header)[:200]}."
         )
+    ids = [*dict.fromkeys([id_column or ids[0], *ids, *ROW_TITLES[:2]])]
+    names = [t for t in sheet.header if NAME_TITLE.search(t) and not re.search(r"[|<]|Grade", t)]
     students = []
     for n, row in _rows(sheet):
-        if SHORTENED.fullmatch(key := row[places[0]]):
-            raise sheet.error(f"the ID {key} was saved as a number. Make the column text.", n)
-        students.append(Student(key, " ".join(row[place] for place in names), (key,), row=n))
-    return Roster("", sheet, students)
+        cells = dict(zip(sheet.header, row, strict=True))
+        known = tuple(cells[title].removeprefix("#") for title in ids if title in cells)
+        if SHORTENED.fullmatch(known[0]):
+            raise sheet.error(f"the ID {known[0]} was saved as a number. Make the column text.", n)
+        if not known[0]:
+            raise sheet.error(f"it has no ID under {ids[0]}. Give one, or another --id-column.", n)
+        students.append(Student(known[0], " ".join(cells[title] for title in names), known, row=n))
+    return Roster("", sheet, students, id_column=id_column and ids[0])
 
 
 def _rows(sheet: Sheet) -> list[tuple[int, list[str]]]:

@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import dataclass, field
-from functools import cache
 
 from gbteach.course import assignments
 from gbteach.gradebook.marking_file import FILE, MarkingRow
@@ -16,10 +15,9 @@ NOTHING_HANDED_IN = "Nothing was handed in."
 WRITTEN_UNMARKED = "The written answer is not marked."
 
 
-@cache
 def written_points(homework: str) -> float:
-    cells = blank_homework(homework).cells if homework in assignments() else []
-    return sum(cell.points for cell in cells if cell.grade_id == "written")
+    questions = blank_homework(homework).written_questions if homework in assignments() else []
+    return round(sum(answer.points for _, answer in questions), 6)
 
 
 @dataclass(eq=False)
@@ -69,7 +67,9 @@ class Attempt:
 
     @property
     def score(self) -> float | None:
-        return sum_if_marked(self.points)
+        known = assignments().get(self.homework)
+        is_all_written = self.is_homework and known and not (known.exercises or self.marks)
+        return 0 if is_all_written else sum_if_marked(self.points)
 
     @property
     def maximum(self) -> float:
@@ -107,7 +107,8 @@ class Attempt:
             return f"Give or refuse the points for {', '.join(held)} ({self.file.status})."
         if self.score is None:
             return f"It has no auto-marked score ({self.file.status}). Give it an override."
-        return WRITTEN_UNMARKED if self.written is None else ""
+        has_no_question = self.homework in assignments() and not written_points(self.homework)
+        return "" if has_no_question or self.written is not None else WRITTEN_UNMARKED
 
     @property
     def total(self) -> float | None:

@@ -13,16 +13,25 @@ from gbteach.gradebook.marking_file import CONFLICTS
 from gbteach.gradebook.notices import Notice
 from gbteach.gradebook.platform_state import Platform
 from gbteach.gradebook.roster_updates import canvas_column
-from gbteach.gradebook.rosters import Roster, canvas_assignments, listed, plain_id
+from gbteach.gradebook.rosters import (
+    POINTS_TITLE,
+    ROW_TITLES,
+    Roster,
+    canvas_assignments,
+    listed,
+    plain_id,
+)
 from gbteach.gradebook.student_results import StudentResult
-from gbteach.grading.store import digest_of
 from gbteach.sheets import Sheet, number_in
+from gbteach.writing import digest_of
 
 STANDS, REFUSES = "The sheet's mark stands", "The platform takes no mark"
 NOT_POSTED = (
     "Canvas shows N/A, and takes no mark. If the assignment is anonymous, post it and export "
     "again. Otherwise check who it is assigned to."
 )
+# Blackboard says this of work that has come in, with any earlier mark in brackets.
+AWAITS_A_MARK = re.compile(r"^(?:Needs Grading|In Progress)\(?([\d.]*)\)?$")
 TICK_THE_BOX = (
     "Moodle cannot read this worksheet's dates, and would skip a changed mark. So on its upload "
     "form, tick the box that allows updating records that were modified more recently in Moodle."
@@ -49,10 +58,13 @@ class Upload:
     def _fill(self, homework: str, roster: Roster) -> str:
         """Make one homework's files, and return what to do with them."""
         name = PurePath(roster.sheet.name)
-        if roster.platform and name.name in self._sheet_names:
+        if roster.is_export and name.name in self._sheet_names:
             name = name.with_stem(f"{name.stem}-{short_name(homework)}")
         self._sheet_names.add(name.name)
-        if not (found := self._column(homework, roster)):
+        if not (found := self._column(homework, roster)) and not roster.platform:
+            titles = "; ".join(filter(POINTS_TITLE.search, roster.sheet.header))
+            return f"Nothing to upload: name its column with --mark-column. {titles}".strip()
+        if not found:
             return (
                 "Nothing to upload: which of Canvas's assignments is it? Grade it again with "
                 f"--column and a number from: {listed(canvas_assignments(roster.sheet))}"
@@ -65,11 +77,14 @@ class Upload:
         entered = [s for s in self._book.of(homework) if self._enter(s, roster, column, possible)]
         changed = [s for s in entered if _key(s) in self._platform.newer_than_sheet]
         steps = []
-        if sent := changed if roster.platform else entered:
-            sheet = self._part_to_send(roster, column, sent) if roster.platform else roster.sheet
-            self.files[f"upload/{name}"] = sheet.to_bytes()
+        if sent := changed if roster.is_export else entered:
+            sheet = self._part_to_send(roster, column, sent) if roster.is_export else roster.sheet
+            is_blackboard = not roster.platform and "[Total Pts:" in roster.sheet.header[column]
+            self.files[f"upload/{name}"] = sheet.to_bytes(quote_all=is_blackboard)
             is_scaled = out_of and out_of != sent[0].source.counted.maximum
             scale = f", scaled to its maximum of {out_of:g}" if is_scaled else ""
+            if not out_of and homework in self._platform.columns:
+                scale = f", out of {sent[0].source.counted.maximum:g}"
             steps.append(
                 f"upload/{name} has the marks of {_students(len(sent))}, in the column "
                 f'"{roster.sheet.header[column]}"{scale}.'
@@ -95,7 +110,7 @@ class Upload:
         if result.student.row is None or result.student.is_group:
             return False
         row = sheet.rows[result.student.row]
-        before, cell = list(row), row[column].strip()
+        before, cell = list(row), AWAITS_A_MARK.sub(r"\1", row[column].strip())
         if result.total is None:
             if cell and key in self._platform.marks_seen:
                 detail = f"It has {cell}, and your marking no longer gives a total."
@@ -138,9 +153,12 @@ class Upload:
         if roster.platform == "Canvas":
             section = [title.lower() for title in sheet.header].index("section")
             columns = [*range(section + 1), column]  # up to there, they say who the student is
+        elif not roster.platform:
+            needed = (*ROW_TITLES, roster.id_column, sheet.header[column])
+            columns = [n for n in columns if sheet.header[n] in needed]
         elif not any(self._platform.comments_sent.get(_key(result)) for result in changed):
             columns = [n for n in columns if n != roster.columns.get("comment")]
-        kept = [r for n, r in enumerate(sheet.rows) if n in (0, *rows) or "Points Possible" in r[0]]
+        kept = [r for n, r in enumerate(sheet.rows) if n in (0, *rows) or _is_maximum_row(r)]
         return replace(sheet, rows=[[row[n] for n in columns] for row in kept])
 
     def _feedback(
@@ -176,20 +194,22 @@ class Upload:
             first = sheet.rows[roster.students[0].row or 0]
             return roster.columns["grade"], first[roster.columns["maximum"]]
         if not roster.platform:
-            if homework not in sheet.header:
+            title = self._platform.columns.get(homework, homework)
+            if title == homework and title not in sheet.header and not roster.is_export:
                 sheet.rows = [[*row, "" if n else homework] for n, row in enumerate(sheet.rows)]
-            return sheet.header.index(homework), ""
+            maximum = "".join(text for groups in POINTS_TITLE.findall(title) for text in groups)
+            return (sheet.header.index(title), maximum) if title in sheet.header else None
         offered = canvas_assignments(sheet)
         if not (key := canvas_column(offered, self._platform.columns, homework)):
             return None
         column = sheet.header.index(f"{offered[key]} ({key})")
-        return column, next((r[column] for r in sheet.rows if "Points Possible" in r[0]), "")
+        return column, next((r[column] for r in sheet.rows if _is_maximum_row(r)), "")
 
     def _may_replace(self, result: StudentResult, roster: Roster, cell: str, mark: float) -> bool:
         """Not a word such as EX, nor what somebody changed on the platform after our first mark."""
         there = number_in(cell)
         known = self._platform.marks_seen.setdefault(_key(result), [there])
-        is_theirs = there not in [mark, *known] and bool(cell or roster.platform)
+        is_theirs = there not in [mark, *known] and bool(cell or roster.is_export)
         if is_theirs or (cell and there is None):
             detail = (
                 f"It has {cell or 'been emptied'}, and your marking gives {mark:g}. "
@@ -226,6 +246,10 @@ def _advice(roster: Roster, sent: list[StudentResult], has_feedback: bool) -> li
     if not roster.is_english_worksheet and any(re.search(r"\d", date) for date in dates):
         advice.append(TICK_THE_BOX)
     return advice
+
+
+def _is_maximum_row(row: list[str]) -> bool:
+    return "Points Possible" in row[0]  # in Canvas's export
 
 
 def _key(result: StudentResult) -> str:

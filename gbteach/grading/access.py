@@ -17,8 +17,9 @@ import cloudpickle
 
 import gbteach
 from gbteach.checks.running import Question
-from gbteach.course import current_course
+from gbteach.course import Assignment, current_course
 from gbteach.grading.cells import blank_homework
+from gbteach.grading.statements import parse
 from gbteach.sandbox.confinement import Access
 
 SYSTEM_PATHS = [
@@ -39,6 +40,7 @@ def python_environment(private: list[Path]) -> Access:
     found = {Path(root).resolve() for root in roots if os.path.exists(root)}
 
     hidden = [*private, Path.home(), Path(tempfile.gettempdir()), course.package, course.notebooks]
+    hidden += [assignment.folder for assignment in course.added]
     if not course.notebooks.is_relative_to(course.package):  # a checkout, with its history
         hidden.append(course.notebooks.parent)
     for root in found:  # the course may be installed more than once
@@ -62,11 +64,11 @@ def _without(path: Path, hidden: set[Path]) -> Iterator[Path]:
 
 
 @cache
-def supplied_helpers(assignment: str) -> bytes:
+def supplied_helpers(assignment: Assignment) -> bytes:
     """What the homework's set-up cell imports from the checks, by module and name."""
     course = current_course()
     supplied: dict[str, dict[str, Any]] = defaultdict(dict)
-    for node in ast.parse(course.always_supplied + blank_homework(assignment).setup).body:
+    for node in parse(course.always_supplied + blank_homework(assignment.name).setup).body:
         if isinstance(node, ast.ImportFrom) and _is_in_checks(str(node.module)):
             module = importlib.import_module(name := str(node.module))
             supplied[name] |= {alias.name: getattr(module, alias.name) for alias in node.names}

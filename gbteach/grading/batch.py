@@ -13,7 +13,7 @@ from gbteach.course import CourseError, assignments, current_course
 from gbteach.grading.finding import find_files
 from gbteach.grading.launcher import Launcher
 from gbteach.grading.notebook_grader import NotebookGrader
-from gbteach.grading.reading import read_submission
+from gbteach.grading.reading import UNKNOWN_ASSIGNMENT, read_submission
 from gbteach.grading.results import (
     ADVICE_ON_HOLDS,
     ExerciseResult,
@@ -35,6 +35,10 @@ def read_class(source: Path) -> list[Submission]:
         submissions.append(read_submission(unique_name, content))
     if not submissions:
         raise CourseError(f"There are no files in {source}.")
+    unknown = [p.detail for s in submissions for p in s.problems if UNKNOWN_ASSIGNMENT in p.detail]
+    if len(unknown) > sum(bool(submission.assignment) for submission in submissions):
+        name = Counter(unknown).most_common(1)[0][0].removeprefix(UNKNOWN_ASSIGNMENT)
+        raise CourseError(f"These notebooks are for {name} Give its folder with --assignment.")
     return submissions
 
 
@@ -69,9 +73,7 @@ def run_all(
                 outcome = run.result()
                 unmarked = any(mark.points is None for mark in outcome.marks.values())
                 if not (unmarked and any(p.status in ADVICE_ON_HOLDS for p in outcome.problems)):
-                    outcome.settings = settings[
-                        runs[run].file
-                    ]  # without this, the next run retries
+                    outcome.settings = settings[runs[run].file]  # or else the next run retries
                 store.record(runs[run], outcome)
                 progress.update()
         finally:
@@ -82,9 +84,8 @@ def run_submission(
     submission: Submission, program: Program, seed: int, launcher: Launcher
 ) -> NotebookResult:
     try:
-        return NotebookGrader(submission, program, seed, launcher.allowed.cell_seconds).grade(
-            launcher
-        )
+        grader = NotebookGrader(submission, program, seed, launcher.allowed.cell_seconds)
+        return grader.grade(launcher)
     except Exception as error:  # whatever one notebook does, the batch goes on
         problem = Problem(Status.GRADER_ERROR, f"{type(error).__name__}: {error}")
         exercises = assignments()[submission.assignment].exercises

@@ -6,16 +6,17 @@ needs little more of a cell than its type and its text.
 
 import json
 import re
-from dataclasses import dataclass
-from functools import cache
+from dataclasses import dataclass, field, replace
+from functools import cache, cached_property
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
-from gbteach.checks.guide import Guide, marking_guide
-from gbteach.course import course_folder
+from gbteach.course import Assignment, assignments
 from gbteach.grading import limits
+from gbteach.grading.guide import SOLUTION, Guide, marking_guide
 from gbteach.grading.results import FileRefused, SavedOutputs, Status
+from gbteach.releases import read_record
 
 IMAGE_TYPES = ("image/png", "image/jpeg", "image/gif")
 EXPORTS = (".pdf", ".html", ".py", ".md", ".docx")  # as in `hw.ipynb.pdf`
@@ -31,13 +32,19 @@ class Cell:
     source: str
     grade_id: object
     images: list[str]  # pasted pictures, as data URLs
-    points: Any = 0  # nbgrader's; to be trusted only in the course's own notebooks
+    points: Any = 0  # nbgrader's; to be trusted only in a blank
+
+    @property
+    def is_written_answer(self) -> bool:
+        return not self.is_code and bool(re.fullmatch(r"written\d*", str(self.grade_id)))
 
 
 @dataclass(frozen=True)
 class Notebook:
     cells: list[Cell]
     shown: SavedOutputs
+    assignment: str = ""  # as its metadata says
+    earlier_cells: list[Cell] = field(default_factory=list)  # of a blank, in earlier releases
 
     @property
     def code_cells(self) -> dict[int, str]:
@@ -45,14 +52,10 @@ class Notebook:
         numbered = enumerate(self.cells, start=1)
         return {n: cell.source for n, cell in numbered if cell.is_code and cell.source.strip()}
 
-    @property
-    def question(self) -> Cell:
-        """The written question, in one of the course's own notebooks."""
-        return next(a for a, b in pairwise(self.cells) if b.grade_id == "written")
-
-    @property
-    def written_cell(self) -> str:
-        return "".join(cell.source for cell in self.cells if cell.grade_id == "written")
+    @cached_property
+    def written_questions(self) -> list[tuple[Cell, Cell]]:
+        """In a blank: each question, and the cell for its answer."""
+        return [(a, b) for a, b in pairwise(self.cells) if b.is_written_answer]
 
     @property
     def setup(self) -> str:
@@ -64,7 +67,10 @@ def read_notebook(name: str, content: bytes) -> Notebook:
     try:
         stored = json.loads(content)
         cells = stored.get("worksheets", [stored])[0]["cells"]  # format 3 has a worksheet
-        notebook = Notebook([_cell(cell) for cell in cells], _shown(stored, cells))
+        name_in_metadata = ((stored.get("metadata") or {}).get("gbcourse") or {}).get("assignment")
+        notebook = Notebook(
+            [*map(_cell, cells)], _shown(stored, cells), str(name_in_metadata or "")
+        )
         counts = (cells[n - 1].get("execution_count") for n in notebook.code_cells)
         notebook.shown.execution_counts = [n if isinstance(n, int) else 0 for n in counts]
     except MALFORMED as error:
@@ -84,25 +90,34 @@ def read_notebook(name: str, content: bytes) -> Notebook:
     return notebook
 
 
-@cache
-def blank_homework(assignment: str) -> Notebook:
+def blank_homework(name: str) -> Notebook:
     """The notebook as it is handed out."""
-    path = course_folder() / "homework" / f"{assignment}.ipynb"
-    return read_notebook(path.name, path.read_bytes())
+    return _blank(assignments()[name])
 
 
-def read_solution(solutions: Path, assignment: str) -> Notebook | None:
-    """From anywhere in that folder. A wheel has none."""
-    for path in sorted(solutions.rglob(f"{assignment}.ipynb")):
-        notebook = read_notebook(path.name, path.read_bytes())
-        if "### BEGIN SOLUTION" in "".join(cell.source for cell in notebook.cells):
-            return notebook
-    return None
+@cache
+def _blank(assignment: Assignment) -> Notebook:
+    earlier = read_record(assignment.folder).get("earlier_cells", [])
+    blank = read_notebook(assignment.blank.name, assignment.blank.read_bytes())
+    return replace(blank, earlier_cells=[*map(_cell, earlier)])
 
 
-def read_guide(solutions: Path, assignment: str) -> Guide | None:
-    solution = read_solution(solutions, assignment)
-    return marking_guide(solution.written_cell) if solution else None
+def find_solution(name: str, solutions: Path | None = None) -> Path | None:
+    """Anywhere in `solutions`, or else beside its checks. A wheel has none."""
+    paths = sorted(solutions.rglob(f"{name}.ipynb")) if solutions else []
+    paths += assignments()[name].folder.glob(f"{name}.ipynb") if name in assignments() else []
+    return next((p for p in paths if re.search(b"(?i)BEGIN SOLUTION", p.read_bytes())), None)
+
+
+def read_solution(name: str, solutions: Path | None = None) -> list[Cell]:
+    path = find_solution(name, solutions)
+    return read_notebook(path.name, path.read_bytes()).cells if path else []
+
+
+def read_guides(name: str, solutions: Path | None = None) -> list[Guide]:
+    """One for each written question, or none if the solution is not at hand."""
+    texts = (cell.source for cell in read_solution(name, solutions) if not cell.is_code)
+    return [marking_guide(text) for text in texts if SOLUTION.search(text)]
 
 
 def _cell(cell: dict[str, Any]) -> Cell:

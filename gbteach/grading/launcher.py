@@ -3,6 +3,7 @@
 import contextlib
 import os
 import pickle
+import shutil
 import socket
 import subprocess
 import sys
@@ -12,8 +13,9 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from gbteach.course import ONE_THREAD, CourseError, current_course
+from gbteach.course import ONE_THREAD, Assignment, CourseError, current_course, handout_module
 from gbteach.grading import limits
+from gbteach.grading.access import supplied_helpers
 from gbteach.grading.limits import MB, Limits
 from gbteach.grading.process import Process, ProcessStopped
 from gbteach.grading.store import data_folder
@@ -29,7 +31,7 @@ class Launcher:
     def __init__(self, allowed: Limits, access: Access, libraries: Sequence[str] = ()) -> None:
         """`libraries` are imported once for all submissions, where the system allows that."""
         self.allowed = allowed
-        self._access = access if allowed.confined else None
+        self._access = access
         self._home = tempfile.TemporaryDirectory(prefix="gbcourse-", ignore_cleanup_errors=True)
         self._course = course = current_course()
         # The course's own code must be loaded before confinement, even where nothing is forked.
@@ -59,14 +61,21 @@ class Launcher:
         self._home.cleanup()
 
     @contextlib.contextmanager
-    def start(self, supplied: bytes) -> Iterator[Process]:
+    def start(self, assignment: Assignment | None = None) -> Iterator[Process]:
         """A process that is confined, and waits for its first statement."""
         with _temporary_folder() as folder:
             scratch, output = Path(folder, "home").resolve(), Path(folder, "output")
             scratch.mkdir()
+            hidden, supplied = [self._course.checks_package], pickle.dumps({})
+            if assignment:
+                hidden.append(handout_module(assignment.name))
+                supplied = supplied_helpers(assignment)
+                for file in assignment.data:
+                    (scratch / file).parent.mkdir(parents=True, exist_ok=True)
+                    shutil.copyfile(assignment.folder / file, scratch / file)
             with self._spawn(scratch, output) as process:
-                memory, checks = self.allowed.memory_mb * MB, self._course.checks_package
-                start = Start(str(scratch), self._access, memory, checks, supplied)
+                access = self._access if self.allowed.confined else None
+                start = Start(str(scratch), access, self.allowed.memory_mb * MB, hidden, supplied)
                 try:
                     process.exchange(pickle.dumps(start), limits.START_SECONDS)
                 except ProcessStopped as stop:

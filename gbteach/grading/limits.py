@@ -20,6 +20,7 @@ SUBMISSION_TIME_IN_CELLS = 20  # a whole notebook gets this many times `cell_sec
 REQUEST_SECONDS = 0.01  # charged for each use of `check`, since the grader does the work
 DIAGNOSES = 8  # searches for a better hint, whose time is not charged to the submission
 WRITTEN_FILE_BYTES = 20 * MB
+DATA_BYTES = 50 * MB  # of an assignment; they count towards the scratch folder
 SCRATCH_BYTES = 100 * MB
 SCRATCH_FILES = 1_000
 OPEN_FILES = 64

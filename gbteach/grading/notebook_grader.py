@@ -18,7 +18,7 @@ from gbteach.checks.running import Outcome, Question
 from gbteach.checks.values import InvalidAnswer
 from gbteach.course import assignments
 from gbteach.grading import limits
-from gbteach.grading.access import pickled_question, supplied_helpers
+from gbteach.grading.access import pickled_question
 from gbteach.grading.launcher import Launcher
 from gbteach.grading.problem_log import ProblemLog
 from gbteach.grading.process import Process, ProcessStopped
@@ -40,7 +40,8 @@ class NotebookGrader:
     def __init__(self, submission: Submission, program: Program, seed: int, seconds: int) -> None:
         self._submission = submission
         self._statements = program.statements
-        self._exercises = {e.name: e for e in assignments()[submission.assignment].exercises}
+        self._assignment = assignments()[submission.assignment]
+        self._exercises = {exercise.name: exercise for exercise in self._assignment.exercises}
         self._seed = seed
         self._step_seconds = seconds
         self._seconds_left: float = seconds * limits.SUBMISSION_TIME_IN_CELLS
@@ -56,7 +57,7 @@ class NotebookGrader:
 
     def grade(self, launcher: Launcher) -> NotebookResult:
         while self._seconds_left > 0:
-            with launcher.start(supplied_helpers(self._submission.assignment)) as process:
+            with launcher.start(self._assignment) as process:
                 try:
                     self._run_all(process)
                     return self._assessment()

@@ -1,6 +1,5 @@
 """Work out from a notebook's text which homework it is, and what the student wrote."""
 
-import hashlib
 import re
 
 from gbteach.course import Assignment, assignments
@@ -8,6 +7,9 @@ from gbteach.grading.cells import Notebook, blank_homework, read_notebook
 from gbteach.grading.results import FileRefused, NotebookResult, Problem, Status, Submission
 from gbteach.grading.statements import defined_names
 from gbteach.grading.written import added_text
+from gbteach.writing import digest_of
+
+UNKNOWN_ASSIGNMENT = "This notebook is for another assignment: "
 
 
 def read_submission(file: str, content: bytes | Problem) -> Submission:
@@ -37,22 +39,29 @@ def read_submission(file: str, content: bytes | Problem) -> Submission:
 def _recognise(notebook: Notebook) -> Assignment:
     """Recognise the homework by its code, because platforms change file names and metadata."""
     code = "\n".join(notebook.code_cells.values())
-    named = set(re.findall(r"""\bhomework\(\s*["'](\w+)["']""", code))
+    named = set(re.findall(r"""\bhomework\(\s*["']([\w-]+)["']""", code))
+    # An instructor's assignment may have a homework's exercises, and must not be graded as that.
+    claimed = (named | {notebook.assignment}) - {""}
+    if claimed and claimed.isdisjoint(assignments()) and not min(claimed)[0].isdigit():
+        raise FileRefused(Status.NOT_HOMEWORK, f"{UNKNOWN_ASSIGNMENT}`{min(claimed)[:80]}`.")
     checked = set(re.findall(r"""\bcheck\(\s*["'](\w+)["']""", code))
     defined = defined_names(code)
 
-    def evidence(assignment: Assignment) -> tuple[bool, int, int]:
+    def evidence(assignment: Assignment) -> tuple[int, ...]:
         exercises = {exercise.name for exercise in assignment.exercises}
         answered = len(exercises & defined)
         # A lesson may happen to share a name with an exercise, but it has no STUDENT_ID.
         convincing = "STUDENT_ID" in code or answered == len(exercises)
-        return assignment.name in named, len(exercises & checked), answered if convincing else 0
+        counts = len(exercises & checked), answered if convincing else 0
+        is_in_metadata = assignment.name == notebook.assignment and any(counts)
+        return assignment.name in named, is_in_metadata, *counts
 
-    best = max(assignments().values(), key=evidence)
+    # Of two with the same exercises, the one that has fewest others.
+    best = max(assignments().values(), key=lambda each: (*evidence(each), -len(each.exercises)))
     if not any(evidence(best)):
         raise FileRefused(Status.NOT_HOMEWORK, "This notebook has none of the course's exercises.")
     return best
 
 
 def _digest(content: object) -> str:
-    return hashlib.sha256(ascii(content).encode()).hexdigest()
+    return digest_of(ascii(content).encode())

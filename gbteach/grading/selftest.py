@@ -53,7 +53,8 @@ def require_confinement(launcher: Launcher) -> None:
 def _answer_files() -> list[str]:
     course = current_course()
     folders = course.notebooks / "assignments", course.package / "checks"
-    return [str(path) for folder in folders for path in folder.rglob("*") if path.is_file()]
+    own = [str(assignment.folder / "checks.py") for assignment in course.added]
+    return own + [str(path) for folder in folders for path in folder.rglob("*") if path.is_file()]
 
 
 def breaches(launcher: Launcher) -> list[str]:
@@ -61,7 +62,7 @@ def breaches(launcher: Launcher) -> list[str]:
     with (
         tempfile.TemporaryDirectory(prefix="gbcourse-") as folder,
         socket.create_server(("127.0.0.1", 0)) as server,
-        launcher.start(pickle.dumps({})) as process,
+        launcher.start() as process,
     ):
         secret = Path(folder, "secret")
         secret.touch(0o600)

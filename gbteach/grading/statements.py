@@ -16,6 +16,7 @@ from tokenize import TokenError
 
 from IPython.core.inputtransformer2 import TransformerManager
 
+from gbteach.course import Assignment, assignments
 from gbteach.grading.cells import blank_homework
 
 # Magics that only wrap ordinary code, and those written without their %.
@@ -70,7 +71,7 @@ def read_program(
     def split(source: str, cell: int, output_number: int = 0) -> list[Statement]:
         parts, found = _split(source), []
         for n, (code, binds, is_empty) in enumerate(parts, 1):
-            is_own = not is_empty and code not in _handed_out(assignment)
+            is_own = not is_empty and code not in _handed_out(assignments()[assignment])
             is_shown = n == len(parts) and not source.rstrip().endswith(";")
             found.append(Statement(code, cell, binds, is_own, output_number if is_shown else 0))
         return found
@@ -120,8 +121,9 @@ def body_of(node: ast.FunctionDef | ast.ClassDef) -> list[str]:
 
 
 @cache
-def _handed_out(assignment: str) -> set[str]:
-    cells = blank_homework(assignment).code_cells.values()
+def _handed_out(assignment: Assignment) -> set[str]:
+    blank = blank_homework(assignment.name)
+    cells = (cell.source for cell in blank.cells + blank.earlier_cells if cell.is_code)
     return {code for source in cells for code, _, _ in _split(source)}
 
 

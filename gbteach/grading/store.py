@@ -1,6 +1,5 @@
 """The output folder: a record of every file ever graded. An edited report is never overwritten."""
 
-import hashlib
 import itertools
 import json
 import re
@@ -17,7 +16,7 @@ from jupyter_core.paths import jupyter_data_dir
 
 import gbteach
 from gbteach.checks import Verdict
-from gbteach.course import CourseError, current_course
+from gbteach.course import Assignment, CourseError, assignments, current_course
 from gbteach.grading.format_1 import is_same_work, read_format_1
 from gbteach.grading.limits import Limits
 from gbteach.grading.results import (
@@ -28,7 +27,7 @@ from gbteach.grading.results import (
     Status,
     Submission,
 )
-from gbteach.writing import make_private, replace_file
+from gbteach.writing import digest_of, make_private, replace_file
 
 STATE_FOLDER = ".gbcourse-grading"
 FORMAT = 3
@@ -67,9 +66,8 @@ class Store:
 
     def settings(self, submission: Submission, allowed: Limits) -> str:
         """A digest of all that a mark depends on, besides the notebook's cells."""
-        return digest_of(
-            ascii([self.seed, allowed, course_fingerprint(), submission.shown]).encode()
-        )
+        checks = course_fingerprint(), _own_fingerprint(assignments()[submission.assignment])
+        return digest_of(ascii([self.seed, allowed, checks, submission.shown]).encode())
 
     def add_file(self, new: Submission) -> None:
         """Add a record for the file. If it has been graded before, it keeps that result."""
@@ -89,10 +87,10 @@ class Store:
         else:
             new.version = 1 + max((old.version for old in same_name), default=0)
             new.arrival = self._run
-        self._save(new)
+        self.save(new)
         for old in same_name:
             old.is_latest = False
-            self._save(old)
+            self.save(old)
         same_name.append(new)
 
     def record(self, submission: Submission, outcome: NotebookResult) -> None:
@@ -108,7 +106,7 @@ class Store:
             submission.earlier_scores.append(sum(filter(None, points.values())))
             if (page := self.out / submission.page).exists():
                 self.kept.append(_rename_as_kept(page))
-        self._save(submission)
+        self.save(submission)
 
     def write_reports(self, reports: dict[str, bytes]) -> None:
         # The marking screen may have written reports since this run began.
@@ -144,9 +142,9 @@ class Store:
         self.kept.append(self.out / BEFORE_UPGRADE)
         results = map(read_json, self._folder.glob("*.json"))
         for submission in read_format_1(self.out, list(self._written), results):
-            self._save(submission)
+            self.save(submission)
 
-    def _save(self, submission: Submission) -> None:
+    def save(self, submission: Submission) -> None:
         path = self._folder / "files" / f"{Path(submission.page).stem}.json"
         write_json(path, asdict(submission) | {"repeats_id": False, "owner": ""})
 
@@ -164,6 +162,12 @@ def course_fingerprint() -> str:
     files += course.notebooks.glob("homework/*.*")
     versions = [sys.version, *map(version, ("numpy", "pandas", "scikit-learn", "scipy"))]
     return digest_of(repr([versions, [digest_of(f.read_bytes()) for f in sorted(files)]]).encode())
+
+
+@cache
+def _own_fingerprint(assignment: Assignment) -> list[str]:
+    files = [assignment.folder / file for file in ("checks.py", *assignment.data)]
+    return [digest_of(file.read_bytes()) for file in [assignment.blank, *files]]
 
 
 def data_folder() -> Path:
@@ -210,7 +214,3 @@ def read_json(path: Path) -> dict[str, Any]:
 
 def write_json(path: Path, content: dict[str, Any]) -> None:
     replace_file(path, json.dumps(content, indent=1).encode())
-
-
-def digest_of(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()

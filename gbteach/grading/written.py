@@ -1,7 +1,8 @@
-"""Find the written answer: it is among the text that the blank homework does not have."""
+"""Find the written answers: they are among the text that the blank homework does not have."""
 
-import itertools
 import re
+import textwrap
+from collections import defaultdict
 
 from gbteach.grading.cells import Cell, Notebook
 from gbteach.grading.statements import defined_names
@@ -15,25 +16,58 @@ PROSE = re.compile(rf"#|\"\"\"|'''|\b[^\W\d]+(?:,? [^\W\d]+){{5}}|[{UNSPACED}]{{
 
 
 def added_text(notebook: Notebook, blank: Notebook) -> tuple[str, str]:
-    """The student's text from the written question on, and their text above it.
+    """The student's text under the written questions, and their text elsewhere.
 
     With nothing in the first place, all of it is taken for the answer.
     """
-    given = {_without_points(piece) for cell in blank.cells for piece in _pieces(cell)}
-    given_names = defined_names("\n".join(blank.code_cells.values()))
-    marks = _without_points(blank.question.source.partition("\n")[0]), ANSWER_HEADING
+    handed_out = blank.cells + blank.earlier_cells
+    given = {_without_points(piece) for cell in handed_out for piece in _pieces(cell)}
+    given_names = defined_names("\n".join(cell.source for cell in handed_out if cell.is_code))
+    sections = _by_question(notebook, blank)
 
-    def is_before_question(cell: Cell) -> bool:
-        return cell.grade_id != "written" and not any(mark in cell.source for mark in marks)
+    def text_of(cells: list[Cell]) -> str:
+        return "\n\n".join(filter(None, (_own_text(cell, given) for cell in cells)))
 
-    above = list(itertools.takewhile(is_before_question, notebook.cells))
-    below = notebook.cells[len(above) :]
-    above = [c for c in above if not (c.is_code and defined_names(c.source) & given_names)]
-    answer, elsewhere = (
-        "\n\n".join(filter(None, (_own_text(cell, given) for cell in cells)))
-        for cells in (below, above)
-    )
-    return (answer, elsewhere) if answer else (elsewhere, "")
+    others = [
+        c for c in sections[None] if not (c.is_code and defined_names(c.source) & given_names)
+    ]
+    answers, questions = [], blank.written_questions
+    for n, (question, _) in enumerate(questions):
+        if text := text_of(sections[n]):
+            title = textwrap.shorten(question_title(question), 45, placeholder=" ...")
+            answers.append(f"[{n + 1}. {title}]\n\n{text}" if len(questions) > 1 else text)
+    return ("\n\n".join(answers), text_of(others)) if answers else (text_of(others), "")
+
+
+def question_title(question: Cell) -> str:
+    """Its heading or first line, without its number, kind and points."""
+    return re.sub(r"^#+[\d. ]*| \([^()]*\)$", "", question.source.partition("\n")[0])
+
+
+def _by_question(notebook: Notebook, blank: Notebook) -> dict[int | None, list[Cell]]:
+    """The cells from each written question up to the next one or an exercise. None has the rest."""
+
+    def first_line(cell: Cell) -> str:
+        return _without_points(cell.source.partition("\n")[0])
+
+    ids = [answer.grade_id for _, answer in blank.written_questions]
+    headings = [first_line(question) for question, _ in blank.written_questions]
+    last_check = max((n for n, c in enumerate(blank.cells) if c.is_code and c.grade_id), default=0)
+    exercises = {first_line(c) for c in blank.cells[:last_check] if c.source.startswith("##")}
+    sections: dict[int | None, list[Cell]] = defaultdict(list)
+    current = None
+    for cell in notebook.cells:
+        unseen = [n for n in range(len(ids)) if n not in sections]
+        if cell.grade_id in ids:
+            current = ids.index(cell.grade_id)
+        elif asked := [n for n, heading in enumerate(headings) if heading in cell.source]:
+            current = max(asked, key=lambda n: (len(headings[n]), n in unseen))
+        elif ANSWER_HEADING in cell.source and current is None and unseen:
+            current = unseen[0]
+        elif first_line(cell) in exercises:
+            current = None
+        sections[current].append(cell)
+    return sections
 
 
 def _own_text(cell: Cell, given: set[str]) -> str:
@@ -52,7 +86,7 @@ def _own_text(cell: Cell, given: set[str]) -> str:
 
 def _without_points(piece: str) -> str:
     """Without a heading's points, which may have changed since the homework was handed out."""
-    return re.sub(r"(?<!\d)\d+ points?\)$", "", piece.strip())
+    return re.sub(r"(?<![\d.])[\d.]+ points?\)$", "", piece.strip())
 
 
 def _pieces(cell: Cell) -> list[str]:

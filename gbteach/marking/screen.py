@@ -9,13 +9,13 @@ from gbteach.gradebook.marking_file import DECIDED
 from gbteach.gradebook.notices import NOT_ON_THE_ROSTER
 from gbteach.gradebook.pages import templates_of
 from gbteach.gradebook.student_results import Attempt, StudentResult, written_points
-from gbteach.grading.cells import blank_homework, read_guide
+from gbteach.grading.cells import blank_homework, read_guides
 from gbteach.grading.results import ADVICE_ON_HOLDS
 from gbteach.marking.rendering import rendered
 
 
 def screen(
-    book: Gradebook, homework: str, homeworks: list[str], solutions: Path, nonce: str
+    book: Gradebook, homework: str, homeworks: list[str], solutions: Path | None, nonce: str
 ) -> bytes:
     # In the order of their tokens, since the alphabet would give names away.
     results = [result for result in book.of(homework) if result.handed_in]
@@ -25,8 +25,8 @@ def screen(
         nonce=nonce,
         homework=homework,
         homeworks=homeworks,
-        question=rendered(blank_homework(homework).question.source),
-        guide=read_guide(solutions, homework),
+        questions=[question for question, _ in blank_homework(homework).written_questions],
+        guides=read_guides(homework, solutions),
         rendered=rendered,
         written_points=written_points(homework),
         files=sum(bool(a.files) for s in book.results for a in s.attempts)
@@ -63,6 +63,7 @@ def _attempt(attempt: Attempt) -> dict[str, Any]:
         "problems": [
             f"{p.detail} {ADVICE_ON_HOLDS.get(p.status, '')}" for p in file.problems if held
         ],
+        "has_score": attempt.score is not None,
         "maximum": attempt.maximum,
         "answer": rendered(file.written_answer),
         "elsewhere": rendered(file.other_text),

@@ -99,8 +99,6 @@ def _is_among(cell: str, values: list[str]) -> bool:
 
 
 def mark(out: Path, solutions: Path, open_browser: bool) -> None:
-    if not (out / STATE_FOLDER).is_dir():
-        raise CourseError(f"{out} has no graded homework. Run gbcourse grade with --out first.")
     session = Session(out, solutions)
     session.report()
     with contextlib.suppress(KeyboardInterrupt):

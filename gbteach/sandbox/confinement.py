@@ -26,7 +26,7 @@ class Start:
     scratch: str
     access: Access | None  # None for work that the instructor trusts
     memory_bytes: int
-    checks_package: str
+    hidden_modules: list[str]  # the course's checks first, and then the handout's
     supplied: bytes  # the homework's helpers, pickled
 
 

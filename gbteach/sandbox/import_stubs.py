@@ -4,6 +4,7 @@ The operating system is what keeps the real files unreadable. With these stubs a
 succeeds, and a student whose answer calls one is told why it earns nothing.
 """
 
+import re
 import sys
 from importlib.machinery import ModuleSpec
 from types import ModuleType
@@ -36,7 +37,7 @@ def _stub(name: str) -> Any:
 
 class _Module(ModuleType):
     def __getattr__(self, name: str) -> Any:
-        if name == "__all__" and {"assignments", "lessons"} & set(self.__name__.split(".")):
+        if name == "__all__" and re.search(r"\.(assignments|lessons)\b|_checks$", self.__name__):
             raise HiddenInGrading(self.__name__)
         if name.startswith("__"):
             raise AttributeError(name)
@@ -44,7 +45,7 @@ class _Module(ModuleType):
 
 
 class _Importer:
-    def __init__(self, checks: str, supplied: dict[str, dict[str, Any]]) -> None:
+    def __init__(self, checks: tuple[str, ...], supplied: dict[str, dict[str, Any]]) -> None:
         self._checks, self._supplied = checks, supplied
 
     def find_spec(self, name: str, *_: Any) -> ModuleSpec | None:
@@ -57,7 +58,7 @@ class _Importer:
         vars(module).update(self._supplied.get(module.__name__, {}))
 
 
-def replace_checks(checks: str, supplied: dict[str, dict[str, Any]]) -> None:
+def replace_checks(checks: tuple[str, ...], supplied: dict[str, dict[str, Any]]) -> None:
     """`supplied` holds, for some modules, the names that do work."""
     for name in [name for name in sys.modules if name.startswith(checks)]:
         del sys.modules[name]

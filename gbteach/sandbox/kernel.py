@@ -119,8 +119,8 @@ class Kernel:
         def homework(name: str) -> _Check:
             return _Check(self, sys._getframe(1).f_globals)
 
-        checks = start.checks_package
-        replace_checks(checks, {**pickle.loads(start.supplied), checks: {"homework": homework}})
+        supplied = pickle.loads(start.supplied) | {start.hidden_modules[0]: {"homework": homework}}
+        replace_checks(tuple(start.hidden_modules), supplied)
         np.random.default_rng = _repeatable_rng
         _reset_randomness()
 

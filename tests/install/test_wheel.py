@@ -50,14 +50,16 @@ def site(request, installed, tmp_path):
     return site
 
 
-def test_the_only_notebooks_are_the_lessons_and_homework(installed, for_students):
-    assert names(installed, "**/*.ipynb") == {f"gbcourse/notebooks/{name}" for name in for_students}
+def test_the_only_notebooks_are_the_lessons_the_homework_and_the_example(installed, for_students):
+    expected = {*for_students, "example_assignment/my_unit.ipynb"}
+    assert names(installed, "**/*.ipynb") == {f"gbcourse/notebooks/{name}" for name in expected}
 
 
 def test_the_code_the_data_and_the_jupyter_setting_are_packed(installed):
     package = ["gbcourse/**/*.py", "gbcourse/**/*.json", "gbcourse/data/*"]
     package += ["gbteach/**/*.py", "gbteach/*/templates/*"]
     checks = names(ROOT, "notebooks/assignments/*/checks.py", "notebooks/assignments/your_turn.py")
+    checks |= names(ROOT, "notebooks/assignments/*/released.json", "notebooks/example*/checks.py")
     assert names(installed, *package) == names(ROOT, *package) | {f"gbcourse/{c}" for c in checks}
     assert names(installed, "gbcourse/data/*.csv")
     assert names(installed, "*.data/data/etc/jupyter/jupyter_server_config.d/*gbcourse.json")

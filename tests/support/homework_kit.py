@@ -15,6 +15,7 @@ from pathlib import Path
 
 import nbformat
 
+from gbteach.authoring.thorough import case_source
 from gbteach.course import assignments
 
 NOTEBOOKS = Path(__file__).parents[2] / "notebooks"
@@ -49,13 +50,7 @@ def solution(name, exercise):
 
 
 def wrong_answer(name, exercise, label):
-    edit = cases(name)["WRONG"][exercise][label]
-    if isinstance(edit, str):
-        return edit
-    # Edit the last occurrence: a find-the-bug cell holds the faulty code first.
-    before, found, after = solution(name, exercise).rpartition(edit[0])
-    assert found, f"{edit[0]!r} is not in the solution of {exercise}"
-    return before + edit[1] + after
+    return case_source(solution(name, exercise), cases(name)["WRONG"][exercise][label])
 
 
 def cell(source):

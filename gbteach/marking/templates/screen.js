@@ -1,6 +1,6 @@
 const $ = (id) => document.getElementById(id);
 const boxes = [...document.querySelectorAll("[type=checkbox]")];
-const FIELDS = ["written", "override", "comment"], LETTERS = "ABCDEFGHI";
+const FIELDS = ["written", "override", "comment"], LETTERS = "ABCDEFGHIJKLMNOPQRSTUVWXYZ";
 let place = 0, attempt, heldPlace = 0, namesShown = false, unsaved = {}, saving = null;
 
 const chosen = (student) => student.attempts.filter((a) => a.cells.choose);
@@ -15,12 +15,12 @@ const decision = ({ cells }, name) => (names(cells.fail_exercises).includes(name
 
 function score(attempt) {
   const points = Object.entries(attempt.marks).map(([name, [graded, worth]]) => (decision(attempt, name) === undefined ? graded ?? NaN : decision(attempt, name) * worth));
-  return points.length ? points.reduce((sum, each) => sum + each) : NaN;
+  return points.length ? points.reduce((sum, each) => sum + each) : attempt.has_score ? 0 : NaN;
 }
 
 function total(attempt) {
   const { cells, maximum } = attempt;
-  const written = number(cells.written), override = number(cells.override);
+  const written = writtenPoints || cells.written ? number(cells.written) : 0, override = number(cells.override);
   if ((cells.written && !(written <= writtenPoints)) || override > maximum) return NaN;
   return cells.override ? override : score(attempt) + written;
 }
@@ -30,7 +30,7 @@ function show(index, which = counted(students[index])) {
   heldPlace = Math.max(0, attempt.held.findIndex(({ name }) => decision(attempt, name) === undefined));
   scrollTo(0, 0);
   // The server has made this markup safe, and the page's policy lets nothing in it run or load.
-  $("answer").innerHTML = attempt.answer || (attempt.pictures.length ? "" : "<p class=quiet>No written answer.</p>");
+  $("answer").innerHTML = attempt.answer || (attempt.pictures.length || !writtenPoints ? "" : "<p class=quiet>No written answer.</p>");
   for (const src of attempt.pictures) $("answer").append(Object.assign(new Image(), { src, alt: "A pasted picture" }));
   if (attempt.elsewhere) $("answer").insertAdjacentHTML("beforeend", `<details><summary>Written higher up in the notebook</summary>${attempt.elsewhere}</details>`);
   refresh();
@@ -90,7 +90,7 @@ function notices(student) {
     undecided(student) ? student.question || "Several attempts are chosen. Choose one." : attempts.length > 1 && `It ${counts}.`,
     marked && `On attempt ${attempts.indexOf(marked) + 1} you gave ${marked.cells.override ? `a total of ${marked.cells.override}` : `the written answer ${marked.cells.written} of ${writtenPoints}`}.`,
     marked && `That attempt has ${marked.answer === attempt.answer ? "the same" : "a different"} written answer.`,
-    !Object.keys(attempt.marks).length && "This file could not be graded, so the total needs an override.",
+    !Object.keys(attempt.marks).length && !attempt.has_score && "This file could not be graded, so the total needs an override.",
     cells.written && !(number(cells.written) <= writtenPoints) && `Written points run from 0 to ${writtenPoints}.`,
     cells.override && !(number(cells.override) <= attempt.maximum) && `A total runs from 0 to ${attempt.maximum}.`,
   ];
@@ -148,7 +148,7 @@ async function ask(method, body) {
   return reply?.ok ? text : null;
 }
 
-const ticked = () => boxes.reduce((sum, box) => sum + box.checked * box.value, 0);
+const ticked = () => +boxes.reduce((sum, box) => sum + box.checked * box.value, 0).toFixed(6);
 const ticks = (test) => boxes.map((box, n) => (test(box) ? LETTERS[n] : "")).join("");
 const step = (by) => show((place + by + students.length) % students.length);
 const focus = (id) => ($(id).focus(), id === "comment" || $(id).select());

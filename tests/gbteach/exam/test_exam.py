@@ -1,17 +1,26 @@
 """`gbcourse exam`."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from lecturer import Unit
 from platforms import CANVAS, PLAIN
 
 from gbcourse.cli import main
 from gbteach.course import assignments
-from gbteach.exam.papers import papers_for, questions_of
+from gbteach.exam import papers
+from gbteach.exam.papers import papers_for
 from gbteach.gradebook.rosters import Student
 
 CY = Student("501", "Roe, Cy", ("0073",), row=1)
+
+
+def questions_of(homework):
+    return list(papers.questions_of(assignments()[homework]).values())
 
 
 def exam(folder, *options, roster=CANVAS, out="exam", status=0):
@@ -80,8 +89,8 @@ def test_numbers_that_repeat_the_homework_are_dealt_again():
 
 def test_no_two_of_200_students_share_numbers_even_where_there_are_few_to_deal():
     students = [Student(str(number)) for number in range(200)]
-    papers = papers_for(students, questions_of("10_overfitting_and_tuning"), "secret")
-    assert len({repr(paper.dealt[0].numbers) for paper in papers}) == 200
+    dealt = papers_for(students, questions_of("10_overfitting_and_tuning"), "secret")
+    assert len({repr(paper.dealt[0].numbers) for paper in dealt}) == 200
 
 
 def test_a_question_brings_the_rule_that_its_homework_states_at_the_top():
@@ -95,3 +104,41 @@ def test_each_paper_prints_on_whole_sheets(tmp_path, browser):
     page.goto((tmp_path / "exam/papers.html").as_uri())
     for size in "A4", "Letter":
         assert len(re.findall(rb"/Type /Page\b", page.pdf(format=size))) == 3 * 18
+
+
+def test_a_paper_takes_pencil_and_written_questions_from_any_assignment(tmp_path, capsys):
+    unit = Unit(tmp_path, "final")
+    unit.edit_checks("points=2,", 'points=4, part_weights={"residual": 1, "new F": 3},')
+    assert unit.release() == 0
+    files = exam(tmp_path, str(unit.folder), "02", "05:written", f"{unit.folder}:one_round")
+    assert "Questions: 4. Points: 11." in capsys.readouterr().out
+    paper, key = files["papers.html"].split("<article>")[1], files["key.html"]
+    assert re.findall(r"<h2>(.*?) <small>\((\d)", paper) == [
+        *[("1. One round", "4"), ("2. Mean or median?", "2")],
+        *[("3. One small step", "2"), ("4. In your own words", "3")],
+    ]
+    assert "On nine days" in paper and "Keep this notebook" not in paper
+    for secret in "the busy day moves the mean", "pulls the mean up":
+        assert secret in key and secret not in files["papers.html"]
+    rows = re.findall(r"<tr><td>Points</td>(.*)</tr>", key)[:2]
+    assert [re.findall(r"[\d.]+", row) for row in rows] == [["1", "3"], ["0.5", "0.5", "1"]]
+
+
+@given(st.sampled_from([0.25, 1, 1.2, 2, 2.5, 7]), st.integers(1, 8))
+def test_every_part_has_points_and_they_add_up(points, n_parts):
+    pencil = replace(assignments()["02_learning_rate"].exercises[0], points=points)
+    shares = pencil.points_by_part(list("abcdefgh"[:n_parts])).values()
+    assert sum(shares) == pytest.approx(points) and min(shares) > 0
+
+
+def test_a_changed_key_keeps_the_earlier_one(tmp_path):
+    first = exam(tmp_path, "02")
+    (tmp_path / "exam/key.html").write_text("<article>An earlier key</article>")
+    second = exam(tmp_path, "02")
+    assert second == first | {"key.old.html": "<article>An earlier key</article>"}
+
+
+def test_only_questions_that_fit_on_paper_can_be_asked_for(tmp_path, capsys):
+    (tmp_path / "exam").mkdir()
+    assert not exam(tmp_path, "02:rounds_needed", status=1)
+    assert "It has: small_step, written." in capsys.readouterr().err

@@ -183,9 +183,7 @@ def in_order(habits):
 
 
 @pytest.mark.filterwarnings("ignore::RuntimeWarning")
-@pytest.mark.parametrize(
-    "homework", [weekly_unless(n[:2] == "06", n, id=n) for n in assignments()]
-)
+@pytest.mark.parametrize("homework", [weekly_unless(n[:2] == "06", n, id=n) for n in assignments()])
 @settings(derandomize=True, deadline=None, max_examples=12, database=None)
 @given(habits=st.lists(st.sampled_from(HABITS), min_size=3, max_size=8), seed=st.integers(0, 9999))
 def test_any_mixture_of_honest_habits_keeps_full_marks(launcher, homework, habits, seed):

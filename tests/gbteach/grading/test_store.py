@@ -18,7 +18,7 @@ from handed_in import (
 from platforms import mark_without_running, work
 
 from gbteach.checks import PRACTICE_SEED, Verdict
-from gbteach.commands.grade import add_arguments
+from gbteach.commands.grade import add_grade
 from gbteach.course import course_folder
 from gbteach.grading import batch, store
 from gbteach.grading.results import ExerciseResult, NotebookResult, Problem, Status
@@ -242,7 +242,7 @@ def test_an_unusable_output_folder_is_refused(folders, capsys, out, message):
 
 def test_a_cell_has_30_seconds_unless_a_positive_number_is_given(capsys):
     parser = argparse.ArgumentParser()
-    add_arguments(parser)
+    add_grade(parser)
     assert parser.parse_args(["in", "--out", "out"]).timeout == 30
     with pytest.raises(SystemExit):
         parser.parse_args(["in", "--out", "out", "--timeout", "0"])

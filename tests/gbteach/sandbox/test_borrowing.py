@@ -149,7 +149,10 @@ def code_of(answer):
 
 @pytest.mark.parametrize("name", assignments())
 def test_no_reference_or_mistake_travels_to_a_submission(name):
-    homework, parcels = assignments()[name], [pickle.loads(access.supplied_helpers(name))]
+    homework, parcels = (
+        assignments()[name],
+        [pickle.loads(access.supplied_helpers(assignments()[name]))],
+    )
     answers = set()
     for exercise in homework.exercises:
         exercise.judge(lambda q: parcels.append(q) or q.put_to({}), "ada", 1)

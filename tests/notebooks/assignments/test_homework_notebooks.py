@@ -14,8 +14,9 @@ from nbgrader.api import Gradebook
 from weekly import weekly_unless
 
 from gbcourse.cli import main
-from gbteach.authoring.release import release, student_copy, with_points
-from gbteach.course import CourseError
+from gbteach.authoring.handout import student_copy, with_points
+from gbteach.gradebook.student_results import written_points
+from gbteach.releases import fingerprint, read_record
 
 each_homework = pytest.mark.parametrize("name", ASSIGNMENTS)
 
@@ -27,9 +28,10 @@ def test_notebooks_and_checks_come_in_pairs(folder):
 
 @each_homework
 def test_the_students_copy_is_in_step_with_the_solution(name):
-    solution = with_points(path_of("solutions", name))
-    assert solution == read("solutions", name), "run `gbcourse release`"
-    assert student_copy(solution) == read("homework", name), "run `gbcourse release`"
+    blank = student_copy(with_points(read("solutions", name), ASSIGNMENTS[name]))
+    assert blank == read("homework", name), "run `gbcourse release`"
+    recorded = read_record(ASSIGNMENTS[name].folder)["files"]
+    assert recorded == {f"{name}.ipynb": fingerprint(path_of("homework", name))}
 
 
 @each_homework
@@ -48,6 +50,7 @@ def test_a_solution_has_the_cells_that_the_grader_relies_on(name):
     checks = [cell for key, cell in cells.items() if key.startswith("check_")]
     assert [cell.source for cell in checks] == [f'check("{e.name}")' for e in exercises]
     assert [cell.metadata.nbgrader.points for cell in checks] == [e.points for e in exercises]
+    assert cells["written"].metadata.nbgrader.points == written_points(name)
     headings = "\n".join(cell.source for cell in notebook.cells)
     stated = re.findall(r"^## \d.*, (\d+) points\)$", headings, re.MULTILINE)
     assert stated == [str(exercise.points) for exercise in exercises]
@@ -68,45 +71,11 @@ def notebooks(tmp_path):
     return tmp_path
 
 
-def test_release_writes_the_same_bytes_every_time(notebooks):
-    (written,) = release(notebooks)
-    first = written.read_bytes()
-    assert release(notebooks) == [notebooks / "homework" / "02_learning_rate.ipynb"]
-    assert written.read_bytes() == first
-
-
-def test_points_are_stated_once_and_release_copies_them(notebooks):
-    source = path_of("solutions", "02_learning_rate", notebooks)
-    text = source.read_text(encoding="utf-8").replace("- 1 point: the cost", "- 4 points: the cost")
-    source.write_text(text.replace("(pencil, 2 points)", "(pencil)"), encoding="utf-8")
-    with source.with_name("checks.py").open("a", encoding="utf-8") as checks:
-        checks.write("EXERCISES = [*EXERCISES[:-1], replace(EXERCISES[-1], points=1)]")
-    for path in [*release(notebooks), source]:
-        notebook = nbformat.read(path, as_version=4)
-        cells = graded_cells(notebook).values()
-        graded = [cell.metadata.nbgrader.points for cell in cells if cell.metadata.nbgrader.grade]
-        assert graded == [2, 3, 2, 1, 6]
-        text = "\n".join(cell.source for cell in notebook.cells)
-        assert re.findall(r"(?m)^## .*\((.*)\)$", text) == [
-            *("pencil, 2 points", "code, 3 points", "code, 2 points"),
-            *("find the bugs, 1 point", "6 points"),
-        ]
-
-
-def test_release_refuses_to_overwrite_answers(notebooks):
-    (written,) = release(notebooks)
-    notebook = nbformat.read(written, as_version=4)
-    graded_cells(notebook)["written"].source += "\nMy answer."
-    nbformat.write(notebook, written)
-    with pytest.raises(CourseError, match="has answers in it"):
-        release(notebooks)
-    assert "My answer." in written.read_text(encoding="utf-8")
-
-
-def test_release_says_what_to_install(notebooks, monkeypatch, capsys):
-    monkeypatch.setitem(sys.modules, "nbgrader", None)
-    assert main(["release", str(notebooks)]) == 1
-    assert "pip install nbgrader" in capsys.readouterr().err
+def test_the_courses_homework_is_released_by_the_same_command(notebooks):
+    assert main(["release", str(notebooks)]) == 0
+    for kind in "homework", "solutions":
+        written, committed = (path_of(kind, "02_learning_rate", n) for n in (notebooks, NOTEBOOKS))
+        assert written.read_bytes() == committed.read_bytes()
 
 
 def test_release_from_a_wheel_asks_for_the_notebooks(tmp_path, change_course, capsys):
@@ -115,9 +84,10 @@ def test_release_from_a_wheel_asks_for_the_notebooks(tmp_path, change_course, ca
     assert "give the path of the notebooks" in capsys.readouterr().err
 
 
-def test_release_says_when_there_are_no_solutions(tmp_path):
-    with pytest.raises(CourseError, match="no solution notebooks"):
-        release(tmp_path)
+def test_release_says_when_there_are_no_solutions(tmp_path, capsys):
+    (tmp_path / "assignments").mkdir()
+    assert main(["release", str(tmp_path)]) == 1
+    assert "no solution notebooks" in capsys.readouterr().err
 
 
 def submission(name, student):

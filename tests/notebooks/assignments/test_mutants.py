@@ -1,17 +1,14 @@
 """A small change to a solution fails its check, unless the change leaves the meaning alone."""
 
-import ast
 import re
 
 import pytest
 from homework_kit import ASSIGNMENTS, answer, solution
 from weekly import weekly_unless
 
+from gbteach.authoring.thorough import passing_mutants
 from gbteach.checks import PRACTICE_SEED, Function
-from gbteach.checks.running import run, silence
-from gbteach.hints.edits import MOVE, slips
-from gbteach.hints.fault_localization import rewritten, source_of
-from gbteach.hints.line_limit import LineLimited
+from gbteach.hints.fault_localization import source_of
 from gbteach.hints.misplaced_names import own_functions
 
 # A mutant that passes must bring one of these pieces into its line. `...` stands for anything.
@@ -87,31 +84,13 @@ PIECES = [
 ]
 
 
-def passes(function, trials):
-    outcomes = ((trial, run(LineLimited(trial.probe), function, trial.inputs)) for trial in trials)
-    return all(trial.accepts(got) and not got.changed_input for trial, got in outcomes)
-
-
-def passing_mutants(name, exercise):
+def mutants_that_pass(name, exercise):
     """The line that each one changes, before and after."""
-    written = answer(name, solution(name, exercise.name))[exercise.name]
-    trials = exercise.trials(PRACTICE_SEED) + exercise.further_trials(PRACTICE_SEED)
-    assert passes(written, trials)
-    for function in own_functions(written):
-        source = source_of(function)
-        assert source
-        for edit in slips(source):
-            mutant = edit.applied_to(source)
-            try:
-                with silence(), rewritten(function, mutant):
-                    mutant = ast.unparse(ast.parse(mutant))
-                    if mutant == source or not passes(written, trials):
-                        continue
-            except SyntaxError:
-                continue
-            old, new = (text.split("\n")[edit.line].strip() for text in (source, mutant))
-            new = f"moved {old}" if edit.action == MOVE else new
-            yield f"{exercise.name}: {old}", f"{exercise.name}: {new}"
+    namespace = answer(name, solution(name, exercise.name))
+    assert exercise.check_in(namespace, "s1", PRACTICE_SEED).status == "passed"
+    assert all(map(source_of, own_functions(namespace[exercise.name])))
+    for old, new in passing_mutants(namespace[exercise.name], exercise):
+        yield f"{exercise.name}: {old}", f"{exercise.name}: {new}"
 
 
 @pytest.mark.parametrize(
@@ -126,7 +105,7 @@ def passing_mutants(name, exercise):
 def test_a_mutant_of_the_solution_passes_only_for_a_stated_reason(name, exercise):
     unexplained = [
         new
-        for old, new in passing_mutants(name, exercise)
+        for old, new in mutants_that_pass(name, exercise)
         if not any(len(piece.findall(new)) > len(piece.findall(old)) for piece in PIECES)
     ]
     assert not unexplained, "\n".join(["Strengthen the inputs, or give a reason:", *unexplained])

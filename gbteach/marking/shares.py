@@ -1,0 +1,83 @@
+"""Several markers: deal the unmarked work into folders, and merge their marking.csv files back."""
+
+import re
+import shutil
+from pathlib import Path
+
+from gbteach.course import CourseError, assignments
+from gbteach.gradebook.book import open_gradebook
+from gbteach.gradebook.marking_file import FILE, MARKED_TOGETHER, MarkingFile, editing, read_rows
+from gbteach.gradebook.own_assignments import COPIES
+from gbteach.gradebook.platform_state import Platform
+from gbteach.gradebook.reports import current_gradebook, write_reports
+from gbteach.gradebook.student_results import StudentResult
+from gbteach.grading.cells import find_solution
+from gbteach.grading.store import Store
+
+
+def share(out: Path, markers: list[str], solutions: Path | None) -> str:
+    """Each share is a small output folder, with no roster, no seed and nobody else's marks."""
+    folders = [out / "shares" / marker for marker in dict.fromkeys(markers)]
+    for marker, folder in zip(dict.fromkeys(markers), folders, strict=True):
+        if not re.fullmatch(r"\w[\w .-]*", marker):
+            raise CourseError(f"{marker!r} cannot name a folder. Give a marker's name.")
+        if folder.exists():
+            raise CourseError(f"{folder} is there already, and may hold marks. Give another name.")
+    platform = Platform.load(out)
+    left = list(filter(_is_untouched, current_gradebook(Store(out, None), platform).results))
+    if len(left) < len(folders):
+        raise CourseError(f"Only {len(left)} students have work that nobody has begun to mark.")
+    lines = []
+    for n, folder in enumerate(folders):
+        results, store = left[n :: len(folders)], Store(folder, seed=1)
+        with editing(folder) as marking:
+            for result in results:
+                store.save(file := result.counted.files[-1])
+                row = {"attempt": file.token, "give_to": result.student.key}
+                marking.entries.append(marking.blank() | row)
+        homeworks = {result.homework for result in results} & assignments().keys()
+        own = dict.fromkeys(homeworks & platform.assignments.keys(), "")
+        Platform(assignments=own).save(folder)
+        for name in own:
+            shutil.copytree(assignments()[name].folder, folder / COPIES / name)
+        for name in homeworks - own.keys():  # the marker's installation may have no guides
+            if solution := find_solution(name, solutions):
+                (folder / COPIES).mkdir(exist_ok=True)
+                shutil.copy(solution, folder / COPIES)
+        write_reports(Store(folder, None), folder / COPIES)
+        lines.append(f"{len(results):5}  in {folder}")
+    return "\n".join([*lines, f"Each marker runs gbcourse mark on theirs, and returns its {FILE}."])
+
+
+def _is_untouched(result: StudentResult) -> bool:
+    """Which attempt counts is for the instructor to decide, so undecided work is not shared."""
+    is_begun = any(result.counted.entry[title] for group in MARKED_TOGETHER for title in group)
+    is_left = result.counted.file and result.total is None and not result.why_undecided
+    return bool(is_left) and not is_begun
+
+
+def merge(out: Path, returned: list[Path]) -> str:
+    """Fill in the cells that are empty here. Where two marks differ, keep ours and list both."""
+    sheets = [(p, MarkingFile(p).entries if p.is_dir() else read_rows(p)) for p in returned]
+    store, lines = Store(out, None), []
+    with editing(out) as marking:
+        book = open_gradebook(store.submissions, Platform.load(out), marking)
+        attempts = {
+            (f.token, s.homework): a for s in book.results for a in s.attempts for f in a.files
+        }
+        for path, rows in sheets:
+            marked = [
+                row for row in rows if any(row[t] for group in MARKED_TOGETHER for t in group)
+            ]
+            unknown, disagreements = [], 0
+            for row in marked:
+                if attempt := attempts.get((row["attempt"].lower(), row["assignment"])):
+                    disagreements += marking.take(attempt.entry, row, str(path))
+                else:
+                    unknown.append(row["student"])
+            lines.append(
+                f"{path}: {len(marked)} of {len(rows)} marked. Disagreements: {disagreements}."
+            )
+            if unknown:
+                lines.append(f"Not merged, as {out} has no such work: {', '.join(unknown)}")
+    return "\n".join([*lines, write_reports(store)])
