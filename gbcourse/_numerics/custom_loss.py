@@ -13,9 +13,7 @@ from gbcourse._numerics.loss_checks import check_gradient, check_results, curvat
 from gbcourse.losses import Loss
 
 # Methods that are only correct for a class's own `value` and `gradient`.
-FORMULA_METHODS = (
-    "hessian best_constant best_step step_along fill_leaves score step_increases_loss is_raised_by"
-)
+FORMULA_METHODS = "hessian best_constant best_step step_along fill_leaves score step_increases_loss"
 
 
 def wrap_custom_loss(wrapped: Any, y: Floats) -> Loss:
@@ -51,8 +49,6 @@ class CustomLoss(Loss):
         for name in names:
             if hasattr(wrapped, name) and _defining_class(wrapped, name) not in Loss.__mro__:
                 setattr(self, name, partial(_call_on_copies, getattr(wrapped, name)))
-        if "is_raised_by" in vars(self):  # the subclass overrides it under its earlier name
-            self.step_increases_loss = self.is_raised_by  # type: ignore[method-assign]
 
     def choose_leaf_rule(self, y: Floats) -> None:
         """Keep the object's rule, if that suits its loss. Otherwise search for the best step."""

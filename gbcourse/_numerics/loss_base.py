@@ -39,10 +39,6 @@ class LossBase:
         before = self.score(y, F, weight)
         return not self.score(y, F + step, weight) <= before + 1e-13 * abs(before)
 
-    def is_raised_by(self, step: Floats, y: Floats, F: Floats, weight: Weights = None) -> bool:
-        """The earlier name of `step_increases_loss`."""
-        return self.step_increases_loss(step, y, F, weight)
-
     def __repr__(self) -> str:
         settings = ", ".join(f"{name}={value!r}" for name, value in vars(self).items())
         return f"{type(self).__name__}({settings})"

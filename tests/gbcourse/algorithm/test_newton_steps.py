@@ -182,13 +182,12 @@ def test_subsampled_digits_keep_a_low_loss_on_new_rows_at_a_high_rate():
     assert np.mean(scores) < 0.31
 
 
-@pytest.mark.parametrize("name", ["step_increases_loss", "is_raised_by"])
-def test_a_subclass_can_judge_steps_under_the_methods_new_name_or_its_old_one(name):
-    def is_too_long(self, step, y, F, weight=None):
-        return getattr(losses.LogLoss, name)(self, step, y, F, weight) or np.abs(step).max() > 0.01
+def test_a_subclass_can_judge_steps():
+    class Cautious(losses.LogLoss):
+        def step_increases_loss(self, step, y, F, weight=None):
+            return super().step_increases_loss(step, y, F, weight) or np.abs(step).max() > 0.01
 
-    cautious = type("Cautious", (losses.LogLoss,), {name: is_too_long})()
     X, y = np.arange(4.0)[:, np.newaxis], [0, 0, 1, 1]
-    F = BoostedClassifier(loss=cautious, n_estimators=1).fit(X, y).decision_function(X)
+    F = BoostedClassifier(loss=Cautious(), n_estimators=1).fit(X, y).decision_function(X)
     assert 0.005 < np.abs(F).max() <= 0.01
     assert losses.LogLoss.step_limit == 75
