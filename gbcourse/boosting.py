@@ -70,11 +70,11 @@ class TreeLearner:
     seed: int
 
     def fit(self, r: Floats, F: Floats, m: int) -> tuple[list[Tree], Floats]:
-        y, weight, loss = self.train.y, self.train.weight, self.train.loss_at(F)
-        hessian = positive_hessian(loss, y, F) if self.newton else None
+        loss = self.train.loss_at(F)
+        hessian = positive_hessian(loss, self.train.y, F) if self.newton else None
         grow_round = partial(self.grow_trees, r, F, m, loss)
         if self.newton or loss.leaf_rule == "newton":  # a Newton step can go much too far
-            return without_overshoot(grow_round, hessian, loss, y, F, weight, self.rate)
+            return without_overshoot(grow_round, hessian, loss, self, F)
         return grow_round(hessian)
 
     def grow_trees(

@@ -5,11 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from gbcourse._numerics.arrays import Floats, Weights
+from gbcourse._numerics.arrays import Floats
 from gbcourse._numerics.loss_checks import checked_hessian
-from gbcourse.losses import Loss
+from gbcourse.losses import Exponential, LogLoss, Loss, Poisson, SquaredError
 
 MAX_HALVINGS = 1100  # enough to bring the largest float down to zero
+# When a score moves by d, the curvature of these losses grows by a factor of exp(k·|d|) at most.
+CURVATURE_GROWTH = {SquaredError: 0, LogLoss: 1, Poisson: 1, Exponential: 1}
 
 
 def positive_hessian(loss: Loss, y: Floats, F: Floats) -> Floats:
@@ -19,13 +21,16 @@ def positive_hessian(loss: Loss, y: Floats, F: Floats) -> Floats:
 
 
 def without_overshoot(
-    grow: Callable, hessian: Any, loss: Loss, y: Floats, F: Floats, weight: Weights, rate: float
+    grow: Callable, hessian: Any, loss: Loss, learner: Any, F: Floats
 ) -> tuple[list[Any], Floats]:
     """Return the trees and move of `grow(hessian)`, halved until the loss does not increase.
 
     Newton's parabola can be far flatter than the loss. Then its minimum is much too far away.
     """
+    y, weight, rate = learner.train.y, learner.train.weight, learner.rate
     trees, move = grow(hessian)
+    if learner.subsample == 1 and _is_safe(trees[0].value, loss, rate):
+        return trees, move  # that saves computing the loss twice
     for attempt in range(MAX_HALVINGS):
         if not loss.step_increases_loss(rate * move, y, F, weight):
             break
@@ -37,6 +42,12 @@ def without_overshoot(
             for tree in trees:
                 tree.value[:] /= 2
     return trees, move
+
+
+def _is_safe(newton_steps: Floats, loss: Loss, rate: float) -> bool:
+    """A Newton step lowers the loss if the rate, times the growth in curvature, stays under 2."""
+    k = CURVATURE_GROWTH.get(type(loss), np.inf)
+    return bool(rate * np.exp(k * rate * np.abs(newton_steps).max()) < 2)
 
 
 def limit_leaves(values: list[Floats], loss: Loss, rate: float, is_subsample: bool) -> None:

@@ -9,6 +9,7 @@ from sklearn.datasets import load_digits, load_wine, make_classification
 from tables import class_table
 
 from gbcourse import BoostedClassifier, BoostedRanker, BoostedRegressor, datasets, losses
+from gbcourse._numerics import safeguards
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -191,3 +192,17 @@ def test_a_subclass_can_judge_steps():
     F = BoostedClassifier(loss=Cautious(), n_estimators=1).fit(X, y).decision_function(X)
     assert 0.005 < np.abs(F).max() <= 0.01
     assert losses.LogLoss.step_limit == 75
+
+
+@pytest.mark.parametrize("loss", ["squared_error", "poisson", "log_loss", "exponential"])
+@pytest.mark.parametrize("rate", [0.1, 0.7, 1.5, 1.99])
+def test_a_step_that_goes_unchecked_would_have_passed_the_check(loss, rate, monkeypatch):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(300, 2))
+    counts = rng.poisson(np.exp(2 * X[:, 0] - 3))
+    is_regression = loss in ("squared_error", "poisson")
+    kind, y = (BoostedRegressor, counts) if is_regression else (BoostedClassifier, counts > 0)
+    model = kind(loss=loss, learning_rate=rate, newton=True, n_estimators=30)
+    scores = model.fit(X, y).train_score_
+    monkeypatch.setattr(safeguards, "CURVATURE_GROWTH", {})
+    assert model.fit(X, y).train_score_.tolist() == scores.tolist()
