@@ -50,8 +50,7 @@ def release(folder: Path, thorough: bool = False) -> str:
             draft.write_bytes(handout.as_bytes(blank))
             drafted = add_assignment(replace(assignment, blank=draft))
             verify.verify_marks(solution, blank, drafted)
-            findings = verify.helpers_that_answer(drafted)
-            findings += try_cases_and_mutants(solution, assignment) if thorough else []
+            findings = try_cases_and_mutants(solution, assignment) if thorough else []
             where = _write(assignment, draft, blank)
     except CourseError as error:
         raise CourseError(f"{name} is not released: {error}") from None

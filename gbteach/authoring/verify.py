@@ -1,7 +1,6 @@
 """Before a release: do the notebook and its checks agree, and does the grader mark them rightly?"""
 
 import contextlib
-import pickle
 import re
 import warnings
 from pathlib import Path
@@ -15,7 +14,7 @@ from gbteach.checks.pencil import solve
 from gbteach.course import Assignment, CourseError, handout_module
 from gbteach.gradebook.feedback import TICKS
 from gbteach.grading import limits
-from gbteach.grading.access import python_environment, supplied_helpers
+from gbteach.grading.access import python_environment
 from gbteach.grading.batch import preloads_for, run_submission
 from gbteach.grading.guide import marking_guide
 from gbteach.grading.launcher import Launcher
@@ -122,17 +121,6 @@ def verify_marks(solution: NotebookNode, blank: NotebookNode, assignment: Assign
             faults.append("A notebook has only the files that checks.py lists in DATA_FILES.")
         if faults:
             raise CourseError("\n".join([f"when the {what} notebook is graded:", *faults]))
-
-
-def helpers_that_answer(assignment: Assignment) -> list[str]:
-    """What one homework's set-up imports may be the answer to another's exercise."""
-    supplied = pickle.loads(supplied_helpers(assignment)).values()
-    return [
-        f"Note: `{name}`, which the set-up imports, passes as an answer to `{exercise.name}`."
-        for name, helper in (pair for module in supplied for pair in module.items())
-        for exercise in assignment.exercises
-        if exercise.check_in({exercise.name: helper}, "", PRACTICE_SEED, False).status == "passed"
-    ]
 
 
 def _grade(notebooks: list[NotebookNode], assignment: Assignment) -> list[NotebookResult]:

@@ -27,4 +27,4 @@ def test_every_imported_library_is_a_dependency():
     ]
     modules = {name.partition(".")[0] for path in files for name in imported(path)}
     libraries = {PACKAGE_NAMES.get(name, name) for name in modules - sys.stdlib_module_names}
-    assert libraries - declared == {"gbcourse", "gbteach", "nbgrader"}  # only `release` needs it
+    assert libraries - declared == {"gbcourse", "gbteach"}

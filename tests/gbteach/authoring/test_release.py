@@ -73,13 +73,6 @@ def test_each_homework_can_be_taken_whole(tmp_path, homework):
     assert Unit(tmp_path, "copy", homework).release() == 0
 
 
-def test_a_helper_that_answers_another_homeworks_exercise_is_pointed_out(
-    tmp_path, unverified, capsys
-):
-    assert Unit(tmp_path, "trees", "00:my_stump", "02:small_step").release() == 0
-    assert "`fit_stump`, which the set-up imports, passes" in capsys.readouterr().out
-
-
 def test_two_handouts_work_side_by_side_in_a_students_folder(
     tmp_path, unverified, monkeypatch, capsys
 ):

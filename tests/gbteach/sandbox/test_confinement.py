@@ -28,7 +28,7 @@ def inside(confined=True, allowed=None):
     allowed = allowed or access.python_environment([])
     with (
         contextlib.closing(launcher.Launcher(Limits(confined=confined), allowed)) as starter,
-        starter.start(pickle.dumps({})) as process,
+        starter.start() as process,
     ):
 
         def run(code):
