@@ -10,14 +10,14 @@ from gbcourse.course import COURSE
 from gbteach.course import CourseError, authors_folder, course_folder, use_course
 from gbteach.files import find_name, lessons
 
-FOR_INSTRUCTORS = {  # each command's module in gbteach.commands, and what it does
-    "grade": ("grade", "auto-mark a class's homework"),
-    "mark": ("mark", "mark the written answers in your browser"),
-    "share": ("mark", "deal the unmarked work out to several markers"),
-    "merge": ("mark", "bring their marks together"),
-    "exam": ("exam", "make a paper for each student, and a key"),
-    "new": ("author", "start an assignment of your own"),
-    "release": ("author", "verify an assignment, and write its handout"),
+FOR_INSTRUCTORS = {  # the commands of gbteach.commands, and what each does
+    "grade": "auto-mark a class's homework",
+    "mark": "mark the written answers in your browser",
+    "share": "deal the unmarked work out to several markers",
+    "merge": "bring their marks together",
+    "exam": "make a paper for each student, and a key",
+    "new": "start an assignment of your own",
+    "release": "verify an assignment, and write its handout",
 }
 
 
@@ -100,10 +100,10 @@ def _parser(command: str) -> argparse.ArgumentParser:
     add_folder(restore)
     restore.set_defaults(run=_restore)
 
-    for name, (module, summary) in FOR_INSTRUCTORS.items():
+    for name, summary in FOR_INSTRUCTORS.items():
         subparser = add(name, f"{summary} (for instructors)")
         if command == name:
-            getattr(importlib.import_module(f"gbteach.commands.{module}"), f"add_{name}")(subparser)
+            getattr(importlib.import_module("gbteach.commands"), f"add_{name}")(subparser)
 
     refresh = add("refresh", "run lessons and store their outputs (for authors)")
     refresh.add_argument(

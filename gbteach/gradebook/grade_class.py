@@ -1,7 +1,7 @@
 """The steps of `grade`: read the files, take the roster, run the notebooks, write the reports."""
 
+import argparse
 import contextlib
-from dataclasses import dataclass
 from pathlib import Path
 
 from gbteach.course import CourseError
@@ -23,20 +23,10 @@ from gbteach.releases import find_assignment
 from gbteach.sheets import read_sheet
 
 
-@dataclass(frozen=True)
-class RunOptions:
-    """What the instructor says of the files in one run."""
-
-    assignment: str = ""  # a number, a name or a folder
-    roster: Path | None = None
-    id_column: str = ""
-    column: str = ""
-    late: bool | None = None
-
-
-def grade_class(
-    source: Path, out: Path, allowed: Limits, jobs: int, seed: int | None, options: RunOptions
-) -> None:
+def grade_class(options: argparse.Namespace) -> None:
+    """`options` are those of `gbcourse grade`."""
+    source, out = options.submissions, options.out
+    allowed = Limits(options.timeout, options.memory, confined=not options.unconfined)
     if out.resolve() == source.resolve():
         raise CourseError(f"--out needs a folder of its own, such as {source / 'graded'}.")
     if out.exists() and not out.is_dir():
@@ -63,18 +53,18 @@ def grade_class(
     with contextlib.closing(Launcher(allowed, access, preloads_for(programs))) as launcher:
         if allowed.confined:
             require_confinement(launcher)
-        store, platform = Store(out, seed), Platform.load(out)
+        store, platform = Store(out, options.seed), Platform.load(out)
         for submission in submissions:
             submission.expected, submission.late = expected, options.late
         remember(out, platform, {expected, *(s.assignment for s in submissions)})
         apply_roster(platform, roster, submissions, store.submissions)
-        if options.column:
-            choose_column(platform, options.column)
+        if options.mark_column:
+            choose_column(platform, options.mark_column)
         platform.save(out)
         try:
             for submission in submissions:
                 store.add_file(submission)
-            run_all(submissions, programs, store, launcher, jobs)
+            run_all(submissions, programs, store, launcher, options.jobs)
         finally:
             print(write_reports(store))
     for problem in (problem for submission in submissions for problem in submission.problems):

@@ -18,7 +18,7 @@ from handed_in import (
 from platforms import mark_without_running, work
 
 from gbteach.checks import PRACTICE_SEED, Verdict
-from gbteach.commands.grade import add_grade
+from gbteach.commands import add_grade
 from gbteach.course import course_folder
 from gbteach.grading import batch, store
 from gbteach.grading.results import ExerciseResult, NotebookResult, Problem, Status

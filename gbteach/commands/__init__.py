@@ -1,1 +1,0 @@
-"""The instructor's commands. Each module is quick to import, so that `--help` answers at once."""
