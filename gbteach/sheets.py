@@ -29,9 +29,19 @@ class Sheet:
     def error(self, cause: str, row: int | None = None) -> CourseError:
         return CourseError(f"{self.name}{'' if row is None else f', row {row + 1}'}: {cause}")
 
-    def to_bytes(self, quote_all: bool = False) -> bytes:
+    def find_column(self, wanted: str, option: str) -> str:
+        """The one title that is `wanted`, or else begins with it. Case does not matter."""
+        start = wanted.strip()
+        starting = [title for title in self.header if title.lower().startswith(start.lower())]
+        exact = [title for title in starting if len(title) == len(start)]
+        whole_words = [title for title in starting if not title[len(start) :][:1].isalnum()]
+        if len(found := exact or whole_words) != 1:
+            known = "; ".join(found or self.header)[:1000]
+            raise self.error(f"{option} must name one column, and {wanted!r} does not. Of: {known}")
+        return found[0]
+
+    def to_bytes(self, quoting: Any = csv.QUOTE_MINIMAL) -> bytes:
         text = io.StringIO()
-        quoting: Any = csv.QUOTE_ALL if quote_all else csv.QUOTE_MINIMAL
         csv.writer(text, delimiter=self.separator, quoting=quoting).writerows(self.rows)
         return text.getvalue().encode("utf-8-sig" if self.has_bom else "utf-8")
 
@@ -63,12 +73,9 @@ def read_sheet(path: Path) -> Sheet:
 
 def to_csv(rows: Iterable[Sequence[object]], separator: str = ",") -> bytes:
     """A table of our own, in which no text is a formula."""
-    text = io.StringIO()
+    cells: list[Any] = [[escape_formula(c) if isinstance(c, str) else c for c in r] for r in rows]
     # Quoting all text keeps it in one cell where the spreadsheet also splits at `;` or tabs.
-    writer = csv.writer(text, delimiter=separator, quoting=csv.QUOTE_NONNUMERIC)
-    for row in rows:
-        writer.writerow(escape_formula(cell) if isinstance(cell, str) else cell for cell in row)
-    return text.getvalue().encode("utf-8-sig")
+    return Sheet("", cells, separator).to_bytes(csv.QUOTE_NONNUMERIC)
 
 
 def escape_formula(cell: str) -> str:

@@ -1,7 +1,6 @@
 """The gradebook: every graded file given to its student, and joined to its row of marking.csv."""
 
 from collections import defaultdict
-from copy import deepcopy
 from dataclasses import dataclass
 
 from gbteach.checks import normalise_id
@@ -9,12 +8,11 @@ from gbteach.course import short_name
 from gbteach.gradebook.marking_file import NO_FILE, MarkingFile, MarkingRow, has_content
 from gbteach.gradebook.origins import origin_of
 from gbteach.gradebook.owners import Owners
-from gbteach.gradebook.platform_state import Platform
-from gbteach.gradebook.roster_updates import EVERY_HOMEWORK
-from gbteach.gradebook.rosters import Roster, plain_id, read_roster
+from gbteach.gradebook.platform_state import EVERY_HOMEWORK, Platform
+from gbteach.gradebook.rosters import Roster, plain_id
 from gbteach.gradebook.student_results import Attempt, StudentResult, result_of
 from gbteach.grading.results import Submission
-from gbteach.sheets import Sheet, one_line
+from gbteach.sheets import one_line
 
 
 @dataclass
@@ -61,16 +59,11 @@ def open_gradebook(
 
 
 def _rosters(submissions: list[Submission], platform: Platform) -> dict[str, Roster]:
-    rosters = {
-        name: read_roster(
-            Sheet(**deepcopy(sheet)),
-            [origin_of(f.file) for f in submissions if f.submitted_for == name],
-            platform.id_column if name == EVERY_HOMEWORK else "",
-        )
-        for name, sheet in platform.sheets.items()
-    }
-    homeworks = {file.submitted_for for file in submissions} - {""}
-    return {h: r for h in homeworks if (r := rosters.get(h) or rosters.get(EVERY_HOMEWORK))}
+    origins = defaultdict(list)
+    for file in submissions:
+        origins[file.submitted_for].append(origin_of(file.file))
+    rosters = {key: platform.roster(key, origins.get(key, ())) for key in platform.sheets}
+    return {h: r for h in origins if h and (r := rosters.get(h) or rosters.get(EVERY_HOMEWORK))}
 
 
 def _student_results(
@@ -141,10 +134,8 @@ def _attach(
     by_number = {plain_id(short_name(s.homework)): s.homework for s in results}
 
     def attempt_of(entry: MarkingRow) -> Attempt | None:
-        homework, key = (
-            by_number.get(plain_id(short_name(entry["assignment"])), ""),
-            entry["student"],
-        )
+        homework = by_number.get(plain_id(short_name(entry["assignment"])), "")
+        key = entry["student"]
         if roster := rosters.get(homework):  # the row may be from the time of another roster
             student = roster.described_by(entry["name"]) or roster.described_by(key)
             key = student.key if student else key

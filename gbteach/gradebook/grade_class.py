@@ -7,9 +7,8 @@ from pathlib import Path
 from gbteach.course import CourseError
 from gbteach.gradebook.marking_file import MarkingFile
 from gbteach.gradebook.own_assignments import load_latest_releases, remember
-from gbteach.gradebook.platform_state import Platform
+from gbteach.gradebook.platform_state import Platform, apply_roster, choose_column
 from gbteach.gradebook.reports import write_reports
-from gbteach.gradebook.roster_updates import apply_roster, choose_column
 from gbteach.gradebook.rosters import read_roster
 from gbteach.grading.access import python_environment
 from gbteach.grading.batch import preloads_for, read_class, run_all

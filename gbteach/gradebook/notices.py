@@ -1,8 +1,9 @@
 """What the instructor should know about the students, before the marks go out."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from statistics import mode
 
 from gbteach.gradebook.book import Gradebook
 from gbteach.gradebook.marking_file import has_content
@@ -56,8 +57,7 @@ def notices(book: Gradebook, homework: str) -> Iterator[Notice]:
 def _on_status(results: list[StudentResult], roster: Roster) -> Iterator[Notice]:
     """Moodle's download holds drafts too, and we keep a file that a student has since removed."""
     from_moodle = [s for s in results if s.student.status and s.counted.origin.platform]
-    statuses = Counter(result.student.status for result in from_moodle)
-    commonest = max(statuses, key=statuses.__getitem__, default="")
+    commonest = mode([result.student.status for result in from_moodle] or [""])
     submitted = "Submitted for grading" if roster.is_english_worksheet else commonest
     for result in from_moodle:
         if result.student.status != submitted:

@@ -11,7 +11,7 @@ from gbteach.gradebook.origins import Origin
 from gbteach.sheets import Sheet, number_in
 
 CANVAS_IDS = ("SIS User ID", "SIS Login ID", "Integration ID")
-CANVAS_ASSIGNMENT = re.compile(r"(.*) \((\d+)\)", re.DOTALL)
+CANVAS_ASSIGNMENT = re.compile(r"(.*) \((\d+)\)$", re.DOTALL)
 ID_TITLE = re.compile(r"(student)?[\W_]*(id|number|no\.?)", re.I)
 NAME_TITLE = re.compile(r"(?<!user)name|^student$", re.I)
 # Blackboard's and Brightspace's columns of points, and those by which they know a row.
@@ -59,6 +59,11 @@ class Roster:
     @property
     def is_english_worksheet(self) -> bool:
         return self.sheet.header[0] == "Identifier"
+
+    @property
+    def canvas_assignments(self) -> dict[str, str]:
+        """Their titles, by their numbers."""
+        return {m[2]: m[1] for m in map(CANVAS_ASSIGNMENT.match, self.sheet.header) if m}
 
     def named_by(self, origin: Origin) -> Student | None:
         """The student whom the platform put in a file's name."""
@@ -119,9 +124,10 @@ def words_in(file: str) -> list[str]:
 def read_roster(sheet: Sheet, origins: Iterable[Origin] = (), id_column: str = "") -> Roster:
     """`origins` are those of the files handed in, which show whether groups handed them in."""
     titles = {title.lower() for title in sheet.header}
+    has_canvas_title = "sis login id" in titles or any(map(CANVAS_ASSIGNMENT.match, sheet.header))
     if id_column:
-        roster = _plain(sheet, find_column(sheet, id_column, "--id-column"))
-    elif {"id", "section"} <= titles and (canvas_assignments(sheet) or "sis login id" in titles):
+        roster = _plain(sheet, sheet.find_column(id_column, "--id-column"))
+    elif {"id", "section"} <= titles and has_canvas_title:
         roster = _canvas(sheet)
     else:
         roster = _moodle(sheet) or _plain(sheet)
@@ -137,22 +143,6 @@ def read_roster(sheet: Sheet, origins: Iterable[Origin] = (), id_column: str = "
     if roster.platform == "Moodle":
         _find_groups(roster, {o.number: o.name for o in origins if o.platform == "Moodle"})
     return roster
-
-
-def find_column(sheet: Sheet, wanted: str, option: str) -> str:
-    """The one title that is `wanted`, or else begins with it. Case does not matter."""
-    starting = [title for title in sheet.header if title.lower().startswith(wanted.strip().lower())]
-    exact = [title for title in starting if len(title) == len(wanted.strip())]
-    whole_words = [title for title in starting if not title[len(wanted.strip()) :][:1].isalnum()]
-    if len(found := exact or whole_words) != 1:
-        titles = "; ".join(found or sheet.header)[:1000]
-        raise sheet.error(f"{option} must name one column, and {wanted!r} does not. Of: {titles}")
-    return found[0]
-
-
-def canvas_assignments(sheet: Sheet) -> dict[str, str]:
-    """Their titles, by their numbers."""
-    return {m[2]: m[1] for m in map(CANVAS_ASSIGNMENT.fullmatch, sheet.header) if m}
 
 
 def listed(assignments: dict[str, str]) -> str:

@@ -1,5 +1,6 @@
 """upload/: the marks that are to change on the platform, in its own sheet, and the feedback."""
 
+import csv
 import html
 import re
 from dataclasses import replace
@@ -11,16 +12,8 @@ from gbteach.gradebook.feedback import feedback_on
 from gbteach.gradebook.feedback_zip import feedback_file, zipped
 from gbteach.gradebook.marking_file import CONFLICTS
 from gbteach.gradebook.notices import Notice
-from gbteach.gradebook.platform_state import Platform
-from gbteach.gradebook.roster_updates import canvas_column
-from gbteach.gradebook.rosters import (
-    POINTS_TITLE,
-    ROW_TITLES,
-    Roster,
-    canvas_assignments,
-    listed,
-    plain_id,
-)
+from gbteach.gradebook.platform_state import Platform, canvas_column
+from gbteach.gradebook.rosters import POINTS_TITLE, ROW_TITLES, Roster, listed, plain_id
 from gbteach.gradebook.student_results import StudentResult
 from gbteach.sheets import Sheet, number_in
 from gbteach.writing import digest_of
@@ -67,7 +60,7 @@ class Upload:
         if not found:
             return (
                 "Nothing to upload: which of Canvas's assignments is it? Grade it again with "
-                f"--column and a number from: {listed(canvas_assignments(roster.sheet))}"
+                f"--column and a number from: {listed(roster.canvas_assignments)}"
             )
         column, possible = found
         self.out_of[homework] = out_of = number_in(possible)
@@ -80,7 +73,8 @@ class Upload:
         if sent := changed if roster.is_export else entered:
             sheet = self._part_to_send(roster, column, sent) if roster.is_export else roster.sheet
             is_blackboard = not roster.platform and "[Total Pts:" in roster.sheet.header[column]
-            self.files[f"upload/{name}"] = sheet.to_bytes(quote_all=is_blackboard)
+            quoting = csv.QUOTE_ALL if is_blackboard else csv.QUOTE_MINIMAL
+            self.files[f"upload/{name}"] = sheet.to_bytes(quoting)
             is_scaled = out_of and out_of != sent[0].source.counted.maximum
             scale = f", scaled to its maximum of {out_of:g}" if is_scaled else ""
             if not out_of and homework in self._platform.columns:
@@ -199,7 +193,7 @@ class Upload:
                 sheet.rows = [[*row, "" if n else homework] for n, row in enumerate(sheet.rows)]
             maximum = "".join(text for groups in POINTS_TITLE.findall(title) for text in groups)
             return (sheet.header.index(title), maximum) if title in sheet.header else None
-        offered = canvas_assignments(sheet)
+        offered = roster.canvas_assignments
         if not (key := canvas_column(offered, self._platform.columns, homework)):
             return None
         column = sheet.header.index(f"{offered[key]} ({key})")
