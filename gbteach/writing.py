@@ -3,8 +3,8 @@
 import hashlib
 import os
 import stat
-from collections.abc import Callable, Iterator
-from itertools import count
+from collections.abc import Callable
+from itertools import chain, count
 from pathlib import Path
 
 from gbteach.course import CourseError
@@ -63,10 +63,6 @@ def make_private(folder: Path) -> None:
 
 def unused_name(path: Path, label: str) -> Path:
     """Return the first of `name.label.ipynb`, `name.label-2.ipynb`, ... that is free."""
-    return next(other for other in _labelled(path, label) if not os.path.lexists(other))
-
-
-def _labelled(path: Path, label: str) -> Iterator[Path]:
-    yield path.with_stem(f"{path.stem}.{label}")
-    for number in count(2):
-        yield path.with_stem(f"{path.stem}.{label}-{number}")
+    labels = chain([label], (f"{label}-{number}" for number in count(2)))
+    names = (path.with_stem(f"{path.stem}.{each}") for each in labels)
+    return next(name for name in names if not os.path.lexists(name))

@@ -64,11 +64,8 @@ class Copies:
         report = []
         for name in [*self.names, *withdrawn]:
             try:
-                if (
-                    result := self._handle_dropped(name)
-                    if name in withdrawn
-                    else self._update(name)
-                ):
+                result = self._handle_dropped(name) if name in withdrawn else self._update(name)
+                if result:
                     report.append(result)
             except OSError as error:  # one locked file must not keep a student from the rest
                 report.append((Action.FAILED, f"{name}: {error}"))

@@ -18,6 +18,7 @@ from gbteach.grading.guide import Guide
 from gbteach.grading.written import question_title
 
 MOST_DRAWS = 100  # a class of thousands can use up a question's numbers
+SHOWN_NUMBERS = re.compile(r"""check\.(?:show|numbers)\(["'](\w+)""")
 # The homework's words, and the paper's.
 ON_PAPER = r"Put (.*?) in place of the dots", r"Write \1 in the boxes"
 
@@ -50,19 +51,13 @@ class Paper:
 
 def questions_of(assignment: Assignment, wanted: str = "") -> dict[str, ExamQuestion]:
     """The question named `wanted`; or else all, which for a homework means its pencil work."""
-    cells, is_homework = (
-        blank_homework(assignment.name).cells,
-        current_course().owns(assignment.folder),
-    )
+    cells = blank_homework(assignment.name).cells
+    is_homework = current_course().owns(assignment.folder)
     pencils = {e.name: e for e in assignment.exercises if isinstance(e, Pencil)}
     guides, found = iter(read_guides(assignment.name)), {}
     texts: list[Cell] = []  # those of the present question
     for cell in cells[1:]:
-        shown = (
-            re.findall(r"""check\.(?:show|numbers)\(["'](\w+)""", cell.source)
-            if cell.is_code
-            else []
-        )
+        shown = SHOWN_NUMBERS.findall(cell.source) if cell.is_code else []
         for name in [str(cell.grade_id)] if cell.is_written_answer else shown:
             has_heading = bool(texts) and texts[0].source.startswith("#")
             title = question_title(texts[0]) if has_heading else ""
@@ -94,9 +89,8 @@ def papers_for(students: list[Student], questions: list[ExamQuestion], seed: str
     for student in students:
         secret = f"exam/{seed}/{plain_id(student.key)}"
         code = hashlib.sha256(secret.encode()).hexdigest()[:6].upper()
-        papers.append(
-            Paper(student, code, [_with_new_numbers(q, student, secret, used) for q in questions])
-        )
+        dealt = [_with_new_numbers(question, student, secret, used) for question in questions]
+        papers.append(Paper(student, code, dealt))
     return papers
 
 

@@ -46,6 +46,11 @@ def has_content(entry: MarkingRow) -> bool:
     return any(cell for title, cell in entry.items() if title in DECIDED or title not in COLUMNS)
 
 
+def is_begun(entry: MarkingRow) -> bool:
+    """Whether a marker has given points or a comment in this row."""
+    return any(entry[title] for group in MARKED_TOGETHER for title in group)
+
+
 def read_rows(path: Path) -> list[MarkingRow]:
     if not path.is_file():
         raise CourseError(f"There is no file at {path}.")
@@ -93,9 +98,8 @@ class MarkingFile:
             elif any(theirs[title] for title in group):
                 for title in group:
                     if title != "ticks" and _checksum(theirs[title]) != _checksum(entry[title]):
-                        self._note_conflict(
-                            entry, f"{title}, in {source}", entry[title], theirs[title]
-                        )
+                        column = f"{title}, in {source}"
+                        self._note_conflict(entry, column, entry[title], theirs[title])
         return len(self._conflicts) - before
 
     def in_conflict(self) -> set[tuple[str, str]]:

@@ -2,7 +2,6 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass
 from functools import cache
 from statistics import mean
 from typing import Any
@@ -21,15 +20,10 @@ from gbteach.gradebook.review import Finding
 from gbteach.grading.results import ADVICE_ON_HOLDS, Submission
 
 LEXER, FORMATTER = PythonLexer(), HtmlFormatter()
+CODE_STYLE = Markup(FORMATTER.get_style_defs(".highlight"))
 
 
-@dataclass(frozen=True)
-class ExerciseSummary:
-    name: str
-    statuses: Counter[str]
-    mistakes: list[tuple[str, int, Submission]]  # label, how many made it, and one who did
-
-
+@cache
 def templates_of(package: str) -> Environment:
     templates = Environment(
         loader=PackageLoader(package),
@@ -38,15 +32,13 @@ def templates_of(package: str) -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.filters.update(short_name=short_name)
+    templates.filters.update(short_name=short_name, with_code=_with_code, highlighted=_highlighted)
+    templates.globals.update(code_style=CODE_STYLE, advice=ADVICE_ON_HOLDS)
     return templates
 
 
 def class_pages(
-    book: Gradebook,
-    findings: list[Finding],
-    notices: list[Notice],
-    uploads: dict[str, str],
+    book: Gradebook, findings: list[Finding], notices: list[Notice], uploads: dict[str, str]
 ) -> dict[str, bytes]:
     """The instructor's pages, by their paths inside the output folder."""
     homeworks = [_summary(book, name, notices) for name in book.homeworks]
@@ -61,9 +53,8 @@ def feedback_pages(
     attempts, pages = book.by_page(), {}
     for file in book.submissions:
         if found := attempts.get(file.page):
-            feedback = feedback_on(
-                *found, out_of.get(file.submitted_for), guides.get(file.submitted_for, [])
-            )
+            homework = file.submitted_for
+            feedback = feedback_on(*found, out_of.get(homework), guides.get(homework, []))
         else:
             feedback = feedback_on_file(file)
         pages[file.page] = feedback_page(feedback)
@@ -76,18 +67,9 @@ def feedback_page(feedback: Feedback) -> bytes:
 
 def _render(template: str, values: dict[str, Any]) -> bytes:
     values |= {"titles": {name: assignment.title for name, assignment in assignments().items()}}
+    page = templates_of("gbteach.gradebook").get_template(template).render(values)
     # JSON and file names can hold lone surrogates, which UTF-8 cannot.
-    return _templates().get_template(template).render(values).encode(errors="backslashreplace")
-
-
-@cache
-def _templates() -> Environment:
-    templates = templates_of("gbteach.gradebook")
-    templates.filters.update(with_code=_with_code, highlighted=_highlighted)
-    templates.globals.update(
-        code_style=Markup(FORMATTER.get_style_defs(".highlight")), advice=ADVICE_ON_HOLDS
-    )
-    return templates
+    return page.encode(errors="backslashreplace")
 
 
 def _summary(book: Gradebook, name: str, notices: list[Notice]) -> dict[str, Any]:
@@ -108,16 +90,14 @@ def _summary(book: Gradebook, name: str, notices: list[Notice]) -> dict[str, Any
     }
 
 
-def _exercise_summary(name: str, marked: list[Submission]) -> ExerciseSummary:
+def _exercise_summary(name: str, marked: list[Submission]) -> dict[str, Any]:
+    """Each mistake comes with its label, how many made it, and one who did."""
     verdicts = [(s.outcome.marks[name].verdict, s) for s in marked if name in s.outcome.marks]
     failures = [(verdict.mistake, s) for verdict, s in verdicts if verdict.status == "failed"]
     made_by = dict(reversed(failures))
     counts = Counter(mistake for mistake, _ in failures)
-    return ExerciseSummary(
-        name,
-        Counter(verdict.status for verdict, _ in verdicts),
-        [(mistake, count, made_by[mistake]) for mistake, count in counts.most_common()],
-    )
+    mistakes = [(mistake, count, made_by[mistake]) for mistake, count in counts.most_common()]
+    return {"name": name, "statuses": Counter(v.status for v, _ in verdicts), "mistakes": mistakes}
 
 
 @cache  # most cells are the same for the whole class

@@ -164,11 +164,9 @@ class StudentResult:
                 "This student has an earlier attempt or mark, and only the typed ID says that the "
                 f"latest file is theirs. Choose the attempt that counts. {otherwise}"
             )
-        return (
-            "Which attempt is the latest cannot be known. Choose one."
-            if self.ambiguous_attempts
-            else ""
-        )
+        if self.ambiguous_attempts:
+            return "Which attempt is the latest cannot be known. Choose one."
+        return ""
 
     @property
     def why_no_total(self) -> str:
@@ -176,9 +174,8 @@ class StudentResult:
             return "A group's member has its written points. For another mark, give an override."
         if self.source is not self:
             return self.source.why_no_total
-        if self.counted.why_no_total == NOTHING_HANDED_IN and (
-            self.student.on_time or self.student.late
-        ):
+        is_submitted = self.student.on_time or self.student.late
+        if is_submitted and self.counted.why_no_total == NOTHING_HANDED_IN:
             return "Moodle has a submission that is not in your download."
         return self.why_undecided or self.counted.why_no_total
 
@@ -213,10 +210,8 @@ def result_of(student: Student, homework: str, files: list[Submission]) -> Stude
         attempt.late = any(file.late or origin_of(file.file).late for file in attempt.files[:1])
     if files and not any(file.on_time for file in latest.files):
         latest.late |= student.late  # Moodle's worksheet speaks of the current attempt
-    ambiguous_attempts = [
-        attempt for attempt in earlier if not _is_certainly_earlier(attempt, latest)
-    ]
-    return StudentResult(student, homework, attempts, ambiguous_attempts)
+    ambiguous = [attempt for attempt in earlier if not _is_certainly_earlier(attempt, latest)]
+    return StudentResult(student, homework, attempts, ambiguous)
 
 
 def _is_extra_file(file: Submission, homework: str, runs_with_homework: set[int]) -> bool:

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path, PurePosixPath
-from typing import IO
+from typing import IO, Any
 
 from gbteach.course import CourseError
 from gbteach.grading import limits
@@ -30,7 +30,7 @@ IGNORED_NAMES = {
 UTF8_NAME = 0x800  # a flag of a zip's member
 
 Found = Iterator[tuple[str, bytes | Problem]]
-Opener = Callable[[], IO[bytes]]
+Opener = Callable[[], IO[Any]]
 
 
 @dataclass
@@ -67,7 +67,7 @@ def find_files(source: Path) -> Found:
             for name, opener in _members(archive):
                 yield from _in_file(name, opener, depth=1)
     else:
-        yield from _in_file(source.name, partial(_open, source), depth=0)
+        yield from _in_file(source.name, partial(source.open, "rb"), depth=0)
 
 
 def _in_folder(folder: Path, prefix: str) -> Found:
@@ -79,7 +79,7 @@ def _in_folder(folder: Path, prefix: str) -> Found:
             # A link could point at a classmate's work, or at the solutions.
             yield name, Problem(Status.UNREADABLE, "Links and special files are not opened.")
         elif path.is_file():
-            yield from _in_file(name, partial(_open, path), depth=0)
+            yield from _in_file(name, partial(path.open, "rb"), depth=0)
         elif not os.access(path, os.R_OK | os.X_OK):
             yield name, Problem(Status.UNREADABLE, "There is no permission to open this folder.")
         elif not (path / STATE_FOLDER).is_dir():  # else it is the grader's own output
@@ -119,10 +119,6 @@ def _members(archive: zipfile.ZipFile) -> list[tuple[str, Opener]]:
         if not name.endswith("/") and not any(map(_is_ignored, PurePosixPath(name).parts)):
             members.append((name, partial(_open_member, archive, info)))
     return members
-
-
-def _open(path: Path) -> IO[bytes]:
-    return path.open("rb")
 
 
 def _open_member(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> IO[bytes]:

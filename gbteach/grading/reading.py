@@ -19,9 +19,7 @@ def read_submission(file: str, content: bytes | Problem) -> Submission:
         notebook = read_notebook(file, content)
         assignment = _recognise(notebook)
     except FileRefused as refusal:
-        return Submission(
-            file, NotebookResult(problems=[refusal.problem]), _digest(refusal.problem)
-        )
+        return read_submission(file, refusal.problem)
     answer, elsewhere = added_text(notebook, blank_homework(assignment.name))
     return Submission(
         file,

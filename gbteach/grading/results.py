@@ -4,6 +4,7 @@ import hashlib
 import re
 from dataclasses import dataclass, field
 from enum import StrEnum
+from typing import Any
 
 from gbteach.checks import Verdict
 
@@ -190,3 +191,21 @@ class Submission:
     @property
     def max_score(self) -> float | None:
         return sum(mark.worth for mark in self.outcome.marks.values()) or None
+
+
+def submission_from_json(stored: dict[str, Any]) -> Submission:
+    outcome = stored["outcome"]
+    # Format 2 ended some hints with advice to the instructor, which students must not be sent.
+    for text, name in [
+        *((mark["verdict"], "hint") for mark in outcome["marks"].values()),
+        *((problem, "detail") for problem in outcome["problems"]),
+    ]:
+        text[name] = re.sub(r"\sInstructor: (mark it|run the|if it is) .*", "", text[name])
+    outcome["marks"] = {
+        name: ExerciseResult(Verdict(**mark["verdict"]), mark["worth"])
+        for name, mark in outcome["marks"].items()
+    }
+    outcome["problems"] = [Problem(Status(p["status"]), p["detail"]) for p in outcome["problems"]]
+    stored["outcome"], stored["shown"] = NotebookResult(**outcome), SavedOutputs(**stored["shown"])
+    stored["code_cells"] = {int(n): source for n, source in stored["code_cells"].items()}
+    return Submission(**stored)

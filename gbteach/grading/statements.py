@@ -137,9 +137,7 @@ def _split(source: str) -> list[tuple[str, set[str], bool]]:
 
 
 def _is_empty_function(node: ast.stmt) -> bool:
-    if not isinstance(node, ast.FunctionDef):
-        return False
-    return all(map(EMPTY_BODY.fullmatch, body_of(node)))
+    return isinstance(node, ast.FunctionDef) and all(map(EMPTY_BODY.fullmatch, body_of(node)))
 
 
 def _bound_names(node: ast.AST) -> set[str]:

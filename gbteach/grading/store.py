@@ -2,7 +2,6 @@
 
 import itertools
 import json
-import re
 import secrets
 import shutil
 import sys
@@ -15,18 +14,10 @@ from typing import Any
 from jupyter_core.paths import jupyter_data_dir
 
 import gbteach
-from gbteach.checks import Verdict
 from gbteach.course import Assignment, CourseError, assignments, current_course
 from gbteach.grading.format_1 import is_same_work, read_format_1
 from gbteach.grading.limits import Limits
-from gbteach.grading.results import (
-    ExerciseResult,
-    NotebookResult,
-    Problem,
-    SavedOutputs,
-    Status,
-    Submission,
-)
+from gbteach.grading.results import NotebookResult, Status, Submission, submission_from_json
 from gbteach.writing import digest_of, make_private, replace_file
 
 STATE_FOLDER = ".gbcourse-grading"
@@ -54,7 +45,7 @@ class Store:
         self._records: dict[str, list[Submission]] = {}
         for path in (self._folder / "files").glob("*.json"):
             if stored := read_json(path):
-                self._records.setdefault(stored["file"], []).append(_from_json(stored))
+                self._records.setdefault(stored["file"], []).append(submission_from_json(stored))
             else:  # cut off by a power failure, so the reports may be all that is left of it
                 self._cut_off |= {"grades.csv", f"feedback/{path.stem}.html"}
         self._run = 1 + max((submission.arrival for submission in self.submissions), default=0)
@@ -117,19 +108,16 @@ class Store:
         try:
             for name, content in (dict.fromkeys(stale) | reports).items():
                 path = self.out / name
-                old = digest_of(path.read_bytes()) if path.exists() else None
-                new = None if content is None else digest_of(content)
-                if old != new:
-                    if old and old != self._written.get(name):  # the instructor has edited it
-                        self.kept.append(_rename_as_kept(path))
-                    if content is None:
-                        path.unlink(missing_ok=True)
-                    else:
-                        replace_file(path, content)
-                if new:
-                    self._written[name] = new
-                else:
+                old = path.read_bytes() if path.exists() else None
+                if old is not None and old != content and digest_of(old) != self._written.get(name):
+                    self.kept.append(_rename_as_kept(path))  # the instructor has edited it
+                if content is None:
+                    path.unlink(missing_ok=True)
                     del self._written[name]
+                else:
+                    if content != old:
+                        replace_file(path, content)
+                    self._written[name] = digest_of(content)
         finally:
             self._save_state()
 
@@ -180,24 +168,6 @@ def _secret_seed() -> int:
     if "seed" not in read_json(path):
         write_json(path, {"format": 1, "seed": 2**31 + secrets.randbelow(2**31)})
     return read_json(path)["seed"]
-
-
-def _from_json(stored: dict[str, Any]) -> Submission:
-    outcome = stored["outcome"]
-    # Format 2 ended some hints with advice to the instructor, which students must not be sent.
-    for text, name in [
-        *((mark["verdict"], "hint") for mark in outcome["marks"].values()),
-        *((problem, "detail") for problem in outcome["problems"]),
-    ]:
-        text[name] = re.sub(r"\sInstructor: (mark it|run the|if it is) .*", "", text[name])
-    outcome["marks"] = {
-        name: ExerciseResult(Verdict(**mark["verdict"]), mark["worth"])
-        for name, mark in outcome["marks"].items()
-    }
-    outcome["problems"] = [Problem(Status(p["status"]), p["detail"]) for p in outcome["problems"]]
-    stored["outcome"], stored["shown"] = NotebookResult(**outcome), SavedOutputs(**stored["shown"])
-    stored["code_cells"] = {int(n): source for n, source in stored["code_cells"].items()}
-    return Submission(**stored)
 
 
 def _rename_as_kept(path: Path) -> Path:

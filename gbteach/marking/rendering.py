@@ -12,19 +12,10 @@ LONGEST = 20_000  # characters; anything longer is shown as typed
 MACRO = re.compile(r"\\(def|(re)?newcommand|newenvironment|DeclareMathOperator)")  # may never end
 # Jupyter typesets \begin{align} without dollar signs. Maths and code are matched to pass them over.
 ENVIRONMENT = re.compile(r"(?ms)\$\$.*?\$\$|```.*?```|^\\begin\{([a-z]+\*?)\}.*?\\end\{\1\}")
-LAYOUT = {
-    *("accent", "columnalign", "display", "displaystyle", "fence", "form", "linethickness"),
-    *(
-        "lspace",
-        "mathvariant",
-        "maxsize",
-        "minsize",
-        "movablelimits",
-        "rspace",
-        "stretchy",
-        "width",
-    ),
-}
+LAYOUT = """
+    accent columnalign display displaystyle fence form linethickness lspace mathvariant maxsize
+    minsize movablelimits rspace stretchy width
+""".split()  # noqa: SIM905
 
 
 def rendered(text: str) -> Markup:

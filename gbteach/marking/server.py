@@ -26,18 +26,16 @@ PAUSE_SECONDS = 2  # the reports follow the marks once the instructor has paused
 class Session:
     def __init__(self, out: Path, solutions: Path) -> None:
         self.out, self.solutions = out, solutions
-        self._timer: threading.Timer | None = None
+        self._timer = threading.Timer(PAUSE_SECONDS, self._report_or_complain)
         self._reporting = threading.Lock()
 
     def report(self) -> str:
-        if self._timer:
-            self._timer.cancel()
+        self._timer.cancel()
         with self._reporting:
             return write_reports(Store(self.out, None), self.solutions)
 
     def report_soon(self) -> None:
-        if self._timer:
-            self._timer.cancel()
+        self._timer.cancel()
         self._timer = threading.Timer(PAUSE_SECONDS, self._report_or_complain)
         self._timer.start()
 

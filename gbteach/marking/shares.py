@@ -6,7 +6,7 @@ from pathlib import Path
 
 from gbteach.course import CourseError, assignments
 from gbteach.gradebook.book import open_gradebook
-from gbteach.gradebook.marking_file import FILE, MARKED_TOGETHER, MarkingFile, editing, read_rows
+from gbteach.gradebook.marking_file import FILE, MarkingFile, editing, is_begun, read_rows
 from gbteach.gradebook.own_assignments import COPIES
 from gbteach.gradebook.platform_state import Platform
 from gbteach.gradebook.reports import current_gradebook, write_reports
@@ -17,8 +17,8 @@ from gbteach.grading.store import Store
 
 def share(out: Path, markers: list[str], solutions: Path | None) -> str:
     """Each share is a small output folder, with no roster, no seed and nobody else's marks."""
-    folders = [out / "shares" / marker for marker in dict.fromkeys(markers)]
-    for marker, folder in zip(dict.fromkeys(markers), folders, strict=True):
+    folders = {marker: out / "shares" / marker for marker in markers}
+    for marker, folder in folders.items():
         if not re.fullmatch(r"\w[\w .-]*", marker):
             raise CourseError(f"{marker!r} cannot name a folder. Give a marker's name.")
         if folder.exists():
@@ -28,7 +28,7 @@ def share(out: Path, markers: list[str], solutions: Path | None) -> str:
     if len(left) < len(folders):
         raise CourseError(f"Only {len(left)} students have work that nobody has begun to mark.")
     lines = []
-    for n, folder in enumerate(folders):
+    for n, folder in enumerate(folders.values()):
         results, store = left[n :: len(folders)], Store(folder, seed=1)
         with editing(folder) as marking:
             for result in results:
@@ -51,9 +51,8 @@ def share(out: Path, markers: list[str], solutions: Path | None) -> str:
 
 def _is_untouched(result: StudentResult) -> bool:
     """Which attempt counts is for the instructor to decide, so undecided work is not shared."""
-    is_begun = any(result.counted.entry[title] for group in MARKED_TOGETHER for title in group)
     is_left = result.counted.file and result.total is None and not result.why_undecided
-    return bool(is_left) and not is_begun
+    return bool(is_left) and not is_begun(result.counted.entry)
 
 
 def merge(out: Path, returned: list[Path]) -> str:
@@ -62,13 +61,9 @@ def merge(out: Path, returned: list[Path]) -> str:
     store, lines = Store(out, None), []
     with editing(out) as marking:
         book = open_gradebook(store.submissions, Platform.load(out), marking)
-        attempts = {
-            (f.token, s.homework): a for s in book.results for a in s.attempts for f in a.files
-        }
+        attempts = {(f.token, a.homework): a for _, a in book.by_page().values() for f in a.files}
         for path, rows in sheets:
-            marked = [
-                row for row in rows if any(row[t] for group in MARKED_TOGETHER for t in group)
-            ]
+            marked = list(filter(is_begun, rows))
             unknown, disagreements = [], 0
             for row in marked:
                 if attempt := attempts.get((row["attempt"].lower(), row["assignment"])):
