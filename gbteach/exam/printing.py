@@ -34,7 +34,7 @@ def write_exam(
     } | {"seed.txt": f"{seed}\n"}
 
     def only_adds_papers(name: str) -> bool:
-        before = (out / name).read_text(encoding="utf-8") if (out / name).exists() else ""
+        before = (out / name).read_text(encoding="utf-8-sig") if (out / name).exists() else ""
         return files[name].startswith(before.rsplit("</article>", 1)[0])
 
     if not (only_adds_papers("papers.html") and only_adds_papers("seed.txt")):

@@ -142,3 +142,9 @@ def test_only_questions_that_fit_on_paper_can_be_asked_for(tmp_path, capsys):
     (tmp_path / "exam").mkdir()
     assert not exam(tmp_path, "02:rounds_needed", status=1)
     assert "It has: small_step, written." in capsys.readouterr().err
+
+
+def test_a_seed_saved_with_a_byte_order_mark_is_the_same_exam(tmp_path):
+    first = exam(tmp_path, "02")
+    (tmp_path / "exam/seed.txt").write_text(first["seed.txt"], encoding="utf-8-sig")
+    assert exam(tmp_path, "02") == first
