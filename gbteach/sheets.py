@@ -73,9 +73,11 @@ def read_sheet(path: Path) -> Sheet:
 
 def to_csv(rows: Iterable[Sequence[object]], separator: str = ",") -> bytes:
     """A table of our own, in which no text is a formula."""
-    cells: list[Any] = [[escape_formula(c) if isinstance(c, str) else c for c in r] for r in rows]
+    escaped: list[Any] = [
+        [escape_formula(cell) if isinstance(cell, str) else cell for cell in row] for row in rows
+    ]
     # Quoting all text keeps it in one cell where the spreadsheet also splits at `;` or tabs.
-    return Sheet("", cells, separator).to_bytes(csv.QUOTE_NONNUMERIC)
+    return Sheet("", escaped, separator).to_bytes(csv.QUOTE_NONNUMERIC)
 
 
 def escape_formula(cell: str) -> str:

@@ -97,7 +97,8 @@ def _exercise_summary(name: str, marked: list[Submission]) -> dict[str, Any]:
     made_by = dict(reversed(failures))
     counts = Counter(mistake for mistake, _ in failures)
     mistakes = [(mistake, count, made_by[mistake]) for mistake, count in counts.most_common()]
-    return {"name": name, "statuses": Counter(v.status for v, _ in verdicts), "mistakes": mistakes}
+    statuses = Counter(verdict.status for verdict, _ in verdicts)
+    return {"name": name, "statuses": statuses, "mistakes": mistakes}
 
 
 @cache  # most cells are the same for the whole class

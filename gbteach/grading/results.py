@@ -194,6 +194,7 @@ class Submission:
 
 
 def submission_from_json(stored: dict[str, Any]) -> Submission:
+    """The reverse of `asdict`, for a record of format 2 or later."""
     outcome = stored["outcome"]
     # Format 2 ended some hints with advice to the instructor, which students must not be sent.
     for text, name in [
