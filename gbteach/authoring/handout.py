@@ -6,7 +6,6 @@ gets nbgrader's, from which the grader knows the set-up and the written question
 
 import copy
 import re
-from collections import defaultdict
 from pathlib import Path
 
 import nbformat
@@ -56,7 +55,9 @@ def with_points(source: NotebookNode, assignment: Assignment) -> NotebookNode:
     notebook, points = copy.deepcopy(source), {e.name: e.points for e in assignment.exercises}
     notebook.metadata.pop("widgets", None)
     notebook.metadata["gbcourse"] = {"assignment": assignment.name, "format": 1}
-    by_heading, heading, n_written = defaultdict[int, float](float), 0, 0
+    by_heading: dict[int, float] = {}  # by the number of its cell
+    above: dict[int, int] = {}  # the headings over the present cell, by level
+    n_written = 0
     for number, cell in enumerate(notebook.cells, 1):
         is_code, cell.metadata, worth = cell.cell_type == "code", {}, 0.0
         if is_code:
@@ -65,16 +66,12 @@ def with_points(source: NotebookNode, assignment: Assignment) -> NotebookNode:
         answered = sorted(defined_names(cell.source) & points.keys())
         if is_written_answer(cell):
             n_written += 1
-            if not (worth := marking_guide(cell.source).total):
-                raise cell_error(
-                    number,
-                    cell,
-                    "this written question has no points. After its model answer, write "
-                    "**Marking guide**, and under that, lines such as `- 1 point: what earns it`.",
-                )
+            worth = _guide_points(number, cell)
             _label(cell, f"written{n_written if n_written > 1 else ''}", True, worth)
         elif not is_code:
-            heading = number if cell.source.startswith("##") else heading
+            if (level := len(cell.source) - len(cell.source.lstrip("#"))) > 1:
+                above = {higher: n for higher, n in above.items() if higher < level}
+                above[level], by_heading[number] = number, 0
         elif SETUP.search(cell.source):
             _label(cell, "setup", False)
         else:
@@ -84,10 +81,9 @@ def with_points(source: NotebookNode, assignment: Assignment) -> NotebookNode:
                 _label(cell, answered[0], True)
             elif checked:
                 _label(cell, f"check_{checked[0]}", False, worth)
-        if heading and worth:
+        for heading in above.values():
             by_heading[heading] += worth
-    for number, worth in by_heading.items():
-        _state_points(number, notebook.cells[number - 1], round(worth, 6))
+    _state_points(notebook, by_heading)
     return notebook
 
 
@@ -116,6 +112,23 @@ def student_copy(solution: NotebookNode) -> NotebookNode:
     return notebook
 
 
+def _guide_points(number: int, answer: NotebookNode) -> float:
+    guide = marking_guide(answer.source)
+    if guide.unread:
+        cause = (
+            "these lines of its marking guide cannot be read. Write each at the left margin as "
+            "`- 2 points: what earns them`, or as a paragraph if it is advice for markers."
+        )
+        raise cell_error(number, answer, "\n".join([cause, *guide.unread]))
+    if not guide.total:
+        cause = (
+            "this written question has no points. After its model answer, write "
+            "**Marking guide**, and under that, lines such as `- 1 point: what earns it`."
+        )
+        raise cell_error(number, answer, cause)
+    return guide.total
+
+
 def _stub(region: re.Match[str]) -> str:
     """Only a function gets a stub. Anywhere else, it would stop a blank notebook from running."""
     if (indent := region[1]) and region[2].upper() == "SOLUTION":
@@ -131,18 +144,23 @@ def _label(cell: NotebookNode, grade_id: str, is_answer: bool, points: float = 0
         cell.metadata.editable = False
 
 
-def _state_points(number: int, heading: NotebookNode, worth: float) -> None:
-    """Add the points to a heading that has none, and refuse one that states others."""
-    title, newline, text = heading.source.partition("\n")
-    stated = "1 point" if worth == 1 else f"{worth:g} points"
-    if not (found := STATED_POINTS.search(title)):
-        has_kind = re.search(r" \([^()]+\)$", title := title.rstrip())
-        title = f"{title[:-1]}, {stated})" if has_kind else f"{title} ({stated})"
-        heading.source = title + newline + text
-    elif float(found[1]) != worth:
-        cause = (
-            f"the heading says {found[0]}, but the question has {stated}. An exercise's points "
-            "are set in checks.py, and a written question's in its marking guide. Change them "
-            "there. A heading with no points gets the right ones in the handout."
+def _state_points(notebook: NotebookNode, by_heading: dict[int, float]) -> None:
+    """Add the points to each heading that has none, and refuse those that state others."""
+    wrong = []
+    for number, total in by_heading.items():
+        heading, worth = notebook.cells[number - 1], round(total, 6)
+        title, newline, text = heading.source.partition("\n")
+        stated = "1 point" if worth == 1 else f"{worth:g} points"
+        if (found := STATED_POINTS.search(title)) and float(found[1]) != worth:
+            has = stated if worth else "no cell that checks an exercise, and no written answer"
+            wrong.append(f"- `{title}` in cell {number} says {found[0]}, but has {has}.")
+        elif worth and not found:
+            has_kind = re.search(r" \([^()]+\)$", title := title.rstrip())
+            title = f"{title[:-1]}, {stated})" if has_kind else f"{title} ({stated})"
+            heading.source = title + newline + text
+    if wrong:
+        advice = (
+            "An exercise's points are set in checks.py, and a written question's in its marking "
+            "guide. Change them there. A heading with no points gets the right ones in the handout."
         )
-        raise cell_error(number, heading, cause)
+        raise CourseError("\n".join(["these headings state the wrong points.", *wrong, advice]))

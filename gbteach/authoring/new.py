@@ -15,7 +15,9 @@ EXAMPLE, EXAMPLE_NAME = "example_assignment", "my_unit"
 CHECKS = '''\
 """The checks of this assignment. An exercise's points are set here, and nowhere else."""
 
-from {package} import imported
+import numpy as np
+
+from {package} import Function, Mistake, Pencil, imported
 
 TITLE = "{name}"
 DATA_FILES = []  # the files of this folder that the notebook reads

@@ -23,7 +23,7 @@ from gbteach.grading.selftest import require_confinement
 from gbteach.grading.statements import UNPARSABLE, parse, read_program
 
 USE_OF_CHECK = re.compile(r"(?m)^[^#\n]*?\bcheck(?:\.(?:ready|show|numbers))?\(([^()]*)\)")
-TRIAL_STUDENTS = 50
+TRIAL_STUDENTS = 500  # enough to meet a fault that only one student in a hundred would
 
 
 def verify_checks(assignment: Assignment) -> None:
@@ -39,7 +39,10 @@ def verify_checks(assignment: Assignment) -> None:
         try:
             _try_inputs(exercise)
         except Exception as error:
-            raise CourseError(f"the check of `{name}` fails: {error!r}") from None
+            cause = f"{type(error).__name__}: {error}".removeprefix("RuntimeError: ")
+            if "is not defined" in cause:
+                cause += "\nchecks.py needs its own imports, such as `import numpy as np`."
+            raise CourseError(f"the check of `{name}` fails. {cause}") from None
     name, size = assignment.name, 0
     own = [f"{name}.ipynb", "checks.py", "cases.py", f"{handout_module(name)}.py", "blank.ipynb"]
     for file in assignment.data:
@@ -109,6 +112,11 @@ def verify_marks(solution: NotebookNode, blank: NotebookNode, assignment: Assign
         ["solution", "blank"], _grade([solution, blank], assignment), strict=True
     ):
         faults = [p.detail for p in result.problems if p.status != Status.MISSING_ID]
+        if what == "blank" and faults:
+            faults.append(
+                "A blank notebook must run to the end. Delete a cell that uses an answer, or put "
+                'its code under `if check.ready("name"):`, with the name of that exercise.'
+            )
         for name, mark in result.marks.items():
             verdict = mark.verdict
             if what == "solution" and verdict.status != "passed":
