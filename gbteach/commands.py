@@ -180,6 +180,11 @@ def add_release(parser: argparse.ArgumentParser) -> None:
         action="store_true",
         help="also try the answers in cases.py, and list small changes to the solution that pass",
     )
+    parser.add_argument(
+        "--replace",
+        action="store_true",
+        help="no student has the earlier handout, so allow changes that would make its marks wrong",
+    )
     parser.set_defaults(run=_release)
 
 
@@ -193,7 +198,7 @@ def _release(args: argparse.Namespace) -> None:
     if not folders:
         raise CourseError("There are no solution notebooks in assignments/.")
     for folder in dict.fromkeys(folders):
-        print(release(folder, args.thorough), flush=True)
+        print(release(folder, args.thorough, args.replace), flush=True)
 
 
 def _add_roster(parser: argparse.ArgumentParser, required: bool) -> None:

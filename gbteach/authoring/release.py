@@ -5,10 +5,12 @@ import re
 import tempfile
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from nbformat import NotebookNode
 
 from gbteach.authoring import handout, verify
+from gbteach.authoring.compatibility import breaking_changes, dependencies_of
 from gbteach.authoring.thorough import try_cases_and_mutants
 from gbteach.course import Assignment, CourseError, current_course, handout_module
 from gbteach.releases import (
@@ -22,6 +24,11 @@ from gbteach.releases import (
 )
 from gbteach.writing import write_atomically
 
+WAYS_ON = (
+    "If no student has the earlier handout, run the same command with --replace.\n"
+    "If students have it, undo these changes, or put them in a new assignment."
+)
+
 
 def require_good_name(folder: Path) -> None:
     """The course's homeworks go by their numbers, so no other may start with one."""
@@ -32,26 +39,39 @@ def require_good_name(folder: Path) -> None:
         )
 
 
-def release(folder: Path, thorough: bool = False) -> str:
+def release(folder: Path, thorough: bool = False, replacing: bool = False) -> str:
     """Return what to tell the author. If anything is wrong, nothing is written."""
-    folder, name = folder.resolve(), folder.resolve().name
-    for file in "checks.py", f"{name}.ipynb":
-        if not (folder / file).is_file():
-            raise CourseError(f"{folder} is no assignment: it has no {file}.")
+    folder = folder.resolve().parent if folder.is_file() else folder.resolve()
+    name = folder.name
+    if not (folder / "checks.py").is_file():
+        raise CourseError(f"{folder} is no assignment: it has no checks.py.")
+    if not (folder / f"{name}.ipynb").is_file():
+        raise CourseError(
+            f"{folder} has no {name}.ipynb. If you have renamed the folder, give the notebook "
+            f'that name, write homework("{name}") in its set-up cell, and delete the old handout. '
+            "If students have the handout already, give the folder its old name back instead."
+        )
     require_good_name(folder)
     assignment = read_assignment(name, folder)
     try:
         verify.verify_checks(assignment)
-        solution = handout.with_points(handout.read_source(folder / f"{name}.ipynb"), assignment)
+        source = handout.read_source(folder / f"{name}.ipynb")
+        solution = handout.with_points(source, assignment)
         blank = handout.student_copy(solution)
         verify.verify_cells(solution, blank, assignment)
+        depends_on = dependencies_of(source, assignment)
+        before = read_record(_record_folder(assignment)).get("depends_on", depends_on)
+        changes = [f"- {change}" for change in breaking_changes(before, depends_on)]
+        if changes and not replacing:
+            cause = "copies of the earlier handout would get wrong marks."
+            raise CourseError("\n".join([cause, *changes, WAYS_ON]))
         with tempfile.TemporaryDirectory() as scratch:
             draft = Path(scratch, f"{name}.ipynb")
             draft.write_bytes(handout.as_bytes(blank))
             drafted = add_assignment(replace(assignment, blank=draft))
             verify.verify_marks(solution, blank, drafted)
             findings = try_cases_and_mutants(solution, assignment) if thorough else []
-            where = _write(assignment, draft, blank)
+            where = _write(assignment, draft, blank, depends_on)
     except CourseError as error:
         raise CourseError(f"{name} is not released: {error}") from None
     graded = [cell.metadata.get("nbgrader", {}) for cell in blank.cells]
@@ -63,15 +83,24 @@ def release(folder: Path, thorough: bool = False) -> str:
         f"{name} has {exercises + written:g} points: {exercises:g} auto-marked and {written:g} "
         "written. The solution passes every check, and the blank passes none."
     )
+    if changes:
+        findings += ["Copies of the earlier handout would now get wrong marks:", *changes]
     return "\n".join([summary, *findings, f"Hand out {where}"])
 
 
-def _write(assignment: Assignment, draft: Path, blank: NotebookNode) -> Path:
+def _record_folder(assignment: Assignment) -> Path:
+    folder = assignment.folder
+    return folder if current_course().owns(folder) else folder / RELEASED / assignment.name
+
+
+def _write(
+    assignment: Assignment, draft: Path, blank: NotebookNode, depends_on: dict[str, Any]
+) -> Path:
     """Write the handout and the record of this release. Return what to hand out."""
     name, folder = assignment.name, assignment.folder
     is_homework = current_course().owns(folder)
     out = assignment.blank.parent if is_homework else folder / "handout"
-    released = folder if is_homework else folder / RELEASED / name
+    released = _record_folder(assignment)
     files = {draft.name: draft}
     if not is_homework:
         files[f"{handout_module(name)}.py"] = folder / "checks.py"
@@ -91,7 +120,8 @@ def _write(assignment: Assignment, draft: Path, blank: NotebookNode) -> Path:
     last_blank = assignment.blank if is_homework else released / "blank.ipynb"
     earlier = before.get("earlier_cells", [])
     earlier += handout.read_source(last_blank).cells if last_blank.exists() else []
-    record = {"format": 1, "files": prints, "earlier_cells": _no_longer_in(blank, earlier)}
+    record = {"format": 1, "files": prints, "depends_on": depends_on}
+    record["earlier_cells"] = _no_longer_in(blank, earlier)
     if not is_homework:
         used = course_checks_used(assignment)
         record["course_checks"] = {key: fingerprint(path) for key, path in used.items()}

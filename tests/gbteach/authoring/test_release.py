@@ -101,7 +101,7 @@ def test_two_handouts_work_side_by_side_in_a_students_folder(
 
 CELL_FAULTS = [
     ("far off? (code)", "far off? (code, 5 points)", "points are set in checks.py"),
-    ("Mean or median?", "Mean or median? [3 marks]", "but the question has 2 points"),
+    ("Mean or median?", "Mean or median? [3 marks]", "says 3 marks, but has 2 points"),
     ('check("one_round")', "", 'no cell has check("one_round")'),
     ('check.show("one_round")', "", 'check.show("one_round")'),
     ('ready("mean_absolute_error")', 'ready("gone")', "it uses `gone`"),
@@ -109,6 +109,7 @@ CELL_FAULTS = [
     ("    ### END SOLUTION", "", "students would see a solution"),
     ("### BEGIN SOLUTION\n\nThe one", "The one", "students would see a solution"),
     ("**Marking guide**", "", "has no points"),
+    ("## Try it", "## Try it (2 points)", "but has no cell that checks an exercise"),
     ("**Your answer**", "And why?", "Put the question in a text cell just above"),
     ("return np.abs(y - F).mean()", "return np.abs(y - F.mean()", "not valid Python"),
 ]
@@ -132,6 +133,7 @@ def test_a_notebook_that_disagrees_with_its_checks_is_refused(unit, capsys, old,
         ("my_unit.csv", "my_unit.ipynb", "which is no data file"),
         ("my_unit.csv", "../my_unit/my_unit.ipynb", "which is no data file"),
         (r"F \+ 0.1 \* \(y - F\)", "1 / (F % 10)", "the check of `one_round` fails"),
+        ("import numpy as np", "", "needs its own imports"),
         ("points=2,", 'part_weights={"F": 1},', "part_weights must have the keys"),
     ],
 )
@@ -139,6 +141,77 @@ def test_checks_that_would_fail_a_student_or_leak_are_refused(unit, capsys, old,
     unit.edit_checks(old, new)
     assert unit.release() == 1
     assert message in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    "start",
+    [
+        "- **2 points**: ",
+        "- 2 pts - ",
+        "- (2 points) ",
+        "* ",
+        "2. 2 points: ",
+        "  - 2 points: ",
+        "**2 points**: ",
+    ],
+)
+def test_a_guides_line_that_would_not_count_is_refused(unit, capsys, start):
+    unit.reword("- 1 point: absolute", f"{start}absolute")
+    assert unit.release() == 1
+    assert f"\n{start.lstrip()}absolute error is least" in capsys.readouterr().err
+
+
+def test_a_guide_may_have_wrapped_lines_and_advice(unit, unverified, capsys):
+    unit.reword(
+        "as below it.", "as below it, such as\n  5 points each.\n\n*Be kind.* Give 1 point."
+    )
+    assert unit.release() == 0
+    assert "2 written" in capsys.readouterr().out
+
+
+def test_all_wrong_headings_are_reported_together(unit, capsys):
+    unit.reword("(pencil)", "(pencil, 4 points)")
+    unit.reword("(code)", "(code, 5 points)")
+    assert unit.release() == 1
+    error = capsys.readouterr().err
+    assert "says 4 points, but has 2" in error and "says 5 points, but has 3" in error
+
+
+def test_a_heading_has_the_points_of_its_subheadings(unit, unverified):
+    unit.reword("## One round", "### One round")
+    unit.reword("## How far off", "### How far off")
+    unit.insert([new_markdown_cell("## Part A (5 points)")], before="### One round")
+    assert unit.release() == 0
+    assert "### One round (pencil, 2 points)" in json.dumps(unit.blank())
+
+
+def test_a_cell_that_needs_an_answer_is_told_to_wait_for_it(unit, capsys):
+    unit.insert(["mean_absolute_error(np.ones(2), np.ones(2))"], before="## Try it")
+    assert unit.release() == 1
+    assert "if check.ready(" in capsys.readouterr().err
+
+
+def test_the_checks_from_a_homework_take_an_exercise_of_ones_own(tmp_path, unverified):
+    unit = Unit(tmp_path, "mix", "02:small_step")
+    own = 'Function(name="mid", inputs=lambda rng, n: {"y": rng.random(n)}, reference=np.median)'
+    unit.edit_checks(r"EXERCISES = \[", f"EXERCISES = [{own},")
+    unit.insert(['check("mid")'], before="## Before")
+    assert unit.release() == 0
+
+
+def test_the_notebook_may_be_given_for_its_folder(unit, unverified):
+    assert main(["release", str(unit.source)]) == 0
+    assert unit.handout.is_dir()
+
+
+def test_the_steps_given_for_a_renamed_folder_work(unit, unverified, capsys):
+    assert unit.release() == 0
+    folder = unit.folder.rename(unit.folder.with_name("week3"))
+    assert main(["release", str(folder)]) == 1
+    assert 'write homework("week3")' in capsys.readouterr().err
+    unit.source = (folder / "my_unit.ipynb").rename(folder / "week3.ipynb")
+    unit.reword('homework("my_unit")', 'homework("week3")')
+    assert main(["release", str(folder)]) == 0
 
 
 def test_the_solution_must_earn_full_marks_on_the_listed_files_alone(unit, capsys):
@@ -170,7 +243,7 @@ def test_a_release_repeats_itself_drops_old_data_and_overwrites_no_edit(unit, un
     assert unit.release() == 0
     first = unit.blank()
     unit.edit_checks('"my_unit.csv"', "")
-    assert unit.release() == 0
+    assert unit.release("--replace") == 0
     assert unit.blank() == first and not (unit.handout / "my_unit.csv").exists()
     tried = json.dumps(unit.answered("me"))
     (unit.handout / "my_unit.ipynb").write_text(tried, encoding="utf-8")

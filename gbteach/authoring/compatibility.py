@@ -1,0 +1,115 @@
+"""What students' copies depend on, and the changes that would give those copies wrong marks."""
+
+import ast
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import Any
+
+from nbformat import NotebookNode
+
+from gbteach.authoring.handout import SETUP, is_written_answer
+from gbteach.authoring.verify import TRIAL_STUDENTS
+from gbteach.checks import PRACTICE_SEED, Exercise, Function, Pencil
+from gbteach.checks.running import silence
+from gbteach.checks.values import listing, quoted
+from gbteach.course import Assignment, current_course
+from gbteach.grading.statements import parse
+from gbteach.releases import fingerprint
+from gbteach.writing import digest_of
+
+
+def dependencies_of(source: NotebookNode, assignment: Assignment) -> dict[str, Any]:
+    """In a form that the record of a release can keep."""
+    code = [cell.source for cell in source.cells if cell.cell_type == "code"]
+    return {
+        "exercises": {exercise.name: _describe(exercise) for exercise in assignment.exercises},
+        "written": [
+            _describe_written(question, answer)
+            for question, answer in pairwise(source.cells)
+            if is_written_answer(answer)
+        ],
+        "data": {file: fingerprint(assignment.folder / file) for file in assignment.data},
+        "helpers": [
+            f"{node.module}.{alias.name}"
+            for node in parse(next(filter(SETUP.search, code))).body
+            if isinstance(node, ast.ImportFrom)
+            and str(node.module).startswith(f"{current_course().checks_package}.")
+            for alias in node.names
+        ],
+    }
+
+
+def breaking_changes(before: dict[str, Any], now: dict[str, Any]) -> Iterator[str]:
+    """A sentence for each. Both arguments come from `dependencies_of`."""
+    for name, exercise in now["exercises"].items():
+        if name in before["exercises"]:
+            yield from _exercise_changes(name, before["exercises"][name], exercise)
+        else:
+            yield f"`{name}` is new or renamed, so the earlier handout has no such exercise."
+    if not _same_questions(before["written"], now["written"]):
+        old, new = (quoted([q["title"] for q in each["written"]]) for each in (before, now))
+        yield (
+            "Written questions have been added, dropped, replaced or reordered. "
+            f"The earlier handout has {old or 'none'}, and this one has {new or 'none'}."
+        )
+    for file, content in before["data"].items():
+        if now["data"].get(file) != content:
+            yield f"The data file {file} has changed, or is no longer in DATA_FILES."
+    for helper in before["helpers"]:
+        if helper not in now["helpers"]:
+            yield f"The set-up cell no longer imports `{helper}`, which answers may use."
+
+
+def _describe(exercise: Exercise) -> dict[str, Any]:
+    if isinstance(exercise, Function):
+        with silence():
+            trial = exercise.trials(PRACTICE_SEED)[0]
+        return {"inputs": list(trial.inputs), "parts": list(trial.expected.parts)}
+    if not isinstance(exercise, Pencil):
+        return {}
+    dealt = [exercise.numbers(student) for student in range(TRIAL_STUDENTS)]
+    shown = "".join(listing(dict(sorted(numbers.items()))) for numbers in dealt)
+    return {
+        "parts": sorted(exercise.reference(**dealt[0])),
+        "numbers": digest_of(shown.encode()),
+        "decimals": exercise.decimals,
+    }
+
+
+def _describe_written(question: NotebookNode, answer: NotebookNode) -> dict[str, Any]:
+    title, _, text = question.source.partition("\n")
+    digest = digest_of((text or title).encode())
+    return {"title": title.lstrip("# "), "text": digest, "cell": answer.get("id")}
+
+
+def _exercise_changes(name: str, old: dict[str, Any], new: dict[str, Any]) -> Iterator[str]:
+    if old.keys() != new.keys():
+        yield f"`{name}` has changed between a code exercise and a pencil exercise."
+        return
+    for key in "inputs", "parts":
+        if old.get(key) != new.get(key):
+            yield f"`{name}` had the {key} {quoted(old[key])}, and now has {quoted(new[key])}."
+    if old.get("decimals", 0) < new.get("decimals", 0):
+        yield f"`{name}` now needs more than the {old['decimals']} decimals that it asked for."
+    if old.get("numbers") != new.get("numbers"):
+        yield (
+            f"`{name}` gives students other numbers. They come from `deal`, which is drawn again "
+            "until `reference` and all `mistakes` differ. A new mistake can go in "
+            "`further_mistakes`."
+        )
+
+
+def _same_questions(old: list[dict[str, Any]], new: list[dict[str, Any]]) -> bool:
+    """The grader knows a written question by its place, so each must keep its own.
+
+    An author may reword a question or paste it into a new cell. So it is taken for the earlier
+    question with which it shares most: its text, its title and the ID of its answer's cell.
+    """
+    if len(old) != len(new):
+        return False
+    for place, question in enumerate(new):
+        shared = [len(question.items() & earlier.items()) for earlier in old]
+        with_its_own = shared.pop(place)
+        if question != old[place] and with_its_own <= max(shared, default=0):
+            return False
+    return True
