@@ -21,7 +21,7 @@ CELLS = {cell.id: cell.source for cell in NOTEBOOK.cells if cell.cell_type == "c
 SHOP = {"TARGET": "sales", "NUMBERS": ["size"], "CATEGORIES": ["town"], "DATES": {}}
 DATED = {"DATES": {"day": "ISO8601"}}
 CLASSES = {"TASK": "classification"}
-CONVERTED, SPLIT, FITTED, END = "convert", "check-classes", "booster", "predictions"
+CONVERTED, SPLIT, FITTED, END = "convert", "check-classes", "pipeline", "predictions"
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -368,13 +368,25 @@ def test_a_target_of_ticks_and_blanks_is_explained():
 
 def test_groups_stay_together_even_when_repeats_link_them():
     table = shop().assign(customer=np.arange(400) // 4)
-    table = pd.concat([table, table[::8].assign(customer=lambda t: t["customer"] + 1)])
+    links = table[::4].query("customer % 4 < 3")  # chains of four customers
+    table = pd.concat([table, links.assign(customer=links["customer"] + 1)])
     table = table.reset_index(drop=True)
     result = use(table, SPLIT, GROUP="customer", **DATED)
     assert not straddles(result, table["customer"])
     assert not straddles(result, [table["size"], table["town"], table["day"]])
     assert result["part"].count() == len(table)
     assert straddles(use(table, SPLIT, **DATED), table["customer"])
+
+
+def test_a_block_that_swallows_the_table_is_refused():
+    table = shop(3000).assign(customer=np.arange(3000) // 5)
+    # Most customers share one row, and the first of them is not a training customer.
+    first = use(table, SPLIT, GROUP="customer", **DATED)["test"].idxmax()
+    table.loc[first:2399:5, ["size", "town", "day"]] = 5.0, "York", shop()["day"][0]
+    settings = {"GROUP": "customer"} | DATED
+    with pytest.raises(ValueError, match="too uneven.*REPEATS_ARE_COPIES = False"):
+        use(table, SPLIT, **settings)
+    assert use(table, SPLIT, REPEATS_ARE_COPIES=False, **settings)["train"].mean() > 0.5
 
 
 def test_rows_with_no_group_are_not_one_group():
@@ -430,7 +442,7 @@ def test_repeated_coin_tosses_are_counted_and_cannot_be_predicted():
     result = use(table, FITTED, **CLASSES | DATED)
     assert result["printed"]["repeats"].endswith(": 800")
     assert not straddles(result, table.index % 400)
-    assert error(result) > 0.67
+    assert error(result) == pytest.approx(np.log(2), abs=0.02)
     assert result["booster"].n_iter_ < 40  # copies among the validation rows would keep it going
 
 
@@ -442,7 +454,7 @@ def fitted_shop():
 def test_early_stopping_watches_the_validation_rows():
     result = fitted_shop()
     residuals = (result["y"] - result["pipeline"].predict(result["X"]))[result["val"]]
-    assert -result["booster"].validation_score_[-1] == pytest.approx((residuals**2).mean() / 2)
+    assert -result["booster"].validation_score_.max() == pytest.approx((residuals**2).mean() / 2)
     assert result["booster"].n_iter_ == result["final"][-1].n_iter_ + 20
 
 
