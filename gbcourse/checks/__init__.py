@@ -14,6 +14,7 @@ from gbteach.checks.checker import Checker
 from gbteach.checks.pencil import slip
 from gbteach.checks.turn import Turn
 from gbteach.checks.values import InvalidAnswer, as_numbers
+from gbteach.hints.working import record_step
 
 __all__ = [
     "Dice",
@@ -25,6 +26,7 @@ __all__ = [
     "as_numbers",
     "homework",
     "imported",
+    "record_step",
     "slip",
 ]
 

@@ -1,14 +1,15 @@
 """Hints from tracing how a student's code calls the function that it is given."""
 
 import contextlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from gbcourse.checks.given_code import differs_from_handout
 from gbcourse.checks.learners import Split
-from gbteach.checks.function import CALLS_ARE_RIGHT, Function
+from gbteach.checks.function import Function
 from gbteach.checks.running import Ask, Outcome, Probe, Question, run
 from gbteach.checks.trial import Trial
 from gbteach.checks.values import show
@@ -22,8 +23,11 @@ WRONG_TARGETS = "learner fitted wrongly"
 class BoostingFunction(Function):
     """A code exercise whose hints follow the student's boosting loop."""
 
-    def trace_calls(self, ask: Ask, trials: list[Trial]) -> Symptom | None:
-        return first_wrong_call(ask, self.name, trials)
+    def trace_calls(self, ask: Ask, trial: Trial) -> Symptom | None:
+        return first_wrong_call(ask, self.name, trial)
+
+    def is_edited(self, ask: Ask) -> bool:
+        return differs_from_handout(self, ask)
 
 
 class Record(NamedTuple):
@@ -31,29 +35,26 @@ class Record(NamedTuple):
     used: list[int]  # the learners that were asked about X_new, counting from 1
 
 
-def first_wrong_call(ask: Ask, name: str, trials: Sequence[Trial]) -> Symptom | None:
-    """Where the calls first differ from the reference's. The first trial is the example shown."""
-    inputs = trials[0].inputs
+def first_wrong_call(ask: Ask, name: str, trial: Trial) -> Symptom | None:
+    """Where the calls first differ from the reference's, on the example that is shown.
+
+    If none differs, nothing is said: the answer may still make too many, or misuse their results.
+    """
+    inputs = trial.inputs
     handed = [key for key in inputs if callable(inputs[key]) and not isinstance(inputs[key], Split)]
     if not handed:
         return None
     watched = next((key for key in handed if key.startswith("fit_")), handed[0])
-    probe = partial(recorded_calls, trials[0].probe, watched)
-    outcomes = ask(Question(name, probe, [trial.inputs for trial in trials]))
-    for trial, outcome in zip(trials, outcomes, strict=True):
-        got, right = _record(outcome), _record(run(probe, trial.reference, trial.inputs))
-        if not got.calls or not right.calls:
-            return None
-        y = trial.inputs.get("y", [])
-        if watched.startswith("fit_") and not np.isin(right.calls[0][:, -1], y).all():
-            symptom = _in_rounds(got, right, trial)
-        else:  # these calls do not build on each other
-            symptom = _in_any_order(got, right, trial, watched)
-        if symptom:
-            where = "In the example below" if trial is trials[0] else "On another input"
-            return Symptom(symptom.label, f"{where}, {symptom.hint}") if symptom.hint else None
-    hint = f"Every call of `{watched}` is right. The slip is in what you do with the results."
-    return Symptom(CALLS_ARE_RIGHT, hint)
+    probe = partial(recorded_calls, trial.probe, watched)
+    (outcome,) = ask(Question(name, probe, [inputs]))
+    got, right = _record(outcome), _record(run(probe, trial.reference, inputs))
+    if not got.calls or not right.calls:
+        return None
+    if watched.startswith("fit_") and not np.isin(right.calls[0][:, -1], inputs.get("y", [])).all():
+        symptom = _in_rounds(got, right, trial)
+    else:  # these calls do not build on each other
+        symptom = _in_any_order(got, right, trial, watched)
+    return symptom and Symptom(symptom.label, f"In the example below, {symptom.hint}")
 
 
 def recorded_calls(
@@ -96,7 +97,7 @@ def _in_any_order(got: Record, right: Record, trial: Trial, watched: str) -> Sym
         alike = [call for call in stray if call.shape == missing[0].shape]
         stray = sorted(alike, key=lambda call: np.abs(call - missing[0]).sum())
     if not stray or len(got.calls) == MAX_CALLS:
-        return Symptom("", "")  # it may have another method, so nothing can be said
+        return None  # it may have another method, so nothing can be said
     made, wanted = words(stray[0]), words(missing[0])
     fault = "but with the wrong targets" if made == wanted else f"and never on {wanted}"
     return Symptom(f"{watched} called wrongly", f"you call `{watched}` on {made}, {fault}.")

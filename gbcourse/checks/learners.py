@@ -10,6 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from gbteach.checks.values import show
+from gbteach.hints.working import record_step
 
 Model = Callable[[np.ndarray], np.ndarray]
 Fit = Callable[[np.ndarray, np.ndarray], Model]
@@ -115,6 +116,12 @@ def fit_line(X: np.ndarray, y: np.ndarray) -> Model:
     return lambda X_new: with_ones(X_new) @ weights
 
 
+def record_round(heading: str, targets: np.ndarray, answers: np.ndarray, F: np.ndarray) -> None:
+    """The working of one round, in the same words in every homework."""
+    values = {"learner's targets": targets, "learner's answers": answers, "F after the round": F}
+    record_step(heading, values)
+
+
 def boost(
     X: np.ndarray,
     y: np.ndarray,
@@ -127,10 +134,14 @@ def boost(
     """One round for each rate, from the mean, fitting `target(y, F)`, which is y - F."""
     start = float(np.mean(y)) if start is None else start
     F = Constant(start)(X)
+    record_step("Start", {"F": F})
     learners = []
-    for rate in rates:
-        learners.append(fit_learner(X, target(y, F)))
-        F = F + rate * learners[-1](X)
+    for m, rate in enumerate(rates, start=1):
+        targets = target(y, F)
+        learners.append(fit_learner(X, targets))
+        answers = learners[-1](X)
+        F = F + rate * answers
+        record_round(f"Round {m}", targets, answers, F)
     return WeightedSum(start, learners, rates)
 
 

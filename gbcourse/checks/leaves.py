@@ -11,6 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from gbcourse.checks.learners import Constant, Fit, Model, Split, WeightedSum, fit_tree
+from gbteach.hints.working import record_step
 
 
 def two_leaves(X: np.ndarray, targets: np.ndarray) -> Model:
@@ -54,10 +55,16 @@ def boost_leaves(
 ) -> WeightedSum:
     """`target(y, F)` chooses each tree's cuts, and `leaf_value(y, F)` fills each leaf."""
     F = Constant(start)(X)
+    record_step("Start", {"best constant": start})
     trees = []
-    for rate in rates:
-        trees.append(fill_leaves(fit_leaves(X, target(y, F)), X, leaf_value, y, F))
-        F = F + rate * trees[-1](X)
+    for m, rate in enumerate(rates, start=1):
+        targets = target(y, F)
+        leaf_of = fit_leaves(X, targets)
+        record_step(f"Round {m}", {"negative gradients": targets, "each row's leaf": leaf_of(X)})
+        trees.append(tree := fill_leaves(leaf_of, X, leaf_value, y, F))
+        F = F + rate * tree(X)
+        record_step(f"End of round {m}", {"leaf values, before the rate": tree.values, "F": F})
+    record_step("Kept for new rows", {"start": start, "each tree's rate": rates})
     return WeightedSum(start, trees, rates)
 
 

@@ -25,10 +25,11 @@ from gbteach.checks.running import (
 )
 from gbteach.checks.trial import INTEGER_INPUTS, INTEGER_SIZE, Results, Trial, failures
 from gbteach.checks.values import describe_shape, listing
-from gbteach.hints.diagnosis import behaviour, right_parts, troublesome_inputs
+from gbteach.hints.diagnosis import behaviour, troublesome_inputs
 from gbteach.hints.fault_localization import faulty_lines
 from gbteach.hints.misplaced_names import misplaced_names
 from gbteach.hints.patterns import Symptom
+from gbteach.hints.working import right_working
 
 # Smallest first, so that the first failure is one that a student can follow with a pencil.
 SIZES = (4, 4, 4, 5, 5, 6, 6, 8, 8, 8, 8, 8, 8, 12, 20, 40)
@@ -38,10 +39,11 @@ FURTHER_SIZES = (8, 6, 5, 4) * 12
 MAX_DRAWS = 2_000
 
 WRONG_VALUE, WRONG_SHAPE, NOT_FINITE = "wrong value", "wrong shape", "NaN or infinity"
-CALLS_ARE_RIGHT = "slip after the calls"  # from `trace_calls`, which has then found nothing
+BUG_REMAINS = "bug still there"
 # These errors come of a slip in the working. Others, such as a missing file, explain themselves.
 SLIP_ERRORS = ("IndexError", "TypeError", "ValueError", "ZeroDivisionError", "OverflowError")
-UNEXPLAINED = {WRONG_VALUE, WRONG_SHAPE, NOT_FINITE, *(f"raises {kind}" for kind in SLIP_ERRORS)}
+UNEXPLAINED = {WRONG_VALUE, WRONG_SHAPE, NOT_FINITE, BUG_REMAINS}
+UNEXPLAINED |= {f"raises {kind}" for kind in SLIP_ERRORS}
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -67,33 +69,35 @@ class Function(Exercise):
             return verdict
         results = self._results(ask, seed, False) + self._results(ask, seed, True)
         # The example comes first, and then the other failures.
-        results.sort(key=lambda result: (result[0].accepts(result[1]), result[0].size > SMALL))
+        results.sort(key=lambda result: (result[0].accepts(result[1]), result[0].size))
         if not (wrong := [trial for trial, _ in failures(results)]):  # its answers are random
             return verdict
 
         (names,) = ask(Question(self.name, misplaced_names, [{}]))
         with np.errstate(all="ignore"):
-            described = behaviour(results, [] if self.planted else self.mistakes)
-            wrong_call = None if results[0][1].problem else self.trace_calls(ask, wrong[:8])
+            described = behaviour(results)
+            wrong_call = None if results[0][1].problem else self.trace_calls(ask, wrong[0])
         lines = faulty_lines(ask, self.name, results)
-        if wrong_call and wrong_call.label == CALLS_ARE_RIGHT and (described or lines):
-            wrong_call = None
         found = [
             Symptom(verdict.mistake, verdict.hint) if verdict.mistake != WRONG_VALUE else None,
             Symptom(names.problem.mistake, names.problem.hint) if names.problem else None,
             described,
             troublesome_inputs(results),
             wrong_call,
-            Symptom("slip in one line", lines) if lines else right_parts(results),
+            Symptom("slip in one line", lines) if lines else None,
         ]
         if not (symptoms := list(filter(None, found))):
             return verdict
         hint = "\n".join(symptom.hint for symptom in symptoms)
         return Verdict("failed", symptoms[0].label, hint, verdict.example)
 
-    def trace_calls(self, ask: Ask, trials: list[Trial]) -> Symptom | None:
+    def trace_calls(self, ask: Ask, trial: Trial) -> Symptom | None:
         """A course may say here where the answer's calls first differ from the reference's."""
         return None
+
+    def is_edited(self, ask: Ask) -> bool:
+        """A course may say here that the answer is no longer the code that was handed out."""
+        return False
 
     def picture(self, namespace: Mapping[str, Any], seed: int) -> bytes | None:
         if self.drawing is None:
@@ -152,9 +156,12 @@ class Function(Exercise):
         """The verdict, and the failing inputs if they are worth drawing."""
         results = self._results(ask, seed, further=False)
         wrong = failures(results)
-        if all(trial.size > SMALL for trial, _ in wrong):
-            small = failures(self._results(ask, seed, further=True))[:1]
-            results, wrong = results + small, small + wrong
+        # Further inputs may show a rare slip, or show a known one on fewer rows.
+        if (size := wrong[0][0].size if wrong else np.inf) > SIZES[0]:
+            further = failures(self._results(ask, seed, further=True))
+            smaller = [result for result in further if result[0].size < size]
+            smaller = sorted(smaller, key=lambda result: result[0].size)[:1]
+            results, wrong = results + smaller, smaller + wrong
         changed = next((got.changed_input for _, got in results if got.changed_input), "")
         if not wrong:
             return (_changes_input(changed) if changed else Verdict("passed")), None
@@ -170,9 +177,16 @@ class Function(Exercise):
 
         example = _example(trial, got)
         to_draw = None if got.problem else trial.inputs
-        if self.planted and behaves_like(self.planted):
+        has_planted_bugs = self.planted and behaves_like(self.planted)
+        if has_planted_bugs and not self.is_edited(ask):
             hint = "It still behaves like the code you were given. Here is a case it gets wrong."
             return Verdict("not attempted", hint=hint, example=example), to_draw
+        # The working is no help with an error that explains itself, such as a misspelt name.
+        if not got.problem or got.problem.mistake in UNEXPLAINED:
+            example += right_working(trial)
+        if has_planted_bugs:
+            hint = "You have changed the code, but it gives the same wrong answers as before."
+            return Verdict("failed", BUG_REMAINS, hint, example), to_draw
         for mistake in self.mistakes:
             if behaves_like(mistake.variant):
                 return Verdict("failed", mistake.label, mistake.hint, example), to_draw
@@ -180,10 +194,8 @@ class Function(Exercise):
             return _changes_input(changed, example), None
         if malformed := _malformed(got, trial.expected):
             return Verdict("failed", *malformed, example), None
-        hint = (
-            f"Right on {len(results) - len(wrong)} of {len(results)} inputs. Call your function "
-            "on the one below, and print each step."
-        )
+        right = len(results) - len(wrong)
+        hint = f"Right on {right} of {len(results)} inputs. The smallest failure is below."
         return Verdict("failed", WRONG_VALUE, hint, example), to_draw
 
 

@@ -58,11 +58,11 @@ def slips(source: str, attributes: Sequence[str] = ()) -> Iterator[Edit]:
     A method's variables include `attributes`, such as `self.rate`, that another method sets.
     """
     lines, nodes = source.split("\n"), list(ast.walk(ast.parse(source)))
-    for node in _expressions(nodes):
-        yield from (_replace(lines, node, text) for text in _variations(node))
     for statement in nodes:
         if isinstance(statement, ast.stmt) and statement.lineno > 1:
             yield from _statement_edits(lines, statement)
+    for node in _expressions(nodes):
+        yield from (_replace(lines, node, text) for text in _variations(node))
     variables = _variables(nodes, attributes)
     for node in _expressions(nodes):
         if (text := ast.unparse(node)) in variables:
@@ -70,9 +70,14 @@ def slips(source: str, attributes: Sequence[str] = ()) -> Iterator[Edit]:
 
 
 def edits(source: str, attributes: Sequence[str] = ()) -> Iterator[Edit]:
-    """The slips, and then the far more numerous ways to put something in."""
-    yield from slips(source, attributes)
+    """Ways to take something out, the slips, and the far more numerous ways to put something in.
+
+    A wrong branch can be cut off by many a change to its condition, or to what that reads. The
+    branch is the fault, so the edit that names it comes first.
+    """
     lines, nodes = source.split("\n"), list(ast.walk(ast.parse(source)))
+    yield from _without_a_branch(lines, nodes)
+    yield from slips(source, attributes)
     no_values = [node.func for node in nodes if isinstance(node, ast.Call)]
     no_values += [
         node for node in nodes if isinstance(node, ast.Name) and node.id in ("np", "self")
@@ -83,8 +88,6 @@ def edits(source: str, attributes: Sequence[str] = ()) -> Iterator[Edit]:
     for template, node in itertools.product(OMISSIONS, texts):
         if not isinstance(node, ast.Constant | ast.Compare | ast.Tuple):
             yield _replace(lines, node, template.format(texts[node]))
-    yield from _relocations(lines)
-    yield from _updates(lines, nodes)
     # A variable is mostly missing from the whole of a value, a term or an argument.
     owners = ast.Assign | ast.AugAssign | ast.Return | ast.BinOp | ast.Call
     wholes = [
@@ -168,28 +171,20 @@ def _statement_edits(lines: list[str], node: ast.stmt) -> Iterator[Edit]:
     yield Edit(at, MOVE, {i: "    " + lines[i] for i in range(at, end)})
 
 
-def _relocations(lines: list[str]) -> Iterator[Edit]:
-    """Each simple statement, moved or copied to just before or after another line."""
-    for at, to in itertools.permutations(range(1, len(lines)), 2):
-        if lines[at] and lines[to] and not lines[at].endswith(":"):
-            line = lines[to].removesuffix(lines[to].lstrip()) + lines[at].lstrip()
-            for both in f"{line}\n{lines[to]}", f"{lines[to]}\n{line}":
-                yield Edit(at, MOVE, {at: "", to: both})
-                if " = " in line:
-                    yield Edit(at, "Repeating this line in another place", {to: both})
-
-
-def _updates(lines: list[str], nodes: Sequence[ast.AST]) -> Iterator[Edit]:
-    """A line in a loop that resets a variable, or sets it to another, as in `best = error`."""
-    loops = [node for node in nodes if isinstance(node, ast.For | ast.While)]
-    for loop in loops:
-        before = [n for n in nodes if isinstance(n, ast.Name) and n.lineno < loop.lineno]
-        for at in range(loop.lineno, loop.end_lineno or 0):
-            margin = lines[at].removesuffix(lines[at].lstrip())
-            values = ["0", *_variables(list(ast.walk(loop)), [])]
-            for name, value in itertools.product(_variables(before, []), values):
-                new = f"{lines[at]}\n{margin}{name} = {value}"
-                yield Edit(at, "Adding a line that you have left out, after this one,", {at: new})
+def _without_a_branch(lines: list[str], nodes: Sequence[ast.AST]) -> Iterator[Edit]:
+    for node in nodes:
+        match node:
+            case ast.If(test, if_true, if_false):
+                for fixed, unused in ("False", if_true), ("True", if_false):
+                    if unused:
+                        new_lines = _replace(lines, test, fixed).new_lines
+                        yield Edit(unused[0].lineno - 1, "Never reaching this line", new_lines)
+            case ast.IfExp(test, one, other) | ast.Call(
+                ast.Attribute(_, "where"), [test, one, other]
+            ):
+                for fixed, case in ("False", one), ("True", other):
+                    action = f"Leaving out the case `{ast.unparse(case)[:80]}` in this line"
+                    yield _replace(lines, test, fixed)._replace(action=action)
 
 
 def _relatives(member: object, families: Sequence[set] = OPERATORS) -> list:

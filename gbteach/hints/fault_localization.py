@@ -22,9 +22,10 @@ from gbteach.hints.edits import Edit, edits
 from gbteach.hints.line_limit import LineLimited
 from gbteach.hints.misplaced_names import own_functions
 
-BATCH, MAX_EDITS = 500, 6_000
-MAX_LINES = 1_500_000  # for one question: a second or two
-MAX_SECONDS = 10  # the same, for code that waits
+BATCHES, BATCH_SIZE = 4, 750
+# The work on one question is counted in lines run, so that a slow computer gives the same hint.
+BATCH_LINES, LINES_TO_COMPILE = 120_000, 100  # a batch takes about a quarter of a second
+MAX_SECONDS = 5  # for code that waits
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -32,11 +33,12 @@ class EditedQuestion(Question):
     """Each case is put to the answer as changed by the edit with the matching number."""
 
     edit_numbers: Sequence[int]
+    max_lines: int
 
     def put_to(self, namespace: Mapping[str, Any]) -> list[Outcome]:
         answer, outcomes = namespace[self.name], list[Outcome]()
         known = list(itertools.islice(_edits_of(answer), max(self.edit_numbers) + 1))
-        lines_left, deadline = MAX_LINES, time.monotonic() + MAX_SECONDS
+        lines_left, deadline = self.max_lines, time.monotonic() + MAX_SECONDS
         usual_lines: dict[int, int] = {}  # for each input, with no edit
         with silence():
             for number, inputs in zip(self.edit_numbers, self.cases, strict=True):
@@ -44,7 +46,7 @@ class EditedQuestion(Question):
                     outcomes.append(Outcome(problem=InvalidAnswer("not tried", "")))
                     continue
                 if id(inputs) not in usual_lines:
-                    run(unedited := LineLimited(self.probe, MAX_LINES), answer, inputs)
+                    run(unedited := LineLimited(self.probe), answer, inputs)
                     usual_lines[id(inputs)] = unedited.lines
                 function, source, edit = known[number]
                 probe = LineLimited(self.probe, 4 * usual_lines[id(inputs)] + 2_000)
@@ -54,7 +56,7 @@ class EditedQuestion(Question):
                 except SyntaxError:
                     outcome = Outcome(problem=InvalidAnswer("not Python", ""))
                 outcomes.append(replace(outcome, edited=_hint(source, edit)))
-                lines_left -= probe.lines
+                lines_left -= probe.lines + LINES_TO_COMPILE
         return outcomes
 
 
@@ -63,36 +65,43 @@ def faulty_lines(ask: Ask, name: str, results: Results) -> str:
     wrong = [trial for trial, _ in failures(results)]
     trials = wrong + [trial for trial, _ in results if trial not in wrong]
 
-    def outcomes(numbers: Sequence[int], stage: list[Trial]) -> Iterator[tuple[int, Results]]:
-        pairs = list(itertools.product(numbers, stage))
-        cases, edit_numbers = [trial.inputs for _, trial in pairs], [n for n, _ in pairs]
-        got = iter(ask(EditedQuestion(name, stage[0].probe, cases, edit_numbers=edit_numbers)))
-        return ((number, [(trial, next(got)) for trial in stage]) for number in numbers)
+    def attempt(numbers: Sequence[int], stage: list[Trial], lines: int) -> dict[int, Results]:
+        cases = [trial.inputs for trial in stage] * len(numbers)
+        each = [number for number in numbers for _ in stage]
+        question = EditedQuestion(name, stage[0].probe, cases, edit_numbers=each, max_lines=lines)
+        got = iter(ask(question))
+        return {number: [(trial, next(got)) for trial in stage] for number in numbers}
 
-    for first in range(0, MAX_EDITS, BATCH):
-        tried = dict(outcomes(range(first, first + BATCH), trials[:1]))
-        passing = _passing(tried)
+    first = 0
+    for _ in range(BATCHES):
+        batch = attempt(range(first, first + BATCH_SIZE), trials[:1], BATCH_LINES)
+        passing = _passing(batch)
         # Few edits get past the first trials, so those come in small stages.
         for stage in trials[1:3], trials[3:12], trials[12:]:
-            passing = _passing(dict(outcomes(list(passing), stage))) if passing else {}
+            passing = _passing(attempt(list(passing), stage, 2 * BATCH_LINES)) if passing else {}
         if passing:
-            return _likeliest(list(passing.values()))
-        if not tried[first + BATCH - 1][0][1].edited:  # it ran out of edits, or of time
-            break
+            return passing[min(passing)]
+        first += sum(bool(got.edited) for [(_, got)] in batch.values())  # the rest were not tried
     return ""
 
 
 def source_of(function: FunctionType) -> str:
     """In the form that `edits` takes, or "" if the function is not one to edit."""
     try:
-        (definition,) = ast.parse(textwrap.dedent(inspect.getsource(function))).body
+        source = plain_source(textwrap.dedent(inspect.getsource(function)))
     except (OSError, SyntaxError, ValueError):
         return ""
     # An `except` could swallow the error that stops an endless loop.
-    catches = any(isinstance(node, ast.Try) for node in ast.walk(definition))
-    if catches or function.__closure__ or not isinstance(definition, ast.FunctionDef):
+    if function.__closure__ or re.search(r"^ *try:$", source, re.MULTILINE):
         return ""
-    if definition.name != function.__code__.co_name:  # a lambda, made by that function
+    # The source of a lambda may be that of the function which made it.
+    return source if source.startswith(f"def {function.__code__.co_name}(") else ""
+
+
+def plain_source(source: str) -> str:
+    """The function that `source` begins with, without its decorators, docstring and comments."""
+    definition = ast.parse(source).body[0]
+    if not isinstance(definition, ast.FunctionDef):
         return ""
     definition.decorator_list = []
     if ast.get_docstring(definition):
@@ -138,13 +147,3 @@ def _passing(tried: dict[int, Results]) -> dict[int, str]:
         for number, results in tried.items()
         if all(trial.accepts(got) and not got.changed_input for trial, got in results)
     }
-
-
-def _likeliest(hints: list[str]) -> str:
-    """The first, and one on another line if there is one: two edits can have the same effect."""
-    first_line = hints[0].partition("\n")[2]
-    lines = (hint.partition("\n")[2] for hint in hints)
-    other = next((line for line in lines if line != first_line), "")
-    return (
-        f"{hints[0]}\nSo would changing or moving this one instead:\n{other}" if other else hints[0]
-    )

@@ -38,8 +38,8 @@ def misplaced_names(answer: Callable[..., Any], /) -> bool:
                 )
     for function in own_functions(answer):
         for code in _with_inner(function.__code__):
-            for name in _unused_arguments(code):
-                hint = f"Your code never uses the argument `{name}` of `{code.co_name}`."
+            if unused := " or ".join(f"`{name}`" for name in _unused_arguments(code)):
+                hint = f"Your code never uses the argument {unused} of `{code.co_name}`."
                 raise InvalidAnswer("argument not used", hint)
     return False
 

@@ -28,6 +28,10 @@ class Case(NamedTuple):
     inputs: Inputs
 
 
+SHARED_ARRAY = (
+    "has the last right entry in every place, as if all were one array that is changed in place. "
+    "A slice or a new name does not copy an array"
+)
 # A label, words that follow "Your answer", and whether they are true of `got` and `right`.
 RELATIONS: list[tuple[str, str, Callable[[Any, Any], tuple[Any, Any]]]] = [
     ("flipped sign", "has the right size and the wrong sign", lambda g, r: (g, -r)),
@@ -44,7 +48,7 @@ RELATIONS: list[tuple[str, str, Callable[[Any, Any], tuple[Any, Any]]]] = [
     ("wrong scale", "is e to the power of the right one", lambda g, r: (g, np.exp(r))),
     ("fractions lost", "is the right one, cut to whole numbers", lambda g, r: (g, np.trunc(r))),
     ("wrong order", "is the right one, backwards", lambda g, r: (g, r[::-1])),
-    ("wrong order", "has the right entries in another order", lambda g, r: (sorted(g), sorted(r))),
+    ("one array for all", SHARED_ARRAY, lambda g, r: (g, r[[-1] * len(r), :])),
     ("wrong length", "has one entry too many, at the start", lambda g, r: (g[1:], r)),
     ("wrong length", "has one entry too many, at the end", lambda g, r: (g[:-1], r)),
     ("wrong length", "lacks its first entry", lambda g, r: (g, r[1:])),
@@ -58,15 +62,6 @@ RELATIONS: list[tuple[str, str, Callable[[Any, Any], tuple[Any, Any]]]] = [
     ("not added up", "has entries that still need adding up", lambda g, r: (g.sum(0), r)),
     ("not added up", "has entries that still need averaging", lambda g, r: (g.mean(0), r)),
 ]
-# These leave an entry out, so they say little of a short list.
-PARTIAL_RELATIONS: list[tuple[str, str, Callable[[Any, Any], tuple[Any, Any]]]] = [
-    ("shifted", "has each entry one place too late", lambda g, r: (g[1:], r[:-1])),
-    ("shifted", "has each entry one place too early", lambda g, r: (g[:-1], r[1:])),
-    ("one entry wrong", "is wrong only in its first entry", lambda g, r: (g[1:], r[1:])),
-    ("one entry wrong", "is wrong only in its last entry", lambda g, r: (g[:-1], r[:-1])),
-    ("later entries wrong", "goes wrong only after its first entry", lambda g, r: (g[0], r[0])),
-]
-PARTIAL_LABELS = {label for label, _, _ in PARTIAL_RELATIONS}
 WITH_A_QUANTITY = [
     ("wrong factor", "is the right one times {}", np.multiply),
     ("wrong factor", "is the right one divided by {}", np.divide),
@@ -115,6 +110,10 @@ def relation(subject: str, cases: Sequence[Case], close: Close) -> Symptom | Non
     for label, words, pair in RELATIONS:
         if holds(pair):
             return Symptom(label, f"{subject} {words}.")
+    # Among a few labels, such as the numbers of folds, equal counts come about by chance.
+    has_distinct = any(len(np.unique(case.right)) == case.right.size > 1 for case in cases)
+    if has_distinct and holds(lambda g, r: (sorted(g), sorted(r))):
+        return Symptom("wrong order", f"{subject} has the right entries in another order.")
     for label, words, combine in WITH_A_QUANTITY:
         for name in _quantities(cases[0].inputs, label):
             combined = [(g, combine(r, _quantities(given, label)[name])) for g, r, given in cases]
@@ -130,9 +129,6 @@ def relation(subject: str, cases: Sequence[Case], close: Close) -> Symptom | Non
         return Symptom("wrong offset", f"{subject} is off by the same amount in every entry.")
     if right.size > 1 and holds(lambda g, r: (g, r * (factor_between(g, r) or 1))):
         return Symptom("wrong factor", f"{subject} is off by the same factor in every entry.")
-    for label, words, pair in PARTIAL_RELATIONS if len(cases) > 1 else []:
-        if holds(pair):
-            return Symptom(label, f"{subject} {words}.")
     return None
 
 

@@ -42,8 +42,8 @@ def instructor(tmp_path, monkeypatch):
 def search_for_edits(request, monkeypatch):
     """For a hint that needs no edit of the answer. Trying all the edits in vain takes seconds."""
     if request.param == "short search":
-        monkeypatch.setattr(fault_localization, "BATCH", 50)
-        monkeypatch.setattr(fault_localization, "MAX_EDITS", 50)
+        monkeypatch.setattr(fault_localization, "BATCH_SIZE", 50)
+        monkeypatch.setattr(fault_localization, "BATCHES", 1)
 
 
 @pytest.fixture

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from gbcourse.checks import Dice, Function, InvalidAnswer, Mistake, Pencil, samples
+from gbcourse.checks import Dice, Function, InvalidAnswer, Mistake, Pencil, record_step, samples
 from gbcourse.checks.drawing import DATA, EXPECTED, YOURS, Result, model_curves
 from gbcourse.checks.learners import (
     Constant,
@@ -42,6 +42,10 @@ def cut_costs(
 
 def best_cut(x: np.ndarray, y: np.ndarray, min_leaf: int = 1, cost: Cost = squared_error) -> float:
     costs = cut_costs(x, y, min_leaf, cost)
+    for cut in candidate_cuts(x):
+        sides = {"y on the left": y[x <= cut], "y on the right": y[x > cut]}
+        error = {"summed squared error": costs[cut]} if cut in costs else {"allowed": "no"}
+        record_step(f"Cut {cut:g}", sides | error)
     return min(costs, key=costs.__getitem__)
 
 
@@ -201,7 +205,18 @@ def my_stump(
             left, right = y[x <= cut], y[x > cut]
             stumps.append(Split(feature, cut, Constant(leaf(left)), Constant(leaf(right))))
             errors.append(cost(left) + cost(right))
-    return stumps[choose(errors)]
+            record_step(
+                f"Feature {feature}",
+                {
+                    "cut": cut,
+                    "y on the left": left,
+                    "y on the right": right,
+                    "summed squared error": errors[-1],
+                },
+            )
+    best = stumps[choose(errors)]
+    record_step("Least error", {"stump": best})
+    return best
 
 
 def own_stumps_predictions(function: Callable[..., Any], /, **inputs: Any) -> Any:
@@ -279,7 +294,14 @@ def held_out_error(
     score: Cost = lambda misses: np.mean(misses**2),
 ) -> float:
     train = ~held_out | leak
-    return score(y[held_out] - fit_learner(X[train], y[train])(X[held_out]))
+    model = fit_learner(X[train], y[train])
+    record_step("Training", {"rows": np.flatnonzero(train), "model": model})
+    predictions = model(X[held_out])
+    misses = y[held_out] - predictions
+    record_step(
+        "Held-out rows", {"predictions": predictions, "misses": misses, "squared": misses**2}
+    )
+    return score(misses)
 
 
 def squared_mean(misses: np.ndarray) -> float:

@@ -1,14 +1,24 @@
 """Checks for homework 01."""
 
+import itertools
 from collections.abc import Callable
 from functools import partial
 from typing import Any
 
 import numpy as np
 
-from gbcourse.checks import Dice, Function, Mistake, Pencil, samples, slip
+from gbcourse.checks import Dice, Function, Mistake, Pencil, record_step, samples, slip
 from gbcourse.checks.drawing import model_curves, sequences
-from gbcourse.checks.learners import Constant, Fit, Model, Split, boost, fit_stump
+from gbcourse.checks.learners import (
+    Constant,
+    Fit,
+    Model,
+    Split,
+    WeightedSum,
+    boost,
+    fit_stump,
+    record_round,
+)
 from gbcourse.checks.running import model_predictions, returned_parts
 
 TITLE = "Fitting residuals"
@@ -113,10 +123,16 @@ def improve(
     target: Target = np.subtract,
     share: float = 1,
 ) -> Model:
-    def given(y: np.ndarray, corrections: np.ndarray) -> np.ndarray:
-        return target(y, model(X) + corrections)
-
-    corrections = boost(X, y, fit_learner, [1] * n_rounds, start=0, target=given)
+    old, added, learners = model(X), np.zeros(len(y)), []
+    record_step("Start", {"F, from the old model": old})
+    for m in range(1, n_rounds + 1):
+        targets = target(y, old + added)
+        learners.append(fit_learner(X, targets))
+        answers = learners[-1](X)
+        added = added + answers
+        record_round(f"Round {m}", targets, answers, old + added)
+    corrections = WeightedSum(0, learners, [1] * n_rounds)
+    record_step("Kept for new rows", {"old model": model, "learners": learners})
     return lambda X_new: model(X_new) + share * corrections(X_new)
 
 
@@ -192,10 +208,13 @@ def staircase_inputs(rng: np.random.Generator, size: int) -> dict[str, Any]:
 def staircase(start: float, stumps: Stumps, repeats: bool = False) -> tuple[Any, Any]:
     cuts = [cut for cut, _, _ in stumps]
     edges = sorted(cuts if repeats else set(cuts))
-    heights = [
-        start + sum(left if x <= cut else right for cut, left, right in stumps)
-        for x in [*edges, np.inf]
-    ]
+    heights = []
+    for low, high in itertools.pairwise([-np.inf, *edges, np.inf]):
+        answers = [left if high <= cut else right for cut, left, right in stumps]
+        heights.append(start + sum(answers))
+        record_step(
+            f"x from {low:g} to {high:g}", {"each stump's answer": answers, "height": heights[-1]}
+        )
     return edges, heights
 
 
@@ -243,11 +262,14 @@ def training_curve(
     F = np.full(len(y), y.mean())
     r = y - F
     errors = [np.mean(r**2)]
-    for _ in range(n_rounds):
+    record_step("Start", {"F": F})
+    for m in range(1, n_rounds + 1):
         h = fit_learner(X, r)(X)
         F = F + h
+        record_round(f"Round {m}", r, h, F)
         r = y - (h if forgets else F)
         errors.append(np.mean((y - F) ** 2))
+        record_step(f"After round {m}", {"mean squared error": errors[-1]})
     return errors[:-1] if late else errors[1:]
 
 

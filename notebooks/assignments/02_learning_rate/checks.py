@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from gbcourse.checks import Dice, Function, Mistake, Pencil, samples
+from gbcourse.checks import Dice, Function, Mistake, Pencil, record_step, samples
 from gbcourse.checks.drawing import model_curves
 from gbcourse.checks.learners import Fit, Model, WeightedSum, boost
 from gbcourse.checks.running import model_predictions
@@ -121,11 +121,25 @@ def boost_with_cap(
 ) -> WeightedSum:
     start = 0.0 if from_zero else y.mean()
     F, learners, rates = np.full(len(y), start), [], []
-    for _ in range(n_rounds):
-        learners.append(fit_learner(X, target(y, F)))
+    record_step("Start", {"F": F})
+    for m in range(1, n_rounds + 1):
+        targets = target(y, F)
+        learners.append(fit_learner(X, targets))
         answers = learners[-1](X)
         rates.append(choose(answers, rate, cap))
         F = F + rates[-1] * answers
+        record_step(
+            f"Round {m}",
+            {
+                "learner's targets": targets,
+                "learner's answers": answers,
+                "largest move at the full rate": rate * np.abs(answers).max(),
+                "this round's rate": rates[-1],
+                "largest move at that rate": rates[-1] * np.abs(answers).max(),
+                "F after the round": F,
+            },
+        )
+    record_step("Kept for new rows", {"start": start, "learners": learners, "rates": rates})
     return WeightedSum(start, learners, rates)
 
 
@@ -252,7 +266,14 @@ def rounds_to_shrink(factor: float, fraction: float) -> float:
 
 
 def rounds_needed(rate: float, fraction: float) -> float:
-    return np.ceil(rounds_to_shrink((1 - rate) ** 2, fraction))
+    left = 1 - rate
+    rounds = np.ceil(rounds_to_shrink(left**2, fraction))
+    for m in sorted({1, 2, rounds - 1, rounds} - {0, np.inf}):
+        record_step(
+            f"After round {m:g}",
+            {"a residual that began as 1": left**m, "share of the error left": left ** (2 * m)},
+        )
+    return rounds
 
 
 def rate_inputs(rng: np.random.Generator, size: int) -> dict[str, Any] | None:
@@ -312,6 +333,9 @@ def leaf_inputs(rng: np.random.Generator, size: int) -> dict[str, Any]:
 
 
 def add_up_leaves(start: float, leaves: np.ndarray, rate: float) -> np.ndarray:
+    for m, h in enumerate(leaves):
+        F = start + rate * leaves[: m + 1].sum(axis=0)
+        record_step(f"Tree {m}", {"adds": rate * h, "prediction so far": F})
     return start + rate * leaves.sum(axis=0)
 
 

@@ -12,6 +12,7 @@ from gbcourse.checks import (
     Mistake,
     Pencil,
     as_numbers,
+    record_step,
     samples,
     slip,
 )
@@ -100,7 +101,11 @@ def slack_inputs(rng: np.random.Generator, size: int) -> dict[str, Any] | None:
 
 
 def fewest_trees(errors: np.ndarray, slack: float) -> int:
-    return int(np.argmax(errors <= (1 + slack) * errors.min())) + 1
+    limit = (1 + slack) * errors.min()
+    good_enough = np.flatnonzero(errors <= limit) + 1
+    record_step("Errors", {"lowest": errors.min(), "highest allowed": limit})
+    record_step("Within that limit", {"numbers of trees": good_enough})
+    return int(good_enough[0])
 
 
 def walked_back(errors: np.ndarray, slack: float) -> int:
@@ -153,8 +158,16 @@ def ensemble_inputs(rng: np.random.Generator, size: int) -> dict[str, Any]:
     return {"start": start, "learners": learners, "rate": rate, "X": samples.rows(rng, size)}
 
 
-def all_stages(start: float, learners: list[Model], rate: float, X: np.ndarray) -> np.ndarray:
+def stages_of(start: float, learners: list[Model], rate: float, X: np.ndarray) -> np.ndarray:
     return start + rate * np.cumsum([h(X) for h in learners], axis=0)
+
+
+def all_stages(start: float, learners: list[Model], rate: float, X: np.ndarray) -> np.ndarray:
+    stages = stages_of(start, learners, rate, X)
+    for m, F in enumerate(stages, start=1):
+        record_step(f"Stage {m}", {"when it is yielded": F})
+    record_step("After the last stage", {"stage 1 is still": stages[0]})
+    return stages
 
 
 def validation_inputs(rng: np.random.Generator, size: int) -> dict[str, Any] | None:
@@ -168,8 +181,11 @@ def stage_errors(
     start: float, learners: list[Model], rate: float, X: np.ndarray, y: np.ndarray
 ) -> np.ndarray:
     """The error with 0, 1, 2, ... learners."""
-    stages = all_stages(start, [Constant(0), *learners], rate, X)
-    return np.mean((y - stages) ** 2, axis=1)
+    stages = stages_of(start, [Constant(0), *learners], rate, X)
+    errors = np.mean((y - stages) ** 2, axis=1)
+    for m, F in enumerate(stages):
+        record_step(f"Stage {m}", {"predictions": F, "mean squared error": errors[m]})
+    return errors
 
 
 def best_stage(*arguments: Any) -> int:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from gbcourse.checks import Dice, Function, Mistake, Pencil, samples, slip
+from gbcourse.checks import Dice, Function, Mistake, Pencil, record_step, samples, slip
 from gbcourse.checks.drawing import DATA, EXPECTED, YOURS, Result, chosen_round
 from gbcourse.checks.learners import Constant, Fit, Model, WeightedSum, fit_stump
 from gbcourse.checks.running import model_predictions
@@ -37,6 +37,10 @@ def watch(
             best, kept, waited = error, m, 0 if resets else waited
         else:
             best, waited = bar(best, error), waited + 1
+        record_step(
+            f"Round {m}",
+            {"error": error, "error at the last gain": best, "rounds since that gain": waited},
+        )
         if waited == patience:
             break
     return m, kept
@@ -130,7 +134,13 @@ PATIENCE_BY_HAND = Pencil(
 def waits(errors: np.ndarray) -> np.ndarray:
     """The number of rounds from each new best to the next."""
     records = np.flatnonzero(errors < np.minimum.accumulate([np.inf, *errors[:-1]]))
-    return np.diff(records)
+    record_step("Better than every earlier round", {"rounds": records + 1})
+    gaps = np.diff(records)
+    record_step(
+        "From each of these to the next",
+        {"rounds with no gain": gaps - 1, "least patience that gets there": gaps},
+    )
+    return gaps
 
 
 def patience_needed(errors: np.ndarray) -> int:
@@ -205,9 +215,11 @@ def rounds(
 ) -> Iterator[tuple[float, Model]]:
     """The validation error and the new learner, fitted only when the next round is asked for."""
     F, F_val = Constant(y.mean())(X), Constant(y.mean())(X_val)
-    for _ in range(max_rounds):
+    record_step("Start", {"F": y.mean()})
+    for m in range(1, max_rounds + 1):
         h = fit_learner(X, y - F)
         F, F_val = F + rate * h(X), F_val + rate * h(X_val)
+        record_step(f"Learner {m} is added", {"F on X_val": F_val})
         yield np.mean((y_val - F_val) ** 2), h
 
 
@@ -231,7 +243,9 @@ def boost_with_patience(
             learners.append(h)
             yield error
 
-    n_kept = count(*watch(errors(), patience, **slips))
+    halted, kept = watch(errors(), patience, **slips)
+    n_kept = count(halted, kept)
+    record_step("End", {"rounds run": halted, "learners kept for new rows": n_kept})
     return WeightedSum(y.mean(), learners[:n_kept], [rate] * n_kept)
 
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from gbcourse.checks import Dice, Function, Mistake, Pencil, samples
+from gbcourse.checks import Dice, Function, Mistake, Pencil, record_step, samples
 from gbcourse.checks.drawing import DATA, EXPECTED, YOURS, Result, sequences
 from gbcourse.checks.learners import Fit, boost
 
@@ -76,6 +76,16 @@ def smooth_inputs(rng: np.random.Generator, size: int) -> dict[str, Any]:
 
 
 def smooth_residuals(y: np.ndarray, F: np.ndarray, delta: float) -> np.ndarray:
+    # The working measures the slope, because the steps of the derivative are the exercise.
+    before, after = (delta**2 * (np.hypot(1, (y - at) / delta) - 1) for at in (F, F + 0.001))
+    fall = before - after
+    record_step(
+        "Each row",
+        {"miss": y - F, "square root in the loss": before / delta**2 + 1, "loss": before},
+    )
+    record_step(
+        "If F rises by 0.001", {"the loss falls by": fall, "for each unit of F": fall / 0.001}
+    )
     return (y - F) / np.sqrt(1 + ((y - F) / delta) ** 2)
 
 
@@ -130,7 +140,15 @@ def step_inputs(rng: np.random.Generator, size: int) -> dict[str, Any]:
 
 
 def best_step(y: np.ndarray, F: np.ndarray, h: np.ndarray) -> float:
-    return (y - F) @ h / (h @ h) if h.any() else 0.0
+    r = y - F
+    record_step("Each row", {"residual": r})
+    record_step(
+        "The loss is a parabola in γ",
+        {"its value at 0": r @ r / 2, "its slope at 0": -r @ h, "its second derivative": h @ h},
+    )
+    step = r @ h / (h @ h) if h.any() else 0.0
+    record_step("At the best γ", {"residuals": r - step * h, "slope of the loss": 0})
+    return step
 
 
 def draw_line_search(axes: "Axes", inputs: dict[str, Any], expected: Result, got: Result) -> None:

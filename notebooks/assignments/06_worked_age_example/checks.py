@@ -14,6 +14,7 @@ from gbcourse.checks import (
     Mistake,
     Pencil,
     as_numbers,
+    record_step,
     samples,
     slip,
 )
@@ -21,8 +22,8 @@ from gbcourse.checks.drawing import Result, model_curves
 from gbcourse.checks.learners import (
     Fit,
     Model,
+    Split,
     WeightedSum,
-    boost,
     find_split,
     fit_tree,
     on_the_cut_goes_right,
@@ -135,7 +136,20 @@ def tree_inputs(rng: np.random.Generator, size: int) -> dict[str, Any]:
 
 
 def grow_tree(X: np.ndarray, y: np.ndarray, depth: int, find_split: Any) -> Model:
-    return fit_tree(X, y, depth)
+    tree = fit_tree(X, y, depth)
+    record_nodes(tree, X, y, depth, ["Root"])
+    return tree
+
+
+def record_nodes(node: Model, X: np.ndarray, y: np.ndarray, depth: int, path: list[str]) -> None:
+    heading, values = ", ".join(path), {"depth left": depth, "y": y}
+    if not isinstance(node, Split):
+        record_step(heading, values | {"leaf value": node})
+        return
+    record_step(heading, values | {"feature": node.feature, "cut": node.cut})
+    left = X[:, node.feature] <= node.cut
+    record_nodes(node.left, X[left], y[left], depth - 1, [*path, "left"])
+    record_nodes(node.right, X[~left], y[~left], depth - 1, [*path, "right"])
 
 
 GROW_TREE = Function(
@@ -182,7 +196,18 @@ def cross_validate(
     squares = []
     for k in np.unique(fold):
         test = (fold == k) != swapped
-        squares.append((y[test] - fit_learner(X[~test], y[~test])(X[test])) ** 2)
+        predictions = fit_learner(X[~test], y[~test])(X[test])
+        squares.append((y[test] - predictions) ** 2)
+        record_step(
+            f"Fold {k}",
+            {
+                "rows that the model learns from": np.flatnonzero(~test),
+                "rows that it predicts": np.flatnonzero(test),
+                "predictions": predictions,
+                "squared errors": squares[-1],
+            },
+        )
+    record_step("Every row once", {"squared errors": np.concatenate(squares)})
     return np.mean(np.concatenate(squares) if weighted else [s.mean() for s in squares])
 
 
@@ -218,21 +243,25 @@ class MyBooster:
 
     def fit(self, X: np.ndarray, y: np.ndarray) -> "MyBooster":
         self.model = WeightedSum(y.mean(), [], [])
+        record_step("fit", {"start": y.mean()})
         return self.boost_on(X, y, self.n_estimators, self.learning_rate)
 
     def fit_more(self, X: np.ndarray, y: np.ndarray, n_more: int, rate: float) -> "MyBooster":
         return self.boost_on(X, y, n_more, rate)
 
     def boost_on(self, X: np.ndarray, y: np.ndarray, n_rounds: int, rate: float) -> "MyBooster":
-        old, so_far = self.model, self.model(X)
-
-        def target(y: np.ndarray, added: np.ndarray) -> np.ndarray:
-            return self.target(y, so_far + added)
-
-        new = boost(X, y, self.fit_learner, [rate] * n_rounds, start=0, target=target)
-        self.model = WeightedSum(
-            old.start, [*old.learners, *new.learners], [*old.rates, *new.rates]
-        )
+        so_far, added = self.model(X), np.zeros(len(y))
+        if done := len(self.model.rates):
+            record_step(f"fit_more after round {done}", {"y": y, "F so far": so_far})
+        for _ in range(n_rounds):
+            targets = self.target(y, so_far + added)
+            h = self.fit_learner(X, targets)
+            added = added + rate * h(X)
+            old = self.model
+            self.model = WeightedSum(old.start, [*old.learners, h], [*old.rates, rate])
+            record_step(
+                f"Round {len(self.model.rates)}", {"rate": rate, "learner's targets": targets}
+            )
         return self
 
     def predict(self, X: np.ndarray) -> np.ndarray:

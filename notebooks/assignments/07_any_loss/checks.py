@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from gbcourse.checks import Dice, Function, Mistake, Pencil, samples, slip
+from gbcourse.checks import Dice, Function, Mistake, Pencil, record_step, samples, slip
 from gbcourse.checks.drawing import DATA, EXPECTED, YOURS, Result, model_curves
 from gbcourse.checks.learners import Fit, WeightedSum
 from gbcourse.checks.leaves import boost_leaves, four_leaves, two_leaves
@@ -123,7 +123,14 @@ def kinks(r: np.ndarray, h: np.ndarray) -> np.ndarray:
 
 
 def absolute_step(r: np.ndarray, h: np.ndarray) -> float:
-    return kinks(r, h)[np.argmin(step_errors(r, h, kinks(r, h)))]
+    steps = kinks(r, h)
+    errors = step_errors(r, h, steps)
+    for row, step, error in zip(np.flatnonzero(h), steps, errors, strict=True):
+        record_step(
+            f"Row {row} is fitted exactly at γ = {step:g}",
+            {"absolute errors": abs(r - step * h), "their sum": error},
+        )
+    return steps[np.argmin(errors)]
 
 
 def step_inputs(rng: np.random.Generator, size: int) -> dict[str, Any] | None:
@@ -306,7 +313,14 @@ def gamma_loss(
     gradient: Callable[[np.ndarray, np.ndarray], np.ndarray] = lambda y, F: 1 - y * np.exp(-F),
     start: Callable[[np.ndarray], float] = lambda y: np.log(y.mean()),
 ) -> tuple[np.ndarray, np.ndarray, float]:
-    return y * np.exp(-F) + F, gradient(y, F), start(y)
+    value, nudged = (y * np.exp(-at) + at for at in (F, F + 0.001))
+    record_step("If F rises by 0.001", {"each row's loss rises by": nudged - value})
+    best = start(y)
+    record_step(
+        "At the best constant score",
+        {"prediction": np.exp(best), "gradients, which sum to 0": gradient(y, np.array(best))},
+    )
+    return value, gradient(y, F), best
 
 
 def chain_rule_slip(y: np.ndarray, F: np.ndarray) -> np.ndarray:

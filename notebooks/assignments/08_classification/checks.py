@@ -14,6 +14,7 @@ from gbcourse.checks import (
     Mistake,
     Pencil,
     as_numbers,
+    record_step,
     samples,
     slip,
 )
@@ -124,7 +125,11 @@ LATER_ROUND = Pencil(
 
 
 def newton_step(loss: Any, y: np.ndarray, F: np.ndarray) -> float:
-    return -loss.gradient(y, F).sum() / loss.hessian(y, F).sum()
+    G, H = loss.gradient(y, F).sum(), loss.hessian(y, F).sum()
+    record_step(
+        f"A leaf with y = {y.astype(int).tolist()}", {"summed gradient": G, "summed Hessian": H}
+    )
+    return -G / H
 
 
 @dataclass
@@ -146,6 +151,7 @@ class MyClassifier:
     def fit(self, X: np.ndarray, labels: np.ndarray) -> "MyClassifier":
         self.classes = self.list_classes(labels)
         y = (labels == (self.positive or self.classes[1])).astype(float)
+        record_step("Labels", {"class 1": self.classes[1], "y": y})
         rates, full = [self.learning_rate] * self.n_estimators, [1.0] * self.n_estimators
         model = boost_leaves(
             X,
@@ -316,6 +322,9 @@ def thinned_inputs(rng: np.random.Generator, size: int) -> dict[str, Any]:
 
 
 def true_probability(p: np.ndarray, kept: float) -> np.ndarray:
+    frauds, honest = 100 * p, 100 * (1 - p)
+    record_step("Of 100 training rows with each p", {"frauds": frauds, "honest": honest})
+    record_step("The real payments behind them", {"frauds": frauds, "honest": honest / kept})
     return sigmoid(log_odds(p) + np.log(kept))
 
 
@@ -389,7 +398,17 @@ def softmax_round(
         unscaled = np.exp(new if in_turn else F)
         p = (unscaled / unscaled.sum(axis=axis, keepdims=True))[:, k]
         tree = fill_leaves(fit_leaves(X, Y[:, k] - p), X, newton_leaf, Y[:, k], p)
-        new[:, k] += rate * (n_classes - 1) / n_classes * tree(X)
+        added = rate * (n_classes - 1) / n_classes * tree(X)
+        new[:, k] += added
+        record_step(
+            f"Class {k}",
+            {
+                "each row's probability of it": p,
+                "each row's leaf": tree.leaf_of(X),
+                "Newton leaves, before damping": tree.values,
+                "added to its scores": added,
+            },
+        )
     return new
 
 

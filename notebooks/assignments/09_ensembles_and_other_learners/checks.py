@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from gbcourse.checks import Dice, Function, Mistake, Pencil, samples
+from gbcourse.checks import Dice, Function, Mistake, Pencil, record_step, samples
 from gbcourse.checks.drawing import bars
 from gbcourse.checks.learners import Fit
 from gbcourse.checks.running import returned_parts
@@ -122,6 +122,16 @@ def out_of_bag(
 ) -> np.ndarray:
     predictions = np.array([fit_learner(X[bag], y[bag])(X) for bag in bags])
     counted = asked(np.array([np.isin(np.arange(len(y)), bag) for bag in bags]))
+    for b, answers in enumerate(predictions):
+        record_step(f"Model {b}", {"predictions for all rows": answers})
+    for row, unseen in enumerate(counted.T):
+        record_step(
+            f"Row {row}",
+            {
+                "models that never saw it": np.flatnonzero(unseen),
+                "they say": predictions[unseen, row],
+            },
+        )
     with np.errstate(invalid="ignore"):  # 0 / 0 is the NaN that is asked for
         return (predictions * counted).sum(axis=0) / divisor(counted)
 
@@ -175,12 +185,24 @@ def boosted_slopes(
     centred = X - means
     spread = np.sum(centred**2, axis=0)
     r, intercept, slopes = y - y.mean(), y.mean(), np.zeros(X.shape[1])
-    for _ in range(n_rounds):
+    record_step("Start", {"intercept": intercept, "slopes": slopes})
+    for m in range(1, n_rounds + 1):
         slope = r @ centred / spread
         j = np.argmax(merit(slope, spread))
+        record_step(
+            f"Round {m}",
+            {
+                "residuals": r,
+                "slope of each feature's line": slope,
+                "intercept of each line": r.mean() - slope * means,
+                "summed squared error that each leaves": r @ r - slope**2 * spread,
+                "feature chosen": j,
+            },
+        )
         r = r - rate * slope[j] * centred[:, j]
         intercept -= rate * slope[j] * means[j]
         slopes[j] = rate * slope[j] + (0 if overwrite else slopes[j])
+        record_step(f"After round {m}", {"intercept": intercept, "slopes": slopes})
     return intercept, slopes
 
 
@@ -257,11 +279,21 @@ def adaboost_votes(
     y: np.ndarray, answers: np.ndarray, K: int, weighted: bool = True, factor: float = 1.0
 ) -> tuple[np.ndarray, np.ndarray]:
     weights, votes = np.full(len(y), 1 / len(y)), []
-    for h in answers:
+    for m, h in enumerate(answers):
         error = np.average(h != y, weights=weights if weighted else None)
         votes.append(factor * np.log((K - 1) * (1 - error) / error))
         weights = weights * np.exp(votes[-1] * (h != y))
         weights /= weights.sum()
+        record_step(
+            f"Stump {m}",
+            {
+                "wrong rows": np.flatnonzero(h != y),
+                "their share of the weight before": error,
+                "factor that makes them heavier": np.exp(votes[-1]),
+                "new weights": weights,
+                "their share of the weight after": weights[h != y].sum(),
+            },
+        )
     return np.array(votes), weights
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from gbcourse.checks import Dice, Function, Mistake, Pencil, samples, slip
+from gbcourse.checks import Dice, Function, Mistake, Pencil, record_step, samples, slip
 from gbcourse.checks.drawing import sequences
 from gbcourse.checks.learners import Fit, fit_tree
 from gbcourse.checks.running import returned_parts
@@ -113,13 +113,25 @@ def left_out_gains(
 ) -> list[float]:
     """`fitted`, `judged` and `moved` say which rows each part of a round uses."""
     F, gains = np.full(len(y), y.mean()), []
-    for subsample in subsamples:
+    record_step("Start", {"F": F})
+    for m, subsample in enumerate(subsamples):
         drawn = np.isin(np.arange(len(y)), subsample)
         rows = {"drawn": drawn, "left out": ~drawn, "all": drawn | ~drawn}
         r = y - F
         step = rate * fit_learner(X[rows[fitted]], r[rows[fitted]])(X)
         gains.append(total((r**2 - (r - step) ** 2)[rows[judged]]))
         F = F + step * rows[moved]
+        record_step(
+            f"Round {m}",
+            {
+                "learner's targets": r[drawn],
+                "added to each row": step,
+                "F after the round": F,
+                "rows left out": np.flatnonzero(~drawn),
+                "their mean squared error before": np.mean(r[~drawn] ** 2),
+                "the same rows' error after": np.mean((y - F)[~drawn] ** 2),
+            },
+        )
     return gains
 
 
@@ -198,8 +210,18 @@ def race(
         trees += len(running) * (rounds - grown * warm)
         scores = [score(errors[setting], rounds) for setting in running]
         places = np.argsort(scores)[: survivors(len(running))]
+        record_step(
+            f"Grown to size {rounds}",
+            {
+                "settings in the race": running,
+                "lowest error of each so far": scores,
+                "trees fitted in all": trees,
+                "settings kept": [running[i] for i in places],
+            },
+        )
         running = [i if renumbered else running[i] for i in places]
         grown, rounds = rounds, 2 * rounds
+    record_step("One is left, and grows no further", {"winner": running[0], "trees": trees})
     return running[0], trees
 
 
@@ -260,7 +282,16 @@ def search_inputs(rng: np.random.Generator, size: int) -> dict[str, Any] | None:
 def split_error(
     X: np.ndarray, y: np.ndarray, depth: int, fit_on: np.ndarray, score_on: np.ndarray
 ) -> float:
-    return np.mean((y[score_on] - fit_tree(X[fit_on], y[fit_on], depth)(X[score_on])) ** 2)
+    error = np.mean((y[score_on] - fit_tree(X[fit_on], y[fit_on], depth)(X[score_on])) ** 2)
+    record_step(
+        f"Depth {depth}",
+        {
+            "fitted to rows": np.flatnonzero(fit_on),
+            "scored on rows": np.flatnonzero(score_on),
+            "MSE": error,
+        },
+    )
+    return error
 
 
 def honest_score(
@@ -274,6 +305,7 @@ def honest_score(
 ) -> tuple[int, float]:
     errors = [split_error(X, y, d, np.isin(role, search_on), role == choose_on) for d in depths]
     depth = depths[np.argmin(errors)]
+    record_step("Chosen for the last fit", {"depth": depth})
     return depth, split_error(X, y, depth, np.isin(role, refit_on), role == "test")
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from gbcourse.checks import Dice, Function, Mistake, Pencil, samples
+from gbcourse.checks import Dice, Function, Mistake, Pencil, record_step, samples
 from gbcourse.checks.drawing import bars
 from gbcourse.checks.learners import Model, Split, fit_tree
 
@@ -129,12 +129,28 @@ def interaction_share(
     background: Callable[[np.ndarray], np.ndarray] = np.asarray,
     of_model: bool = False,
 ) -> float:
-    def dependence(*features: int) -> np.ndarray:
-        values = np.array([model(set_to(background(X), row, features)).mean() for row in X])
-        return values - level(values)
+    def dependence(name: str, *features: int) -> np.ndarray:
+        tables = [set_to(background(X), row, features) for row in X]
+        predictions = [model(table) for table in tables]
+        values = np.array([each.mean() for each in predictions])
+        centred = values - level(values)
+        record_step(
+            name,
+            {
+                "table for row 0": tables[0],
+                "predictions for that table": predictions[0],
+                "mean prediction for each row's table": values,
+                "centred": centred,
+            },
+        )
+        return centred
 
-    joint = dependence(*range(X.shape[1])) if of_model else dependence(a, b)
-    return np.sum((joint - dependence(a) - dependence(b)) ** 2) / np.sum(joint**2)
+    only_a, only_b = dependence("P_a", a), dependence("P_b", b)
+    joint = dependence("P_ab", *(range(X.shape[1]) if of_model else (a, b)))
+    left_over = joint - only_a - only_b
+    top, bottom = np.sum(left_over**2), np.sum(joint**2)
+    record_step("H²", {"left over": left_over, "numerator": top, "denominator": bottom})
+    return top / bottom
 
 
 def pair_inputs(rng: np.random.Generator, size: int) -> dict[str, Any] | None:
@@ -220,6 +236,7 @@ def path_shares(
     overwrite: bool = False,
 ) -> np.ndarray:
     asked, worths = [], [worth(tree, X)]
+    record_step("Root", {"predictions for its rows": tree(X), "worth": worths[0]})
     while isinstance(tree, Split):
         goes_left = row[tree.feature] <= tree.cut
         if narrow:
@@ -227,6 +244,14 @@ def path_shares(
         asked.append(tree.feature)
         tree = tree.left if goes_left else tree.right
         worths.append(worth(tree, X))
+        record_step(
+            f"Question {len(asked)} sends the row {'left' if goes_left else 'right'}",
+            {
+                "rows of X that reach the node": X,
+                "worth of the node": worths[-1],
+                f"credit to feature {asked[-1]}": worths[-1] - worths[-2],
+            },
+        )
     shares = np.zeros(len(row))
     for feature, change in zip(asked, credit(worths), strict=True):
         shares[feature] = change + (0 if overwrite else shares[feature])
@@ -292,9 +317,16 @@ def group_importance(
 ) -> list[float]:
     """`restore=False` and `move_y` switch on the two planted bugs."""
     before, rises, table = np.mean((y - model(X)) ** 2), [], X
+    record_step("Nothing shuffled", {"MSE": before})
     for group in groups:
         table = set_to(X if restore else table, X[shuffle], group)
-        rises.append(np.mean(((y[shuffle] if move_y else y) - model(table)) ** 2) - before)
+        targets, predictions = y[shuffle] if move_y else y, model(table)
+        error = np.mean((targets - predictions) ** 2)
+        rises.append(error - before)
+        record_step(
+            f"Columns {group} shuffled",
+            {"table": table, "predictions": predictions, "compared with": targets, "MSE": error},
+        )
     return rises
 
 

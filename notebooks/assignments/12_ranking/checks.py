@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from gbcourse.checks import Dice, Function, Mistake, Pencil, slip
+from gbcourse.checks import Dice, Function, Mistake, Pencil, record_step, slip
 from gbcourse.checks.drawing import bars
 
 TITLE = "Ranking"
@@ -164,7 +164,19 @@ def tied_ndcg(
 ) -> float:
     """Each tied result is equally likely at each of the group's positions."""
     order = np.argsort(-scores, kind="stable")
-    return dcg(expected_gain(grades, scores)[order], k) / best_dcg(gain(grades), k)
+    expected = expected_gain(grades, scores)[order]
+    shown, ideal = dcg(expected, k), best_dcg(gain(grades), k)
+    record_step("Highest score first", {"scores": scores[order], "worths": gain(grades)[order]})
+    record_step(
+        "Each position",
+        {
+            "worth to expect there, over all orders of the ties": expected,
+            f"discounts of the first {k}": 1 / np.log2(np.arange(k) + 2),
+        },
+    )
+    record_step("Ideal order", {"worths": np.sort(gain(grades))[::-1]})
+    record_step(f"DCG@{k}", {"expected": shown, "of the ideal order": ideal})
+    return shown / ideal
 
 
 def untied(grades: np.ndarray, scores: np.ndarray, k: int, tie_break: np.ndarray) -> float:
@@ -253,9 +265,15 @@ def any_lambdas(
 ) -> np.ndarray:
     order = np.argsort(-scores)
     ranked, position, pulls = grades[order], place(order), np.zeros(len(grades))
+    now = metric(ranked)
+    record_step("Current ranking", {"results": order, "their grades": ranked, "metric": now})
     for i, j in np.argwhere(grades[:, None] > grades):
-        change = metric(swapped(ranked, position[i], position[j])) - metric(ranked)
-        pull = doubt(scores[i] - scores[j]) * stake(change)
+        after = metric(swapped(ranked, position[i], position[j]))
+        pull = doubt(scores[i] - scores[j]) * stake(after - now)
+        record_step(
+            f"{i} up, {j} down",
+            {"metric if swapped": after, "lead in score": scores[i] - scores[j], "pull": pull},
+        )
         pulls[i] += pull
         pulls[j] += reaction * pull
     return pulls
@@ -331,10 +349,16 @@ def mean_over_queries(
 ) -> float:
     """`own_grades=False` and `by_rows` switch on the two planted bugs."""
     queries, sizes = np.unique(qid, return_counts=True)
-    values = [
-        metric((grades[qid == query] if own_grades else grades)[np.argsort(-scores[qid == query])])
-        for query in queries
-    ]
+    values = []
+    for query in queries:
+        rows = qid == query
+        ranked = (grades[rows] if own_grades else grades)[np.argsort(-scores[rows])]
+        values.append(metric(ranked))
+        record_step(
+            f"Query {query}",
+            {"rows": np.flatnonzero(rows), "grades, top score first": ranked, "metric": values[-1]},
+        )
+    record_step("Each query counts once", {"values to average": values})
     return np.average(values, weights=sizes if by_rows else None)
 
 

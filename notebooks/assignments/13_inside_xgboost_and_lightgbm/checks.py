@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from gbcourse.checks import Dice, Function, Mistake, Pencil, slip
+from gbcourse.checks import Dice, Function, Mistake, Pencil, record_step, slip
 from gbcourse.checks.drawing import EXPECTED, YOURS, Result, bars
 
 if TYPE_CHECKING:
@@ -147,7 +147,23 @@ def category_gain(
     tried: slice = slice(None),
 ) -> float:
     order = np.argsort(key(G, H), kind="stable")
-    return cut_gains(G[order], H[order], l2)[tried].max()
+    gains = cut_gains(G[order], H[order], l2)
+    record_step("Each category", {"its leaf value with no penalty": -G / H})
+    record_step(
+        "Unsplit node",
+        {"G": G.sum(), "H": H.sum(), "its term in the gain": G.sum() ** 2 / (H.sum() + l2)},
+    )
+    for cut, gain in enumerate(gains, start=1):
+        left, right = order[:cut], order[cut:]
+        record_step(
+            f"{left.tolist()} against {right.tolist()}",
+            {
+                "G": [G[left].sum(), G[right].sum()],
+                "H": [H[left].sum(), H[right].sum()],
+                "gain": gain,
+            },
+        )
+    return gains[tried].max()
 
 
 def one_against_the_rest(G: np.ndarray, H: np.ndarray, l2: float) -> float:
@@ -250,6 +266,7 @@ def leaf_by_leaf(
         offers = {}
         for low, high in itertools.pairwise(edges):
             gains = cut_gains(G[low:high], H[low:high], l2, parent)
+            record_step(f"Leaf of bins {list(range(low, high))}", {"gain of each cut": gains})
             if len(gains) and (gains.max() > least_gain or len(edges) - 2 < forced_splits):
                 offers[Offer(gains.max(), low + int(gains.argmax()) + 1, depth[low])] = low, high
         if not offers:
@@ -257,7 +274,9 @@ def leaf_by_leaf(
         best = max(offers, key=urgency)
         depth[slice(*offers[best])] += 1
         edges = sorted([*edges, best.cut])
-    sums = (np.add.reduceat(column, edges[:-1]) for column in (G, H))
+        record_step(f"Split {len(edges) - 2}", {"after bin": best.cut - 1, "gain": best.gain})
+    sums = [np.add.reduceat(column, edges[:-1]) for column in (G, H)]
+    record_step("Final leaves", {"first bins": edges[:-1], "G": sums[0], "H": sums[1]})
     return np.repeat([value(g, h, l2) for g, h in zip(*sums, strict=True)], np.diff(edges))
 
 
@@ -350,6 +369,8 @@ def gradient_histogram(
     """`own_bin=False` and `accumulate=False` switch on the two planted bugs."""
     bins = np.searchsorted(cuts, x) + (np.isnan(x) & own_bin)
     G = np.zeros(len(cuts) + 2)
+    for b in range(len(G)):
+        record_step(f"Bin {b}", {"x of its rows": x[bins == b], "their g": g[bins == b]})
     if accumulate:
         np.add.at(G, bins, g)
     else:

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from gbcourse.checks import Dice, Function, Mistake, Pencil, samples, slip
+from gbcourse.checks import Dice, Function, Mistake, Pencil, record_step, samples, slip
 from gbcourse.checks.learners import Fit, Model
 from gbcourse.checks.running import returned_parts
 
@@ -111,10 +111,17 @@ def money_caught(
     for threshold in np.unique(p)[::-1]:
         if not (alarm := raises_alarm(p, threshold)).any():
             continue
-        if enough(np.average(y[alarm], weights=weight[alarm]), least):
-            shares.append(y[alarm] @ amount[alarm] / (y @ amount))
-        elif gives_up:
-            break
+        precision = np.average(y[alarm], weights=weight[alarm])
+        values = {"alarms": alarm.sum(), "precision": precision}
+        if enough(precision, least):
+            caught = y[alarm] @ amount[alarm]
+            shares.append(caught / (y @ amount))
+            record_step(f"Alarm if p >= {threshold:g}", values | {"money caught": caught})
+        else:
+            record_step(f"Alarm if p >= {threshold:g}", values | {"precise enough": "no"})
+            if gives_up:
+                break
+    record_step("All the frauds", {"money": y @ amount})
     return pick(shares) if shares else 0.0
 
 
@@ -212,7 +219,13 @@ def best_actions(
     actions = np.where(refused, REFUSE, APPROVE)
     saving = unreviewed(lending, refusing) - fee
     queue = np.argsort(-urgency(saving=saving, p=p, amount=amount), kind="stable")
-    actions[queue[saving[queue] > least_saving][:capacity]] = REVIEW
+    worth_a_review = queue[saving[queue] > least_saving]
+    record_step("Expected cost", {"if approved": lending, "if refused": refusing})
+    record_step("With no reviews", {"actions": actions, "costs": np.minimum(lending, refusing)})
+    record_step(
+        "Reviews", {"what each would save": saving, "loans worth one, best first": worth_a_review}
+    )
+    actions[worth_a_review[:capacity]] = REVIEW
     return actions
 
 
@@ -333,7 +346,13 @@ def oversampled_counts(
     for k in range(n_folds):
         train, held_out = rows[fold != k], rows[fold == k]
         held_out = held_out if copies_counted else np.unique(held_out)
-        alarms.extend(held_out[fit_learner(X[train], y[train])(X[held_out]) > 0.5])
+        p = fit_learner(X[train], y[train])(X[held_out])
+        alarms.extend(held_out[p > 0.5])
+        record_step(
+            f"Fold {k}",
+            {"training rows": train, "held-out rows": held_out, "their probabilities": p},
+        )
+    record_step("Alarms", {"rows": alarms, "their y": y[alarms]})
     caught = int(y[alarms].sum())
     return caught, len(alarms) - caught
 

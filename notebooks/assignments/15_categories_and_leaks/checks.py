@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from gbcourse.checks import Dice, Function, Mistake, Pencil, samples, slip
+from gbcourse.checks import Dice, Function, Mistake, Pencil, record_step, samples, slip
 from gbcourse.checks.drawing import bars
 
 TITLE = "Categories and leaks"
@@ -128,6 +128,16 @@ def codes_in_time(
     if only_rows_above:
         uses = np.tril(uses)
     code = (uses @ y + imaginary_total(m, prior, y)) / (uses.sum(axis=1) + m)
+    for row, used in enumerate(uses):
+        record_step(
+            f"Row {row}",
+            {
+                "rows known": np.flatnonzero(used),
+                "their y": y[used],
+                "smoothed towards": prior,
+                "code": code[row],
+            },
+        )
     return code[np.argsort(day, kind="stable")] if sorted_by_day else code
 
 
@@ -203,6 +213,15 @@ def balanced_folds(
     sizes, load, fold_of = Counter(names), np.zeros(n_folds), {}
     for name in sorted(sizes, key=lambda name: turn(sizes[name], names.index(name), name)):
         fold_of[name] = lightest(load)
+        record_step(
+            f"Group {name}",
+            {
+                "rows": sizes[name],
+                "first row": names.index(name),
+                "fold sizes so far": load,
+                "its fold": fold_of[name],
+            },
+        )
         load[fold_of[name]] += load_of(sizes[name])
     return np.array([fold_of[name] for name in names])
 
@@ -275,6 +294,10 @@ def out_of_fold_codes(
         others = fold != fold[row]
         mean, known = y[mean_of(others)].mean(), y[others & (category == category[row])]
         code[row] = (known.sum() + m * mean) / (len(known) + m) if len(known) else unseen(mean, y)
+        record_step(
+            f"Row {row}",
+            {"other folds' mean": mean, "their y in its category": known, "code": code[row]},
+        )
     return code
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from gbcourse.checks import Dice, Function, Mistake, Pencil
+from gbcourse.checks import Dice, Function, Mistake, Pencil, record_step
 from gbcourse.checks.drawing import bars
 from gbcourse.checks.running import returned_parts
 
@@ -129,15 +129,21 @@ def predict_from_dump(
     digits: slice = slice(1, None),
     starts: Callable[[int], int] = lambda n_trees: 1,
 ) -> np.ndarray:
-    def leaf_value(node: Node, row: np.ndarray) -> float:
+    def path(node: Node, row: np.ndarray) -> list[Node]:
         if "leaf" in node:
-            return node["leaf"]
+            return [node]
         x = row[int(node["split"][digits])]
         way = if_missing if np.isnan(x) else "yes" if says_yes(x, node["split_condition"]) else "no"
-        return leaf_value(node["children"][node[way] == node["no"]], row)
+        return [node, *path(node["children"][node[way] == node["no"]], row)]
 
-    used = trees[: n_used(best_iteration)]
-    totals = np.array([sum(leaf_value(tree, row) for tree in used) for row in X])
+    used, totals = trees[: n_used(best_iteration)], np.zeros(len(X))
+    record_step("Start", {"prediction": base_score, "trees used": list(range(len(used)))})
+    for i, row in enumerate(X):
+        paths = [path(tree, row) for tree in used]
+        leaves = [nodes[-1]["leaf"] for nodes in paths]
+        visited = [[node["nodeid"] for node in nodes] for nodes in paths]
+        record_step(f"Row {i}", {"nodes visited in each tree": visited, "leaves to add": leaves})
+        totals[i] = sum(leaves)
     return starts(len(used)) * base_score + totals
 
 
@@ -218,13 +224,24 @@ def rising_split(
         g, h = G[bins].sum(), H[bins].sum()
         free = -g / (h + l2)
         value = np.clip(free, low, high) if bounded else free
-        return value, leaf_objective(g, h, l2, free if judged_unbounded else value)
+        objective = leaf_objective(g, h, l2, free if judged_unbounded else value)
+        record_step(
+            f"Bins {list(range(len(G)))[bins]}",
+            {"free value": free, "bounded": value, "objective": objective},
+        )
+        return value, objective
 
     value, least = leaf(slice(None))
     whole = best = np.full(len(G), value if whole_bounded else leaf(slice(None), False)[0])
     least = np.inf if split_forced else least
     for cut in range(1, len(G)):
         (left, on_left), (right, on_right) = leaf(slice(cut)), leaf(slice(cut, None))
+        verdict = (
+            {"sum of the objectives": on_left + on_right}
+            if allowed(left, right)
+            else {"allowed": "no"}
+        )
+        record_step(f"Cut after bin {cut - 1}", verdict)
         if (checked_afterwards or allowed(left, right)) and on_left + on_right < least:
             least, best = on_left + on_right, np.repeat([left, right], [cut, len(G) - cut])
     return whole if checked_afterwards and best[0] > best[-1] else best
@@ -321,8 +338,16 @@ def weighted_objective(
     h_sign: int = 1,
     h_weight: Callable[[np.ndarray, float], Any] = lambda y, weight: np.where(y == 1, weight, 1),
 ) -> tuple[np.ndarray, np.ndarray]:
-    p = 1 / (1 + np.exp(-F))
-    g = np.where(y == 1, weight, 1) * (p - y)
+    p, nudged = (1 / (1 + np.exp(-at)) for at in (F, F + 0.001))
+    counts = np.where(y == 1, weight, 1)
+    g = counts * (p - y)
+    # The working measures both slopes, as the exercise suggests.
+    before, after = (-counts * np.log(np.where(y == 1, q, 1 - q)) for q in (p, nudged))
+    record_step("Each row", {"p": p, "times that it counts": counts, "loss": before})
+    record_step(
+        "If F rises by 0.001",
+        {"the loss rises by": after - before, "g rises by": counts * (nudged - p)},
+    )
     return g_sign * g, h_sign * h_weight(y, weight) * p * (1 - p)
 
 
