@@ -142,7 +142,13 @@ def test_a_failure_first_met_on_a_large_input_is_shown_on_a_small_one():
     small = {trial.inputs["x"][0] for trial in DOUBLE.trials(0) if trial.size <= 8}
     verdict = mark(DOUBLE, lambda x: 2 * x if x[0] in small else x)
     assert verdict.status == "failed"
-    assert verdict.example.partition("Got:")[2].count(",") == 7
+    assert verdict.example.partition("Got:")[2].count(",") == 3
+
+
+def test_a_failure_is_shown_on_the_fewest_rows_that_have_it():
+    tiny = {trial.inputs["x"][0] for trial in DOUBLE.trials(0) if trial.size < 8}
+    verdict = mark(DOUBLE, lambda x: 2 * x if x[0] in tiny else x)
+    assert verdict.example.partition("Got:")[2].count(",") == 3
 
 
 def test_a_mistake_that_is_no_mistake_is_reported_to_its_author():

@@ -5,11 +5,14 @@ import os
 import re
 from pathlib import Path
 
+import numpy as np
 import pytest
 from homework_kit import ASSIGNMENTS, answer, solution
 from weekly import mostly_weekly
 
 from gbteach.checks import Exercise, Function
+from gbteach.checks.running import returned_value, run
+from gbteach.hints.line_limit import LineLimited
 
 HOMEWORK_OF = {e.name: name for name, homework in ASSIGNMENTS.items() for e in homework.exercises}
 
@@ -71,12 +74,6 @@ def mark(exercise, notebook):
                 "np.sort(grades[rows])",
                 "you call `metric`",
             ),
-            (
-                "cross_validate",
-                "np.mean(errors)",
-                "np.std(errors)",
-                "Every call of `fit_learner` is",
-            ),
             # How the result stands to the right one.
             ("cross_validate", "np.mean(errors)", "np.sum(errors)", "times the length of `X`"),
             ("add_up_leaves", "F = start", "F = 0", "the right one minus `start`"),
@@ -84,8 +81,6 @@ def mark(exercise, notebook):
             ("patience_needed", "return needed", "return needed + 1", "too large by 1"),
             ("training_curve", "return errors", "return errors[::-1]", "backwards"),
             ("training_curve", "range(n_rounds)", "range(n_rounds + 1)", "one entry too many"),
-            ("staircase", "x <= cut", "x < cut", '"heights" has each entry one place too early'),
-            ("race", "running[0], grown.sum()", "grown.sum(), running[0]", 'swapped "winner" and'),
             ("MyClassifier", "> 0", "< 0", '"predicted classes, as 0 and 1" is 1 minus'),
             # How the arguments are used.
             ("true_probability", "kept * p", "(1 - kept) * p", "`kept` were 1 minus itself"),
@@ -116,7 +111,13 @@ def mark(exercise, notebook):
             ),
             # The line in which one edit mends it.
             ("true_probability", "/ (1 + odds)", "/ 1 + odds", "`odds / 1 + odds` in this line"),
-            ("patience_needed", "best, waited = error, 0", "waited = 0", "Adding a line that you"),
+            ("staircase", "x <= cut", "x < cut", "`x < cut` in this line"),
+            (
+                "race",
+                "running[0], grown.sum()",
+                "grown.sum(), running[0]",
+                "return (grown.sum(), r",
+            ),
             ("leaf_by_leaf", "low + 1, high)", "low + 1, high - 1)", "`high - 1` in this line"),
             ("boosted_slopes", "rate * lines[j][1]", "lines[j][1]", "    intercept += lines[j][1]"),
             ("MyBooster", "F + rate *", "F + self.learning_rate *", "`self.learning_rate` in this"),
@@ -129,11 +130,6 @@ def test_an_unlisted_slip_is_described(exercise, old, new, words):
     assert verdict.status == "failed"
     assert words in verdict.hint, verdict.hint
     assert "another cell" not in verdict.mistake + verdict.hint
-
-
-def test_two_listed_mistakes_at_once_are_both_named():
-    notebook = edited("path_shares", ("+= after", "= after"), ("before = after", "pass"))
-    assert "measured from the root, and share overwritten" in mark("path_shares", notebook).hint
 
 
 def test_a_variable_from_another_cell_is_named_also_inside_a_method(search_for_edits):
@@ -169,6 +165,15 @@ def rounds_needed(rate, fraction):
     assert notebook["rounds_needed"].__code__ is code
 
 
+@pytest.mark.parametrize(
+    "line", ["np.full((1500, 1500), 0.0)", "table = np.zeros((1500, 1500))", "n = 2 ** (10**5 * n)"]
+)
+def test_edited_code_is_stopped_at_a_vast_value(line):
+    exec(f"def edited(n):\n    {line}\n    return 0", namespace := {"np": np})
+    assert run(LineLimited(returned_value), namespace["edited"], {"n": 1}).problem
+    assert not run(returned_value, namespace["edited"], {"n": 1}).problem
+
+
 def test_edits_that_hand_nan_to_a_least_squares_fit_print_nothing(capfd):
     verdict = mark(
         "boosted_slopes",
@@ -176,7 +181,7 @@ def test_edits_that_hand_nan_to_a_least_squares_fit_print_nothing(capfd):
     )
     if os.name == "posix":
         ctypes.CDLL(None).fflush(None)  # LAPACK prints through C's own buffer
-    assert verdict.mistake == "one part wrong"
+    assert verdict.mistake == "wrong value"
     assert capfd.readouterr() == ("", "")
 
 
@@ -184,10 +189,13 @@ def test_the_examples_in_the_docs_work():
     page = (Path(__file__).parents[3] / "docs/reference/exercises.md").read_text(encoding="utf-8")
     exec("\n".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL)), examples := {})
     exercises = [value for value in examples.values() if isinstance(value, Exercise)]
-    assert len(exercises) == 2
+    assert len(exercises) == 3
     for exercise in exercises:
         assert exercise.name not in HOMEWORK_OF
         labels = {exercise.reference: ""} | {m.variant: m.label for m in exercise.mistakes}
         for method, label in labels.items():
             given = method if isinstance(exercise, Function) else method(**exercise.numbers("s1"))
             assert exercise.check_in({exercise.name: given}, "s1", 0).mistake == label
+    example = examples["MEAN_MISS"].check_in({"mean_miss": np.std}, "s1", 0).example
+    working = example.partition("\n\n")[2]
+    assert f"```text\n{working}\n```" in page

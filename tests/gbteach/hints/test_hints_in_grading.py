@@ -2,6 +2,7 @@
 
 import pytest
 from handed_in import HOMEWORK, answered, grade, hand_in, lost, page_text, place, solved
+from homework_kit import sources
 from weekly import weekly_unless
 
 from gbteach.course import assignments
@@ -29,6 +30,22 @@ def test_an_unlisted_slip_gets_the_hint_that_it_gets_at_home(tmp_path, name):
     hint = assignments()[name].exercise(exercise).check_in(at_home, name, seed).hint
     assert words in hint
     assert hint.replace("`", "") in page_text(tmp_path / "out", name)
+
+
+def test_the_feedback_page_has_the_working_and_tells_an_attempt_from_an_untouched_cell(tmp_path):
+    given = sources("homework", HOMEWORK)["add_up_leaves"]
+    attempt = given.replace("return F", "return F.copy()")
+    files = {
+        "ada.ipynb": answered("ada", add_up_leaves=attempt),
+        "bob.ipynb": answered("bob", add_up_leaves=given),
+    }
+    rows = grade(hand_in(tmp_path, files), tmp_path / "out").values()
+    assert [lost(row) for row in rows] == [{"add_up_leaves"}] * 2
+    ada, bob = (page_text(tmp_path / "out", name) for name in ("ada", "bob"))
+    assert "You have changed the code" in ada
+    assert "Tree 0: adds = [" in ada
+    assert "not attempted" in bob
+    assert "right working" not in bob
 
 
 def test_an_edit_that_kills_the_process_leaves_the_plain_hint_and_the_other_marks(tmp_path):

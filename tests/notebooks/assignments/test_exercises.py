@@ -3,6 +3,7 @@
 import dataclasses
 import hashlib
 import json
+import re
 
 import numpy as np
 import pytest
@@ -14,6 +15,7 @@ from gbteach.checks import PRACTICE_SEED, Function
 from gbteach.checks.function import _drawn
 from gbteach.checks.running import run, silence
 from gbteach.checks.values import listing, show
+from gbteach.hints.working import right_working
 
 STUDENTS = [("s1", PRACTICE_SEED), ("Zoë O'Neil", 1), ("20270042", 2**32 - 1)]
 MORE_STUDENTS = [(f"student {n}", n) for n in range(2, 4)]
@@ -137,6 +139,13 @@ def test_an_example_shows_inputs_that_can_be_read(name, exercise):
     assert " at 0x" not in listing(smallest.inputs)
     assert "<lambda>" not in listing(smallest.inputs)
     assert not run(exercise.probe, exercise.reference, smallest.inputs).changed_input
+
+
+@each(Function)
+def test_the_working_of_the_smallest_example_is_whole_and_holds_no_code(name, exercise):
+    working = right_working(practice_trials(exercise)[0])
+    assert " = " in working
+    assert not re.search(r"more lines| at 0x|<lambda>|np\.|array\(", working), working
 
 
 @each(Function)
