@@ -141,9 +141,9 @@ def step_inputs(rng: np.random.Generator, size: int) -> dict[str, Any]:
 
 def best_step(y: np.ndarray, F: np.ndarray, h: np.ndarray) -> float:
     r = y - F
-    record_step("Each row", {"residual": r})
+    record_step("Each row", {"residual": r, "slope of its loss in γ, at γ = 0": -r * h})
     record_step(
-        "The loss is a parabola in γ",
+        "The summed loss is a parabola in γ",
         {"its value at 0": r @ r / 2, "its slope at 0": -r @ h, "its second derivative": h @ h},
     )
     step = r @ h / (h @ h) if h.any() else 0.0
