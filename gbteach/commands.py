@@ -110,7 +110,7 @@ def _mark_share_or_merge(args: argparse.Namespace) -> None:
     _stop_as_with_ctrl_c()
     open_graded(args.out)
     if args.command == "share":
-        print(share(args.out, args.markers, args.solutions))
+        print(share(args.out, args.markers, args.solutions or args.out / COPIES))
     elif args.command == "merge":
         print(merge(args.out, args.returned))
     else:

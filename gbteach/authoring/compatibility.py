@@ -46,7 +46,7 @@ def breaking_changes(before: dict[str, Any], now: dict[str, Any]) -> Iterator[st
             yield from _exercise_changes(name, before["exercises"][name], exercise)
         else:
             yield f"`{name}` is new or renamed, so the earlier handout has no such exercise."
-    if not _same_questions(before["written"], now["written"]):
+    if not same_questions(before["written"], now["written"]):
         old, new = (quoted([q["title"] for q in each["written"]]) for each in (before, now))
         yield (
             "Written questions have been added, dropped, replaced or reordered. "
@@ -99,7 +99,7 @@ def _exercise_changes(name: str, old: dict[str, Any], new: dict[str, Any]) -> It
         )
 
 
-def _same_questions(old: list[dict[str, Any]], new: list[dict[str, Any]]) -> bool:
+def same_questions(old: list[dict[str, Any]], new: list[dict[str, Any]]) -> bool:
     """The grader knows a written question by its place, so each must keep its own.
 
     An author may reword a question or paste it into a new cell. So it is taken for the earlier

@@ -5,7 +5,13 @@ from dataclasses import dataclass
 
 from gbteach.checks import normalise_id
 from gbteach.course import short_name
-from gbteach.gradebook.marking_file import NO_FILE, MarkingFile, MarkingRow, has_content
+from gbteach.gradebook.marking_file import (
+    NO_FILE,
+    MarkingFile,
+    MarkingRow,
+    has_content,
+    hold_outdated_marks,
+)
 from gbteach.gradebook.origins import origin_of
 from gbteach.gradebook.owners import Owners
 from gbteach.gradebook.platform_state import EVERY_HOMEWORK, Platform
@@ -47,6 +53,8 @@ def open_gradebook(
     _flag_repeated_ids(submissions, rosters)
     unmatched_rows = _attach(marking, results, rosters)
     for result in results:
+        for attempt in result.attempts:
+            hold_outdated_marks(attempt.entry, str(platform.guide_versions.get(result.homework, 1)))
         _update_choice(result, marking)
     for homework in (name for name in rosters if rosters[name].has_groups):
         marked_groups = platform.groups.setdefault(homework, {})

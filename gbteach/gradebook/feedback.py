@@ -6,6 +6,7 @@ import textwrap
 from dataclasses import dataclass, field
 
 from gbteach.course import assignments, short_name
+from gbteach.gradebook.marking_file import OUTDATED
 from gbteach.gradebook.student_results import Attempt, StudentResult, written_points
 from gbteach.grading.results import ADVICE_ON_HOLDS, ExerciseResult, Problem, Status, Submission
 
@@ -106,6 +107,8 @@ def _exercise(
 def _missed(attempt: Attempt, guide: list[tuple[float, str]]) -> list[str]:
     """Nothing if the points were typed in place of the ticks, or if there is no answer."""
     file, ticks = attempt.files[-1], attempt.entry["ticks"].upper()
+    if attempt.entry["ticks"].startswith(OUTDATED):
+        return []
     points = dict(zip(TICKS, guide, strict=False))
     ticked = sum(worth for letter, (worth, _) in points.items() if letter in ticks)
     if round(ticked, 6) != attempt.written or not (file.written_answer or file.written_images):

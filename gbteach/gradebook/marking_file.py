@@ -14,7 +14,7 @@ from pathlib import Path
 from gbteach.course import CourseError, short_name
 from gbteach.gradebook.rosters import plain_id
 from gbteach.grading.store import STATE_FOLDER
-from gbteach.sheets import Sheet, read_sheet, to_csv, unescape_formula
+from gbteach.sheets import Sheet, number_in, read_sheet, to_csv, unescape_formula
 from gbteach.writing import replace_file
 
 FILE, CONFLICTS = "marking.csv", "conflicts.csv"
@@ -23,7 +23,9 @@ DECIDED = [*NEEDED[2:], "choose", "give_to", "ticks", "pass_exercises", "fail_ex
 # What a marker decides. The cells of a group are merged as one.
 MARKED_TOGETHER = [["written", "ticks"], ["override"], ["comment"], DECIDED[-2:]]
 # The columns that are not in DECIDED are filled in by every run.
-COLUMNS = [*NEEDED[:2], "name", "score", *DECIDED, "counts", "note", "file", "attempt", "checksum"]
+FOR_THE_PROGRAM = ["attempt", "guide_version", "checksum"]
+COLUMNS = [*NEEDED[:2], "name", "score", *DECIDED, "counts", "note", "file", *FOR_THE_PROGRAM]
+OUTDATED = "was "  # in front of a mark that was given under an earlier marking guide
 NO_FILE = "none"  # in `attempt`, for a student who has handed in nothing
 CONFLICT_COLUMNS = ["student", "name", "assignment", "file", "column", "in use", "not used"]
 
@@ -49,6 +51,17 @@ def has_content(entry: MarkingRow) -> bool:
 def is_begun(entry: MarkingRow) -> bool:
     """Whether a marker has given points or a comment in this row."""
     return any(entry[title] for group in MARKED_TOGETHER for title in group)
+
+
+def hold_outdated_marks(entry: MarkingRow, version: str, latest: MarkingRow | None = None) -> None:
+    """Bring a row to this version of the guide. A cell that `latest` has too is up to date."""
+    if (entry["guide_version"] or "1") != version:
+        for title in filter(entry.get, ("written", "ticks", "override")):
+            is_current = latest and _checksum(latest[title]) == _checksum(entry[title])
+            is_zero_total = title == "override" and number_in(entry[title]) == 0
+            if not (is_current or is_zero_total):
+                entry[title] = OUTDATED + entry[title].removeprefix(OUTDATED)
+    entry["guide_version"] = version
 
 
 def read_rows(path: Path) -> list[MarkingRow]:
@@ -136,6 +149,7 @@ class MarkingFile:
             else:  # both have changed it
                 unused = latest[title]
             self._note_conflict(latest, title, entry[title], unused)
+        hold_outdated_marks(entry, latest["guide_version"] or "1", latest)
 
     def _note_conflict(self, entry: MarkingRow, title: str, used: str, unused: str) -> None:
         whose = [entry[column] for column in ("student", "name", "assignment", "file")]

@@ -8,9 +8,18 @@ from statistics import mode
 from gbteach.gradebook.book import Gradebook
 from gbteach.gradebook.marking_file import has_content
 from gbteach.gradebook.rosters import Roster, plain_id
-from gbteach.gradebook.student_results import NOTHING_HANDED_IN, WRITTEN_UNMARKED, StudentResult
+from gbteach.gradebook.student_results import (
+    GUIDE_CHANGED,
+    NOTHING_HANDED_IN,
+    WRITTEN_UNMARKED,
+    StudentResult,
+)
 
-KINDS = {NOTHING_HANDED_IN: "Handed in nothing", WRITTEN_UNMARKED: "Still to mark"}
+KINDS = {
+    NOTHING_HANDED_IN: "Handed in nothing",
+    WRITTEN_UNMARKED: "Still to mark",
+    GUIDE_CHANGED: "To mark again, because the marking guide has changed",
+}
 NOT_ON_THE_ROSTER = "If the ID is mistyped, name the student under give_to in marking.csv."
 
 

@@ -42,6 +42,8 @@ class Platform:
     groups: dict[str, dict[str, str]] = field(default_factory=dict)
     # By homework, the points of the marking guide. The next run may not have the solutions.
     guides: dict[str, list[tuple[float, str]]] = field(default_factory=dict)
+    guide_versions: dict[str, int] = field(default_factory=dict)
+    guide_records: dict[str, dict[str, Any]] = field(default_factory=dict)  # to notice a change
 
     @classmethod
     def load(cls, out: Path) -> Self:

@@ -3,8 +3,9 @@
 from collections import Counter
 from pathlib import Path
 
-from gbteach.course import current_course
+from gbteach.course import assignments, current_course
 from gbteach.gradebook.book import Gradebook, open_gradebook
+from gbteach.gradebook.guide_versions import follow_guide
 from gbteach.gradebook.marking_file import CONFLICTS, FILE, editing
 from gbteach.gradebook.notices import notices
 from gbteach.gradebook.pages import class_pages, feedback_pages
@@ -12,7 +13,6 @@ from gbteach.gradebook.platform_state import Platform
 from gbteach.gradebook.review import review
 from gbteach.gradebook.tables import gradebook_csv, grades_csv
 from gbteach.gradebook.upload import Upload
-from gbteach.grading.cells import read_guides
 from gbteach.grading.store import Store
 from gbteach.releases import changes_since_release
 
@@ -26,11 +26,9 @@ def current_gradebook(store: Store, platform: Platform) -> Gradebook:
 def write_reports(store: Store, solutions: Path | None = None) -> str:
     """Returns what to tell the instructor. `solutions` has the guides that the screen shows."""
     platform = Platform.load(store.out)
+    for homework in sorted({file.submitted_for for file in store.submissions} & {*assignments()}):
+        follow_guide(platform, homework, solutions)
     book, out, guides = current_gradebook(store, platform), store.out, platform.guides
-    for homework in book.homeworks:
-        points = [point for guide in read_guides(homework, solutions) for point in guide.points]
-        if points and (solutions or homework not in guides or homework in platform.assignments):
-            guides[homework] = points
     findings, upload = review(book.submissions), Upload(book, platform)
     listed = [n for homework in book.homeworks for n in notices(book, homework)] + upload.notices
     tables = {"grades.csv": grades_csv(book), "gradebook.csv": gradebook_csv(book)}

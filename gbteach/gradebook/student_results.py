@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field
 
 from gbteach.course import assignments
-from gbteach.gradebook.marking_file import FILE, MarkingRow
+from gbteach.gradebook.marking_file import FILE, OUTDATED, MarkingRow
 from gbteach.gradebook.origins import Origin, origin_of
 from gbteach.gradebook.rosters import Student
 from gbteach.grading.cells import blank_homework
@@ -13,6 +13,10 @@ from gbteach.sheets import number_in
 
 NOTHING_HANDED_IN = "Nothing was handed in."
 WRITTEN_UNMARKED = "The written answer is not marked."
+GUIDE_CHANGED = (
+    "The marking guide has changed since this was marked. Mark it again, or, if the mark still "
+    f'holds, delete the word "{OUTDATED.strip()}" from its cells in {FILE}.'
+)
 
 
 def written_points(homework: str) -> float:
@@ -91,6 +95,8 @@ class Attempt:
         """Why there is no total yet."""
         for title, most in ("written", written_points(self.homework)), ("override", self.maximum):
             value = number_in(cell := self.entry[title])
+            if cell.startswith(OUTDATED):
+                return GUIDE_CHANGED
             if cell and (value is None or value > most):
                 return f"In {FILE}, {title} is {cell!r}. It must be a number from 0 to {most:g}."
         decided = self._names("pass_exercises") + self._names("fail_exercises")
@@ -108,7 +114,11 @@ class Attempt:
         if self.score is None:
             return f"It has no auto-marked score ({self.file.status}). Give it an override."
         has_no_question = self.homework in assignments() and not written_points(self.homework)
-        return "" if has_no_question or self.written is not None else WRITTEN_UNMARKED
+        if has_no_question or self.written is not None:
+            return ""
+        if self.entry["ticks"]:
+            return f"In {FILE}, it has ticks and no points. Put their sum under written."
+        return WRITTEN_UNMARKED
 
     @property
     def total(self) -> float | None:

@@ -28,10 +28,16 @@ class Session:
         self.out, self.solutions = out, solutions
         self._timer = threading.Timer(PAUSE_SECONDS, self._report_or_complain)
         self._reporting = threading.Lock()
+        self.guide_versions: dict[str, int] = {}  # those that the screen shows
+
+    def require_same_guides(self) -> None:
+        if not self.guide_versions.items() <= Platform.load(self.out).guide_versions.items():
+            raise CourseError("The marking guide has changed. Start gbcourse mark again.")
 
     def report(self) -> str:
         self._timer.cancel()
         with self._reporting:
+            self.require_same_guides()
             return write_reports(Store(self.out, None), self.solutions)
 
     def report_soon(self) -> None:
@@ -49,6 +55,9 @@ class Session:
 class Screen(web.RequestHandler):
     def initialize(self, session: Session) -> None:
         self.session = session
+
+    def prepare(self) -> None:
+        self.session.require_same_guides()
 
     def get(self) -> None:
         store, platform = Store(self.session.out, None), Platform.load(self.session.out)
@@ -99,6 +108,7 @@ def _is_among(cell: str, values: list[str]) -> bool:
 def mark(out: Path, solutions: Path, open_browser: bool) -> None:
     session = Session(out, solutions)
     session.report()
+    session.guide_versions = Platform.load(out).guide_versions
     with contextlib.suppress(KeyboardInterrupt):
         asyncio.run(_serve(session, open_browser))
     print(f"\n{session.report()}")

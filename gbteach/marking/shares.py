@@ -6,7 +6,14 @@ from pathlib import Path
 
 from gbteach.course import CourseError, assignments
 from gbteach.gradebook.book import open_gradebook
-from gbteach.gradebook.marking_file import FILE, MarkingFile, editing, is_begun, read_rows
+from gbteach.gradebook.marking_file import (
+    FILE,
+    MarkingFile,
+    editing,
+    hold_outdated_marks,
+    is_begun,
+    read_rows,
+)
 from gbteach.gradebook.own_assignments import COPIES
 from gbteach.gradebook.platform_state import Platform
 from gbteach.gradebook.reports import current_gradebook, write_reports
@@ -15,7 +22,7 @@ from gbteach.grading.cells import find_solution
 from gbteach.grading.store import Store
 
 
-def share(out: Path, markers: list[str], solutions: Path | None) -> str:
+def share(out: Path, markers: list[str], solutions: Path) -> str:
     """Each share is a small output folder, with no roster, no seed and nobody else's marks."""
     folders = {marker: out / "shares" / marker for marker in markers}
     for marker, folder in folders.items():
@@ -23,6 +30,7 @@ def share(out: Path, markers: list[str], solutions: Path | None) -> str:
             raise CourseError(f"{marker!r} cannot name a folder. Give a marker's name.")
         if folder.exists():
             raise CourseError(f"{folder} is there already, and may hold marks. Give another name.")
+    write_reports(Store(out, None), solutions)  # the folder must know the guide that is sent
     platform = Platform.load(out)
     left = list(filter(_is_untouched, current_gradebook(Store(out, None), platform).results))
     if len(left) < len(folders):
@@ -37,7 +45,8 @@ def share(out: Path, markers: list[str], solutions: Path | None) -> str:
                 marking.entries.append(marking.blank() | row)
         homeworks = {result.homework for result in results} & assignments().keys()
         own = dict.fromkeys(homeworks & platform.assignments.keys(), "")
-        Platform(assignments=own).save(folder)
+        versions = {name: platform.guide_versions[name] for name in homeworks}
+        Platform(assignments=own, guide_versions=versions).save(folder)
         for name in own:
             shutil.copytree(assignments()[name].folder, folder / COPIES / name)
         for name in homeworks - own.keys():  # the marker's installation may have no guides
@@ -67,6 +76,7 @@ def merge(out: Path, returned: list[Path]) -> str:
             unknown, disagreements = [], 0
             for row in marked:
                 if attempt := attempts.get((row["attempt"].lower(), row["assignment"])):
+                    hold_outdated_marks(row, attempt.entry["guide_version"])
                     disagreements += marking.take(attempt.entry, row, str(path))
                 else:
                     unknown.append(row["student"])

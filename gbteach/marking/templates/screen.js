@@ -9,6 +9,7 @@ const undecided = (student) => chosen(student).length > 1 || (student.question &
 const number = (cell) => (/^(\d+[.,]?\d*|[.,]\d+)$/.test(cell) ? Number(cell.replace(",", ".")) : NaN);
 const isLeft = (student) => undecided(student) || isNaN(total(counted(student)));
 
+const isOutdated = (cell) => cell.startsWith("was "); // given under an earlier marking guide
 const names = (cell) => cell.match(/[^\s,;]+/g) ?? [];
 // true or false if the instructor has passed or failed this exercise
 const decision = ({ cells }, name) => (names(cells.fail_exercises).includes(name) ? false : names(cells.pass_exercises).includes(name) || undefined);
@@ -74,7 +75,7 @@ function refresh() {
   $("attempts").hidden = student.attempts.length < 2 && !student.question;
   for (const field of FIELDS) if (document.activeElement !== $(field)) $(field).value = cells[field];
   // Ticks that do not add up to the points were overtaken by a typed number.
-  boxes.forEach((box, n) => (box.checked = cells.ticks.includes(LETTERS[n])));
+  boxes.forEach((box, n) => (box.checked = !isOutdated(cells.ticks) && cells.ticks.toUpperCase().includes(LETTERS[n])));
   if (ticked() !== number(cells.written)) for (const box of boxes) box.checked = false;
   const lines = students.flatMap((s) => s.attempts.flatMap((a) => a.cells.comment.split("\n")));
   if (document.activeElement !== $("reuse")) $("reuse").replaceChildren(...[...new Set(lines)].filter(Boolean).sort().map((line) => new Option(line)));
@@ -91,6 +92,8 @@ function notices(student) {
     marked && `On attempt ${attempts.indexOf(marked) + 1} you gave ${marked.cells.override ? `a total of ${marked.cells.override}` : `the written answer ${marked.cells.written} of ${writtenPoints}`}.`,
     marked && `That attempt has ${marked.answer === attempt.answer ? "the same" : "a different"} written answer.`,
     !Object.keys(attempt.marks).length && !attempt.has_score && "This file could not be graded, so the total needs an override.",
+    isOutdated(cells.written) && `The marking guide has changed since the written mark ${cells.written}. ${writtenPoints ? "Mark it again." : "Press X to remove it."}`,
+    isOutdated(cells.override) && `The marking guide has changed since the override ${cells.override}. Type it again, or empty its box.`,
     cells.written && !(number(cells.written) <= writtenPoints) && `Written points run from 0 to ${writtenPoints}.`,
     cells.override && !(number(cells.override) <= attempt.maximum) && `A total runs from 0 to ${attempt.maximum}.`,
   ];
