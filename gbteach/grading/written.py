@@ -54,6 +54,12 @@ def _by_question(notebook: Notebook, blank: Notebook) -> dict[int | None, list[C
     headings = [first_line(question) for question, _ in blank.written_questions]
     last_check = max((n for n, c in enumerate(blank.cells) if c.is_code and c.grade_id), default=0)
     exercises = {first_line(c) for c in blank.cells[:last_check] if c.source.startswith("##")}
+    # The questions that have lost both their heading and their answer's ID.
+    unlabelled = {
+        n
+        for n, heading in enumerate(headings)
+        if not any(cell.grade_id == ids[n] or heading in cell.source for cell in notebook.cells)
+    }
     sections: dict[int | None, list[Cell]] = defaultdict(list)
     current = None
     for cell in notebook.cells:
@@ -62,12 +68,21 @@ def _by_question(notebook: Notebook, blank: Notebook) -> dict[int | None, list[C
             current = ids.index(cell.grade_id)
         elif asked := [n for n, heading in enumerate(headings) if heading in cell.source]:
             current = max(asked, key=lambda n: (len(headings[n]), n in unseen))
-        elif ANSWER_HEADING in cell.source and current is None and unseen:
-            current = unseen[0]
+        elif ANSWER_HEADING in cell.source and unseen:
+            if current is None:
+                current = unseen[0]
+            elif current + 1 in unlabelled and _has_answer_cell(sections[current]):
+                current += 1
         elif first_line(cell) in exercises:
             current = None
         sections[current].append(cell)
     return sections
+
+
+def _has_answer_cell(section: list[Cell]) -> bool:
+    """If its label was typed over, the answer lies between the question and the next heading."""
+    is_closed = len(section) > 2 and section[-1].source.startswith("##")
+    return is_closed or any(ANSWER_HEADING in cell.source for cell in section)
 
 
 def _own_text(cell: Cell, given: set[str]) -> str:

@@ -108,6 +108,19 @@ def test_each_written_answer_stands_under_its_question_without_the_code(two_ques
     assert read(keep(two_questions.answered("cy"))).written_answer == ""
 
 
+@pytest.mark.parametrize("label", ["**Your answer**\n\n", ""], ids=["label kept", "typed over"])
+def test_an_answer_keeps_its_question_without_metadata_or_the_same_heading(tmp_path, label):
+    unit = Unit(tmp_path, "essay", "02:written")
+    unit.insert(written_question("Bias", 1) + written_question("Noise", 1), before="In your own")
+    answers = {"written": f"{label}On bias.", "written2": "**Your answer**\n\nOn noise."}
+    notebook = released(unit).answered("cy", **answers)
+    notebook["cells"].insert(-2, text_cell("**Your answer**\n\nMine."))
+    unit.reword("## Noise", "## Chance")
+    assert read(stripped(notebook), released(unit)).written_answer == (
+        "[1. Bias]\n\nOn bias.\n\n[2. Chance]\n\nOn noise.\n\n[3. In your own words]\n\nMine."
+    )
+
+
 def test_the_words_of_an_earlier_handout_are_not_the_students(two_questions):
     first = two_questions.answered("cy")
     two_questions.reword("Explain Bias.", "Say what bias is.")
