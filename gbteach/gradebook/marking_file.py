@@ -53,6 +53,13 @@ def is_begun(entry: MarkingRow) -> bool:
     return any(entry[title] for group in MARKED_TOGETHER for title in group)
 
 
+def decisions_in(entry: MarkingRow) -> list[MarkingRow]:
+    """The filled-in parts of a marker's row, with any columns of their own."""
+    alone = ["give_to", "choose", *(title for title in entry if title not in COLUMNS)]
+    groups = MARKED_TOGETHER + [[title] for title in alone]
+    return [{t: entry[t] for t in group} for group in groups if any(map(entry.get, group))]
+
+
 def hold_outdated_marks(entry: MarkingRow, version: str, latest: MarkingRow | None = None) -> None:
     """Bring a row to this version of the guide. A cell that `latest` has too is up to date."""
     if (entry["guide_version"] or "1") != version:
@@ -103,21 +110,25 @@ class MarkingFile:
                 self._note_conflict(missing, title, "", missing[title])
 
     def take(self, entry: MarkingRow, theirs: MarkingRow, source: str) -> int:
-        """Fill `entry` from another marker's row. List where the two differ, and count that."""
+        """Fill `entry` from cells of another marker's. List where they differ, and count that."""
         before = len(self._conflicts)
-        for group in MARKED_TOGETHER:
-            if not any(entry[title] for title in group):
-                entry.update({title: theirs[title] for title in group})
-            elif any(theirs[title] for title in group):
-                for title in group:
-                    if title != "ticks" and _checksum(theirs[title]) != _checksum(entry[title]):
-                        column = f"{title}, in {source}"
-                        self._note_conflict(entry, column, entry[title], theirs[title])
+        self._titles += [title for title in theirs if title not in self._titles]
+        entry |= self.blank() | entry
+        # A marker does not see a student's other attempts, so their choice is only listed.
+        if not any(entry[title] for title in theirs) and "choose" not in theirs:
+            entry.update(theirs)
+        for title, cell in theirs.items():
+            if title != "ticks" and _checksum(cell) != _checksum(entry[title]):
+                self._note_conflict(entry, f"{title}, in {source}", entry[title], cell)
         return len(self._conflicts) - before
 
     def in_conflict(self) -> set[tuple[str, str]]:
         """The students and homeworks that are in conflicts.csv, or are about to be."""
-        return {(plain_id(row[0]), row[2]) for row in self._all_conflicts() if any(row)}
+        rows = list(filter(any, self._all_conflicts()))
+        files = {(row[2], row[3]) for row in rows if row[3]}  # each may have a new owner by now
+        owning = [entry for entry in self.entries if (entry["assignment"], entry["file"]) in files]
+        listed = {(plain_id(row[0]), row[2]) for row in rows}
+        return listed | {(plain_id(entry["student"]), entry["assignment"]) for entry in owning}
 
     def save(self) -> None:
         """The copy comes first, so that it is never older than the file."""

@@ -9,6 +9,8 @@ from gbteach.gradebook.book import open_gradebook
 from gbteach.gradebook.marking_file import (
     FILE,
     MarkingFile,
+    MarkingRow,
+    decisions_in,
     editing,
     hold_outdated_marks,
     is_begun,
@@ -17,9 +19,11 @@ from gbteach.gradebook.marking_file import (
 from gbteach.gradebook.own_assignments import COPIES
 from gbteach.gradebook.platform_state import Platform
 from gbteach.gradebook.reports import current_gradebook, write_reports
+from gbteach.gradebook.rosters import plain_id
 from gbteach.gradebook.student_results import StudentResult
 from gbteach.grading.cells import find_solution
 from gbteach.grading.store import Store
+from gbteach.writing import digest_of
 
 
 def share(out: Path, markers: list[str], solutions: Path) -> str:
@@ -43,6 +47,8 @@ def share(out: Path, markers: list[str], solutions: Path) -> str:
                 store.save(file := result.counted.files[-1])
                 row = {"attempt": file.token, "give_to": result.student.key}
                 marking.entries.append(marking.blank() | row)
+                platform.merged.append(_digest(file.token, {"give_to": result.student.key}))
+        platform.save(out)
         homeworks = {result.homework for result in results} & assignments().keys()
         own = dict.fromkeys(homeworks & platform.assignments.keys(), "")
         versions = {name: platform.guide_versions[name] for name in homeworks}
@@ -67,22 +73,35 @@ def _is_untouched(result: StudentResult) -> bool:
 def merge(out: Path, returned: list[Path]) -> str:
     """Fill in the cells that are empty here. Where two marks differ, keep ours and list both."""
     sheets = [(p, MarkingFile(p).entries if p.is_dir() else read_rows(p)) for p in returned]
-    store, lines = Store(out, None), []
+    store, platform, lines = Store(out, None), Platform.load(out), []
     with editing(out) as marking:
-        book = open_gradebook(store.submissions, Platform.load(out), marking)
+        book = open_gradebook(store.submissions, platform, marking)
         attempts = {(f.token, a.homework): a for _, a in book.by_page().values() for f in a.files}
         for path, rows in sheets:
             marked = list(filter(is_begun, rows))
             unknown, disagreements = [], 0
-            for row in marked:
+            for row in rows:
                 if attempt := attempts.get((row["attempt"].lower(), row["assignment"])):
                     hold_outdated_marks(row, attempt.entry["guide_version"])
-                    disagreements += marking.take(attempt.entry, row, str(path))
-                else:
+                    if plain_id(row["give_to"]) == plain_id(attempt.entry["student"]):
+                        row["give_to"] = ""
+                    for cells in decisions_in(row):
+                        # What came before may have been overruled since, and must not come back.
+                        if (digest := _digest(row["attempt"], cells)) not in platform.merged:
+                            platform.merged.append(digest)
+                            disagreements += marking.take(attempt.entry, cells, str(path))
+                elif is_begun(row):
                     unknown.append(row["student"])
             lines.append(
                 f"{path}: {len(marked)} of {len(rows)} marked. Disagreements: {disagreements}."
             )
             if unknown:
                 lines.append(f"Not merged, as {out} has no such work: {', '.join(unknown)}")
+    platform.save(out)
     return "\n".join([*lines, write_reports(store)])
+
+
+def _digest(attempt: str, cells: MarkingRow) -> str:
+    """The same after a spreadsheet has dropped an ID's zeros, or changed the decimal mark."""
+    plain = {title: plain_id(cell).replace(",", ".") for title, cell in cells.items()}
+    return digest_of(ascii([attempt.lower(), plain]).encode())

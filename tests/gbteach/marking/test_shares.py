@@ -3,7 +3,7 @@
 import shutil
 
 import pytest
-from platforms import ANN, CANVAS, CY, Instructor, work
+from platforms import ANN, CANVAS, CY, PLAIN, Instructor, work
 
 from gbcourse.cli import main
 from gbteach.grading.cells import read_guides
@@ -92,3 +92,44 @@ def test_rows_of_other_work_are_named_and_a_missing_file_merges_nothing(
     bo.save([row | {"attempt": "x0000000000"} for row in bo.rows("marking.csv")])
     merge(instructor, bo.out / "marking.csv")
     assert "has no such work: 502" in capsys.readouterr().out
+
+
+def test_a_settled_disagreement_stays_settled_until_the_marker_says_more(instructor, markers):
+    al, _ = markers
+    instructor.enter("501", written="3")
+    al.enter("501", written="2", override="1")
+    merge(instructor, al.out)
+    (instructor.out / "conflicts.csv").unlink()
+    instructor.enter("501", override="")
+    merge(instructor, al.out / "marking.csv")
+    assert instructor.sent("Homework 02 (12)") == {"Roe, Cy": "12"}
+    al.enter("501", written="1")
+    merge(instructor, al.out)
+    assert instructor.column("conflicts.csv", "not used") == ["1"]
+
+
+def test_a_markers_give_to_and_own_columns_are_merged_and_a_choice_is_listed(instructor):
+    instructor.grade({"a.ipynb": work("0037"), "b.ipynb": work("0074")}, PLAIN)
+    assert main(["share", str(instructor.out), "al"]) == 0
+    al = Instructor(instructor.folder)
+    al.out = instructor.out / "shares/al"
+    al.enter("unknown: 0037", give_to="0073", remark="Digits swapped.")
+    al.enter("0074", written="1", choose="x")
+    instructor.enter("0074", give_to="0075")  # the share still has the owner that it was given
+    merge(instructor, al.out)
+    rows = [row for row in instructor.rows("marking.csv") if row["file"]]
+    assert [(row["student"], row["remark"], row["choose"]) for row in rows] == [
+        ("0073", "Digits swapped.", ""),
+        ("0075", "", ""),
+    ]
+    assert [title[:6] for title in instructor.column("conflicts.csv", "column")] == ["choose"]
+
+
+def test_a_disagreement_holds_the_student_to_whom_the_file_is_given(instructor):
+    instructor.grade({"a.ipynb": work("0037")}, PLAIN)
+    theirs = instructor.folder / "theirs.csv"
+    instructor.enter("unknown: 0037", written="1", give_to="0073")
+    shutil.copy(instructor.out / "marking.csv", theirs)
+    instructor.enter("unknown: 0037", written="3", give_to="")
+    merge(instructor, theirs)
+    assert "Cy Roe" in instructor.listed("Held back")
