@@ -98,7 +98,7 @@ def _on_identity(result: StudentResult, roster: Roster) -> Iterator[Notice]:
         yield Notice("Not on the roster", result, f"Typed {typed or 'no ID'}. {NOT_ON_THE_ROSTER}")
     elif numbers and plain_id(typed) not in map(plain_id, filter(None, student.ids)):
         detail = f"Typed {typed or 'no ID'}; the roster has {' and '.join(numbers)}."
-        yield Notice("ID differs from the roster", result, detail)
+        yield Notice("ID differs from the roster" if typed else "No ID typed", result, detail)
     elif (roster.platform or origin.platform) and roster.named_by(origin) != student:
         how = "Given by you." if result.counted.entry["give_to"] else "Known only by the typed ID."
         yield Notice("Not named by the platform", result, how)

@@ -60,8 +60,10 @@ class Owners:
             return ""
         if roster.platform:
             return f"{roster.platform} does not say whose file this is."
-        if origin.platform and student.name:
-            name = one_line(origin.name)
+        is_user_name = origin.platform == "Blackboard"
+        is_listed = "Username" in roster.sheet.header if is_user_name else student.name
+        if origin.platform and is_listed:
+            name = one_line(origin.number if is_user_name else origin.name)
             return f"The file's name says {name}, which fits no student on your list, or several."
         # A word that many students' files have in their names, such as "final", names nobody.
         words = [word for word in words_in(file.file) if len(self._typed_with[word]) <= 2]

@@ -67,6 +67,10 @@ class Roster:
 
     def named_by(self, origin: Origin) -> Student | None:
         """The student whom the platform put in a file's name."""
+        if not self.platform and origin.platform == "Blackboard":
+            words = f"{origin.name}_{origin.number}".split("_")  # a user name may have underscores
+            endings = ("_".join(words[n:]) for n in range(1, len(words)))
+            return next(filter(None, map(self.with_id, endings)), None)
         if not self.platform:
             return self._find("name", "".join(_words(origin.name)))
         student = self._find("number", origin.number) if origin.platform == self.platform else None

@@ -56,7 +56,10 @@ class Upload:
         self._sheet_names.add(name.name)
         if not (found := self._column(homework, roster)) and not roster.platform:
             titles = "; ".join(filter(POINTS_TITLE.search, roster.sheet.header))
-            return f"Nothing to upload: name its column with --mark-column. {titles}".strip()
+            return (
+                f"Nothing to upload yet: which column of the sheet is for the marks of {homework}? "
+                "Grade it again with --mark-column and the first words of that column's title."
+            ) + (f" These columns take points: {titles}" if titles else "")
         if not found:
             return (
                 "Nothing to upload: which of Canvas's assignments is it? Grade it again with "

@@ -25,6 +25,8 @@ from gbteach.grading.results import (
 from gbteach.grading.statements import Program
 from gbteach.grading.store import Store
 
+BLACKBOARD_UPLOAD = re.compile(r"(.+?_attempt_[0-9-]{19})_")
+
 
 def read_class(source: Path) -> list[Submission]:
     submissions = []
@@ -33,6 +35,10 @@ def read_class(source: Path) -> list[Submission]:
         seen[name] += 1  # a zip can hold two files of one name
         unique_name = name if seen[name] == 1 else f"{name} ({seen[name]})"
         submissions.append(read_submission(unique_name, content))
+    attempts = {found[1] for name in seen if (found := BLACKBOARD_UPLOAD.match(name))}
+    # A receipt that came alone stays: it may hold an answer that was typed on the platform.
+    receipts = {f"{attempt}.txt" for attempt in attempts}
+    submissions = [submission for submission in submissions if submission.file not in receipts]
     if not submissions:
         raise CourseError(f"There are no files in {source}.")
     unknown = [p.detail for s in submissions for p in s.problems if UNKNOWN_ASSIGNMENT in p.detail]

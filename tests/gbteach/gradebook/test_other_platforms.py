@@ -2,7 +2,7 @@
 
 import pytest
 from handed_in import solved
-from platforms import work
+from platforms import PLAIN, work
 
 HOMEWORK_2 = "Homework 2 [Total Pts: 24 Score] |102"
 BLACKBOARD = f"""\ufeff\
@@ -42,16 +42,47 @@ def test_blackboard_gets_its_own_column_scaled_and_nothing_that_could_undo_a_mar
     assert not (instructor.out / "upload/sheet.csv").exists()
 
 
-def test_a_classmates_id_in_a_file_that_blackboard_has_named_is_held(instructor):
-    instructor.grade({CY: work("al1")}, BLACKBOARD, "--id-column", "Username")
-    assert "suggests Roe Cy" in instructor.listed("Held back")
+def owners(instructor):
+    return {row["file"]: row["student"] for row in instructor.rows("grades.csv") if row["file"]}
+
+
+def test_blackboards_name_for_a_file_says_whose_it_is_whatever_id_is_typed(instructor):
+    ann, stranger = CY.replace("2_cr3", "2_b_a_lee"), CY.replace("cr3", "zz9")
+    files = {CY: work("jn8"), ann: work(""), stranger: work("jn8", "Other words.")}
+    instructor.grade(files, BLACKBOARD.replace("al1", "a_lee"), "--id-column", "Username")
+    assert owners(instructor) == {CY: "cr3", ann: "a_lee", stranger: "jn8"}
+    assert "says zz9" in instructor.listed("Held back")
+    assert "Lee Ann" in instructor.listed("No ID typed")
+    assert "Lee Ann" not in instructor.listed("ID differs from the roster")
+
+
+def test_a_list_without_user_names_still_goes_by_the_typed_id(instructor):
+    instructor.grade({CY: work("0073")}, PLAIN)
+    assert "Cy Roe" in instructor.listed("Still to mark")
+
+
+def test_a_receipt_is_skipped_unless_it_is_all_that_came(instructor):
+    receipt = CY.replace("_hw.ipynb", ".txt")
+    alone = receipt.replace("cr3", "al1")
+    files = {CY: work("0073"), receipt: b"Name: Cy Roe", alone: b"Submission Field: my answer"}
+    instructor.grade(files, BLACKBOARD, "--id-column", "Username")
+    assert owners(instructor) == {CY: "cr3", alone: "al1"}
+    assert len(list((instructor.out / "feedback").iterdir())) == 2
+    assert "Lee Ann" in instructor.listed("Held back")
+
+
+def test_brightspaces_name_for_a_folder_says_whose_it_is(instructor):
+    file = "31415-27182 - Cy Roe - May 3, 2027 900 AM/hw.ipynb"
+    instructor.grade({file: work("")}, BRIGHTSPACE, "--id-column", "Username")
+    assert owners(instructor) == {file: "cr3"}
 
 
 @pytest.mark.parametrize("id_column, key", [("OrgDefinedId", "0073"), ("Username", "cr3")])
 def test_brightspace_keeps_its_hashes_and_its_last_column(instructor, capsys, id_column, key):
     file = "31415-27182 - Cy Roe - May 3, 2027 900 AM - hw.ipynb"
     instructor.grade({file: work("73")}, BRIGHTSPACE, "--id-column", id_column)
-    assert "name its column with --mark-column" in capsys.readouterr().out
+    said = capsys.readouterr().out
+    assert "again with --mark-column" in said and "columns take points: Tournament" in said
     instructor.enter(key, written="2")
     instructor.grade(None, None, "--mark-column", "homework 2")
     header = f"OrgDefinedId,Username,{POINTS},End-of-Line Indicator"
