@@ -85,7 +85,7 @@ def _student_results(
         handed_in = [file for file in submissions if file.submitted_for == homework]
         finder = Owners(handed_in, rosters.get(homework))
         for file in handed_in:
-            if file.assignment or origin_of(file.file).platform:
+            if file.assignment or file.student_id or origin_of(file.file).platform:
                 owner = finder.of(file, entries.get(file.token) or marking.blank())
                 owners[file.page], file.owner = owner, owner.student.key
                 students.setdefault((homework, file.owner), owner.student)

@@ -66,6 +66,9 @@ def apply_roster(
     if roster or platform.sheets:
         _settle_homework(given, stored)
     platform.homework = _commonest_homework(given) or platform.homework
+    for file in given:
+        if file.student_id and not file.submitted_for:  # an assignment whose folder was not given
+            file.expected = platform.homework
     if roster and roster.platform == "Moodle":
         _add_worksheet(platform, roster.sheet, given, stored)
     elif roster:

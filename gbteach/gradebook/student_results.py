@@ -228,7 +228,8 @@ def _is_extra_file(file: Submission, homework: str, runs_with_homework: set[int]
     """A PDF or other homework beside the notebook is no attempt. Moodle lets it come later."""
     if file.assignment == homework or not runs_with_homework:
         return False
-    is_something_else = bool(file.assignment) or Status.NOT_HOMEWORK in file.status
+    is_other_homework = bool(file.assignment) or Status.OTHER_HOMEWORK in file.status
+    is_something_else = is_other_homework or Status.NOT_HOMEWORK in file.status
     is_added = is_something_else and origin_of(file.file).platform == "Moodle"
     return is_added or file.arrival in runs_with_homework
 

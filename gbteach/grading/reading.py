@@ -3,6 +3,7 @@
 import re
 
 from gbteach.course import Assignment, assignments
+from gbteach.grading import limits
 from gbteach.grading.cells import Notebook, blank_homework, read_notebook
 from gbteach.grading.results import FileRefused, NotebookResult, Problem, Status, Submission
 from gbteach.grading.statements import defined_names
@@ -10,6 +11,7 @@ from gbteach.grading.written import added_text
 from gbteach.writing import digest_of
 
 UNKNOWN_ASSIGNMENT = "This notebook is for another assignment: "
+TYPED_ID = re.compile(r"""(?m)^STUDENT_ID *= *["']?([^"'#\n]*)""")
 
 
 def read_submission(file: str, content: bytes | Problem) -> Submission:
@@ -19,12 +21,17 @@ def read_submission(file: str, content: bytes | Problem) -> Submission:
         notebook = read_notebook(file, content)
         assignment = _recognise(notebook)
     except FileRefused as refusal:
-        return read_submission(file, refusal.problem)
+        if refusal.problem.status != Status.OTHER_HOMEWORK:
+            return read_submission(file, refusal.problem)
+        # It cannot be run without its checks, but its student has handed something in.
+        typed = "".join(TYPED_ID.findall("\n".join(notebook.code_cells.values()))[-1:]).strip()
+        outcome = NotebookResult(typed[: limits.ID_CHARACTERS], problems=[refusal.problem])
+        return Submission(file, outcome, _digest_of_cells(notebook))
     answer, elsewhere = added_text(notebook, blank_homework(assignment.name))
     return Submission(
         file,
         NotebookResult(problems=[Problem(Status.PENDING, "The run ended before this file.")]),
-        _digest([(cell.is_code, cell.source, cell.images) for cell in notebook.cells]),
+        _digest_of_cells(notebook),
         assignment=assignment.name,
         code_cells=notebook.code_cells,
         shown=notebook.shown,
@@ -41,7 +48,7 @@ def _recognise(notebook: Notebook) -> Assignment:
     # An instructor's assignment may have a homework's exercises, and must not be graded as that.
     claimed = (named | {notebook.assignment}) - {""}
     if claimed and claimed.isdisjoint(assignments()) and not min(claimed)[0].isdigit():
-        raise FileRefused(Status.NOT_HOMEWORK, f"{UNKNOWN_ASSIGNMENT}`{min(claimed)[:80]}`.")
+        raise FileRefused(Status.OTHER_HOMEWORK, f"{UNKNOWN_ASSIGNMENT}`{min(claimed)[:80]}`.")
     checked = set(re.findall(r"""\bcheck\(\s*["'](\w+)["']""", code))
     defined = defined_names(code)
 
@@ -59,6 +66,10 @@ def _recognise(notebook: Notebook) -> Assignment:
     if not any(evidence(best)):
         raise FileRefused(Status.NOT_HOMEWORK, "This notebook has none of the course's exercises.")
     return best
+
+
+def _digest_of_cells(notebook: Notebook) -> str:
+    return _digest([(cell.is_code, cell.source, cell.images) for cell in notebook.cells])
 
 
 def _digest(content: object) -> str:

@@ -4,9 +4,9 @@ import json
 import shutil
 
 import pytest
-from handed_in import TRUST, answered, code_cell, page_text, stripped, text_cell
+from handed_in import TRUST, answered, code_cell, page_text, read_grades, stripped, text_cell
 from lecturer import Unit, written_question
-from platforms import CANVAS
+from platforms import CANVAS, PLAIN
 
 from gbcourse.course import COURSE
 from gbteach.authoring import verify
@@ -186,3 +186,13 @@ def test_the_marks_outlive_the_assignments_folder(two_questions, instructor, cap
 def test_an_assignment_must_be_released_before_it_is_graded(tmp_path, capsys):
     Unit(tmp_path).grade({"cy.ipynb": answered("cy")}, status=1)
     assert "has not been released" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("options", [[], ["--assignment", "02"]], ids=["found", "named"])
+def test_another_assignment_of_the_instructors_holds_its_student(instructor, options):
+    wrong = json.dumps(answered("0074")).replace("02_learning_rate", "bikes").encode()
+    instructor.grade({"a.ipynb": answered("0073"), "b.ipynb": wrong}, PLAIN, *options)
+    row = read_grades(instructor.out)["b.ipynb"]
+    assert (row["status"], row["student"], row["total"]) == ("other homework", "0074", "")
+    assert "Ann Lee" in instructor.listed("Held back")
+    assert "Ann Lee" not in instructor.listed("Handed in nothing")
