@@ -38,7 +38,8 @@ class Platform:
     feedback_sent: dict[str, str] = field(default_factory=dict)  # as digests
     newer_than_sheet: list[str] = field(default_factory=list)
     replaced_sheets: list[str] = field(default_factory=list)  # as digests
-    merged: list[str] = field(default_factory=list)  # digests of what markers' shares have said
+    # By attempt, digests of what markers have said of it since it was last put in a share.
+    merged: dict[str, list[str]] = field(default_factory=dict)
     # By homework, the group of each student whose group has been marked.
     groups: dict[str, dict[str, str]] = field(default_factory=dict)
     # By homework, the points of the marking guide. The next run may not have the solutions.

@@ -47,7 +47,7 @@ def share(out: Path, markers: list[str], solutions: Path) -> str:
                 store.save(file := result.counted.files[-1])
                 row = {"attempt": file.token, "give_to": result.student.key}
                 marking.entries.append(marking.blank() | row)
-                platform.merged.append(_digest(file.token, {"give_to": result.student.key}))
+                platform.merged[file.token] = [_digest({"give_to": result.student.key})]
         platform.save(out)
         homeworks = {result.homework for result in results} & assignments().keys()
         own = dict.fromkeys(homeworks & platform.assignments.keys(), "")
@@ -85,10 +85,11 @@ def merge(out: Path, returned: list[Path]) -> str:
                     hold_outdated_marks(row, attempt.entry["guide_version"])
                     if plain_id(row["give_to"]) == plain_id(attempt.entry["student"]):
                         row["give_to"] = ""
+                    # What came before may have been overruled since, and must not come back.
+                    merged = platform.merged.setdefault(row["attempt"].lower(), [])
                     for cells in decisions_in(row):
-                        # What came before may have been overruled since, and must not come back.
-                        if (digest := _digest(row["attempt"], cells)) not in platform.merged:
-                            platform.merged.append(digest)
+                        if _digest(cells) not in merged:
+                            merged.append(_digest(cells))
                             disagreements += marking.take(attempt.entry, cells, str(path))
                 elif is_begun(row):
                     unknown.append(row["student"])
@@ -101,7 +102,7 @@ def merge(out: Path, returned: list[Path]) -> str:
     return "\n".join([*lines, write_reports(store)])
 
 
-def _digest(attempt: str, cells: MarkingRow) -> str:
+def _digest(cells: MarkingRow) -> str:
     """The same after a spreadsheet has dropped an ID's zeros, or changed the decimal mark."""
     plain = {title: plain_id(cell).replace(",", ".") for title, cell in cells.items()}
-    return digest_of(ascii([attempt.lower(), plain]).encode())
+    return digest_of(ascii(plain).encode())

@@ -133,3 +133,15 @@ def test_a_disagreement_holds_the_student_to_whom_the_file_is_given(instructor):
     instructor.enter("unknown: 0037", written="3", give_to="")
     merge(instructor, theirs)
     assert "Cy Roe" in instructor.listed("Held back")
+
+
+def test_work_that_is_shared_again_can_come_back_with_the_same_mark(instructor, markers):
+    al, _ = markers
+    al.enter("501", written="2")
+    merge(instructor, al.out)
+    instructor.enter("501", written="")
+    assert main(["share", str(instructor.out), "cat"]) == 0
+    al.out = instructor.out / "shares/cat"
+    al.enter("501", written="2")
+    merge(instructor, al.out)
+    assert instructor.totals()["501"] == "11"
