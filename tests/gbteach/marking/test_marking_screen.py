@@ -1,6 +1,7 @@
 """`gbcourse mark` in a real browser."""
 
 import base64
+import contextlib
 import io
 import re
 import subprocess
@@ -9,11 +10,13 @@ import urllib.error
 import urllib.request
 
 import pytest
+from lecturer import Unit, written_question
 from PIL import Image
 from platforms import ANN, CANVAS, CY, work
 from playwright.sync_api import expect
 
 from gbcourse.cli import main
+from gbteach.authoring import verify
 from gbteach.marking.rendering import rendered
 
 HOSTILE = r"""<script>document.title = "ran"</script> <img src=x onerror="document.title = 'ran'">
@@ -28,14 +31,22 @@ def picture():
     return f"![plot](data:image/png;base64,{base64.b64encode(png.getvalue()).decode()})"
 
 
+@contextlib.contextmanager
+def serving(out):
+    command = [sys.executable, "-m", "gbcourse", "mark", out, "--no-browser"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            yield server.stdout.readline().split()[-1]
+        finally:
+            server.terminate()
+
+
 @pytest.fixture
 def address(instructor):
     answer = rf"**Rate** $\nu \le \frac12$ {picture()} {HOSTILE}"
     instructor.grade({CY: work("0073", answer), ANN: work("0074", answer, wrong=True)}, CANVAS)
-    command = [sys.executable, "-m", "gbcourse", "mark", instructor.out, "--no-browser"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
-        yield server.stdout.readline().split()[-1]
-        server.terminate()
+    with serving(instructor.out) as address:
+        yield address
 
 
 @pytest.fixture
@@ -191,6 +202,36 @@ def test_a_spreadsheet_that_saves_between_two_steps_undoes_neither(instructor, p
     instructor.save(opened)
     press(page, "Enter", "0")
     assert [written for written, *_ in entries(instructor, page)] == ["0", "3"]
+
+
+def test_two_written_questions_are_marked_together_and_then_dropped(
+    instructor, browser, monkeypatch
+):
+    monkeypatch.setattr(verify, "verify_marks", lambda *_: None)
+    unit, page = Unit(instructor.folder), browser.new_page()
+    unit.insert(written_question("Bias", 0.5, 2), before="## How far off")
+    assert unit.release() == 0
+    unit.grade({"cy.ipynb": unit.answered("cy", written="On bias.", written2="On medians.")})
+    with serving(instructor.out) as address:
+        page.goto(address)
+        expect(page.locator("#answer")).to_contain_text("[2. Mean or median?] On medians.")
+        press(page, "2", "3")
+        assert entries(instructor, page) == [("3", "BC", "")]
+        expect(page.locator("#total")).to_have_text("8 of 9.5 in all")
+        for heading in "Bias", "Mean or median":
+            unit.delete(heading)
+        assert unit.release("--replace") == 0
+        unit.grade({})
+        press(page, "f")  # this window still shows the earlier guide
+        expect(page.locator("#error")).to_contain_text("The marking guide has changed")
+    page = browser.new_page()
+    with serving(instructor.out) as address:
+        page.goto(address)
+        expect(page.locator("#written")).to_be_hidden()
+        expect(page.locator("#notice")).to_contain_text("the written mark was 3.")
+        press(page, "x")
+        assert entries(instructor, page) == [("", "", "")]
+        expect(page.locator("#total")).to_have_text("5 of 5 in all")
 
 
 def test_nothing_is_served_without_the_secret(address):
