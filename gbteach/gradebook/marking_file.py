@@ -62,7 +62,7 @@ def decisions_in(entry: MarkingRow) -> list[MarkingRow]:
 
 def hold_outdated_marks(entry: MarkingRow, version: str, latest: MarkingRow | None = None) -> None:
     """Bring a row to this version of the guide. A cell that `latest` has too is up to date."""
-    if (entry["guide_version"] or "1") != version:
+    if number_in(entry["guide_version"] or "1") != number_in(version):
         for title in filter(entry.get, ("written", "ticks", "override")):
             is_current = latest and _checksum(latest[title]) == _checksum(entry[title])
             is_zero_total = title == "override" and number_in(entry[title]) == 0

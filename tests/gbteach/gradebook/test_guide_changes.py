@@ -85,7 +85,8 @@ def test_a_share_that_was_dealt_under_the_earlier_guide_is_held(unit, instructor
     for name, student in ("al", "0073"), ("bo", "0074"):
         marker = Instructor(instructor.folder)
         marker.out = instructor.out / "shares" / name
-        marker.enter(student, "my_unit", written="2")
+        version = f"{marker.column('marking.csv', 'guide_version')[0]}.0"  # as pandas saves it
+        marker.enter(student, "my_unit", written="2", guide_version=version)
         assert main(["merge", str(instructor.out), str(marker.out)]) == 0
     assert instructor.column("marking.csv", "written") == ["was 2", "2", ""]
 
