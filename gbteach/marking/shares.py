@@ -19,7 +19,7 @@ from gbteach.gradebook.marking_file import (
 from gbteach.gradebook.own_assignments import COPIES
 from gbteach.gradebook.platform_state import Platform
 from gbteach.gradebook.reports import current_gradebook, write_reports
-from gbteach.gradebook.rosters import plain_id
+from gbteach.gradebook.rosters import SHORTENED, plain_id
 from gbteach.gradebook.student_results import StudentResult
 from gbteach.grading.cells import find_solution
 from gbteach.grading.store import Store
@@ -83,7 +83,7 @@ def merge(out: Path, returned: list[Path]) -> str:
             for row in rows:
                 if attempt := attempts.get((row["attempt"].lower(), row["assignment"])):
                     hold_outdated_marks(row, attempt.entry["guide_version"])
-                    if plain_id(row["give_to"]) == plain_id(attempt.entry["student"]):
+                    if not _names_another_owner(row, attempt.entry):
                         row["give_to"] = ""
                     # What came before may have been overruled since, and must not come back.
                     merged = platform.merged.setdefault(row["attempt"].lower(), [])
@@ -100,6 +100,12 @@ def merge(out: Path, returned: list[Path]) -> str:
                 lines.append(f"Not merged, as {out} has no such work: {', '.join(unknown)}")
     platform.save(out)
     return "\n".join([*lines, write_reports(store)])
+
+
+def _names_another_owner(row: MarkingRow, ours: MarkingRow) -> bool:
+    """A share has its student's ID under give_to, where a spreadsheet may have garbled it."""
+    is_garbled = SHORTENED.fullmatch(row["give_to"]) and row["give_to"] == row["student"]
+    return not is_garbled and plain_id(row["give_to"]) != plain_id(ours["student"])
 
 
 def _digest(cells: MarkingRow) -> str:

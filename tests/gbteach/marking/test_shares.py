@@ -145,3 +145,11 @@ def test_work_that_is_shared_again_can_come_back_with_the_same_mark(instructor, 
     al.enter("501", written="2")
     merge(instructor, al.out)
     assert instructor.totals()["501"] == "11"
+
+
+def test_an_id_that_a_spreadsheet_has_shortened_gives_the_work_to_nobody_else(instructor, markers):
+    al, _ = markers
+    garbled = {"student": "5.01E+02", "give_to": "5.01E+02", "written": "2"}
+    al.save([al.rows("marking.csv")[0] | garbled])
+    merge(instructor, al.out / "marking.csv")
+    assert instructor.totals()["501"] == "11"
