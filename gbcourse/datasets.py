@@ -76,6 +76,28 @@ def make_search_results(
     return pd.DataFrame({**columns, "topic_breadth": breadth}), grades, qid
 
 
+def make_shop_searches(
+    n_queries: int = 200, n_results: int = 20, seed: int = 0
+) -> tuple[pd.DataFrame, Floats, Indices]:
+    """Simulate searches in a shop; returns the features, the grades (0 to 4) and `qid`.
+
+    Three queries in ten are broad: many results are good, above all the popular ones. The others
+    are narrow: only the few results whose text matches closely are of any use. No feature tells
+    the two kinds apart. Each query lists its results worst first, and has at least one useful one.
+    """
+    rng = np.random.default_rng(seed)
+    match, popularity, age, spammy = features = _uniform(rng, 0, 1, (4, n_queries, n_results))
+    if_broad, if_narrow = 4.5 * popularity * (1 - spammy / 2), 8 * match**3 * (1 - 0.4 * age) - 4.2
+    merit = np.where(rng.random((n_queries, 1)) < 0.3, if_broad, if_narrow)
+    merit += rng.normal(-0.3, 0.35, merit.shape)
+    is_best = merit == merit.max(axis=1, keepdims=True)
+    grades = np.clip(merit.round(), is_best, 4).ravel() + 0.0
+    columns, qid = features.reshape(4, -1), np.arange(n_queries).repeat(n_results)
+    order = np.lexsort((*columns, grades, qid))
+    names = ["text_match", "popularity", "age", "spammy"]
+    return pd.DataFrame(columns.T[order], columns=names), grades[order], qid
+
+
 def load_ages() -> pd.DataFrame:
     """Nine people: three yes (1) or no (0) answers, and `Age`. A toy table, sorted by age."""
     return pd.DataFrame(
@@ -95,6 +117,15 @@ def load_ames() -> pd.DataFrame:
     and `central_air` are text.
     """
     return pd.read_csv(FOLDER / "ames.csv")
+
+
+def load_concrete() -> pd.DataFrame:
+    """1,030 tests of concrete (Yeh, 1998). The target is `strength`, in megapascals.
+
+    The seven ingredients are in kilograms to the cubic metre, and `age` is in days. A recipe was
+    often tested at several ages, and its rows have the same `mix` number, which is not a feature.
+    """
+    return pd.read_csv(FOLDER / "concrete.csv")
 
 
 def load_penguins() -> pd.DataFrame:

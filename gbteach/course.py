@@ -86,7 +86,7 @@ class Course:
         for checks in Path(f"{handout_module(name)}.py"), Path("..", name, "checks.py"):
             if checks.is_file() and checks.resolve().parent == Path.cwd().resolve():
                 return self.read(name, checks.resolve())
-        if not name[:1].isdigit():
+        if not (name[:1].isdigit() or name in self.assignment_names):
             raise ValueError(
                 f"The checks for {name!r} are missing. Put {handout_module(name)}.py, which came "
                 f"with this notebook, in {Path.cwd()}, and run this cell again."

@@ -4,18 +4,21 @@ from pathlib import Path, PureWindowsPath
 
 from gbteach.course import CourseError, short_name
 
-LESSON_PATTERN = "[0-9][0-9]_*.ipynb"
-
 
 def lessons(folder: Path) -> list[Path]:
-    """Return the lessons in `folder`, in course order."""
-    return sorted(folder.glob(LESSON_PATTERN))
+    """Return the numbered lessons in `folder`, in order, and then the tour."""
+    return [*sorted(folder.glob("[0-9][0-9]_*.ipynb")), *folder.glob("tour.ipynb")]
 
 
 def student_notebooks(folder: Path) -> list[Path]:
     """Return what a student receives from `folder`: all but the solutions."""
     homework = sorted((folder / "homework").glob("*.ipynb"))
-    return [*lessons(folder), *folder.glob("glossary.ipynb"), *homework]
+    return [
+        *lessons(folder),
+        *folder.glob("glossary.ipynb"),
+        *folder.glob("template.ipynb"),
+        *homework,
+    ]
 
 
 def find_name(typed: str, names: list[str]) -> str:

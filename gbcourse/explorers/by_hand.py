@@ -16,6 +16,7 @@ from gbcourse.explorers.trail import Trail
 from gbcourse.losses import SquaredError
 from gbcourse.plots import style
 from gbcourse.plots.models import as_numeric, as_vector
+from gbcourse.plots.trees import format_threshold
 from gbcourse.plots.valley import valley_limits
 from gbcourse.stopping import Stopping
 
@@ -50,7 +51,8 @@ def cut(X: ArrayLike, y: ArrayLike, *, ylabel: str = "y") -> Explorer:
     backdrop.axes[1].lines[0].set(color=style.DATA, linewidth=1)
     trail = Trail(backdrop.axes[1])
     cuts = ((values[:-1] + values[1:]) / 2).tolist()
-    controls = {"cut": slider("cut", cuts, cuts[len(cuts) // 2])}
+    labels = map(format_threshold, cuts, np.diff(values) / 2)
+    controls = {"cut": slider("cut", dict(zip(labels, cuts, strict=True)), cuts[len(cuts) // 2])}
     subject = "a stump on the data, and the error of each cut tried"
     return Explorer(backdrop, draw, controls, subject, trail)
 

@@ -46,6 +46,7 @@ def model(
     metric: Callable[[Any, Any], float] | None = None,
     metric_name: str | None = None,
     ylabel: str = "y",
+    valley: bool = False,
     **sliders: Iterable[Any],
 ) -> Explorer:
     """Refit an estimator as you move its parameters, and watch its predictions and errors.
@@ -68,6 +69,8 @@ def model(
         a classifier the log loss of its probabilities.
     metric_name, ylabel : str
         What to call the metric and the target.
+    valley : bool
+        Zoom the learning curves on the lowest validation errors.
     **sliders : list, range, or dict of label to value
         The values to offer for each parameter, such as ``max_depth=range(1, 7)``.
     """
@@ -132,14 +135,25 @@ def model(
         shown = len(fitted.predictions)
         shown = min(shown, values["n_estimators"]) if fixed else shown
         view.draw(left, fitted.predictions[shown - 1])
+        blown_up = fitted.errors["training"][shown - 1] > 1000 * abs(constant_error) > 0
         if right:
             for index, errors in enumerate(fitted.errors.values()):
                 rounds = range(1, len(errors) + 1)
-                right.plot(rounds, errors, lw=1.5, zorder=2 - index / 10, **style.series(index))
+                # A curve that has blown up runs along the top, and does not vanish.
+                heights = np.minimum(errors, right.get_ylim()[1] if blown_up else np.inf)
+                right.plot(rounds, heights, lw=1.5, zorder=2 - index / 10, **style.series(index))
                 mark_point(right, shown, errors[shown - 1], style.SERIES[index])
-        scores = [f"{sample} {errors[shown - 1]:.4g}" for sample, errors in fitted.errors.items()]
+        if blown_up:
+            box = {"fc": "white", "ec": style.INK}
+            left.text(0.5, 0.85, "Off the chart", ha="center", bbox=box, transform=left.transAxes)
+            return f"The model has blown up: its {name} is over a thousand times a constant's."
+        scores = [
+            f"{sample} {_four_digits(own[shown - 1])}" for sample, own in fitted.errors.items()
+        ]
         return f"{name[0].upper()}{name[1:]}: {', '.join(scores)}"
 
+    baseline = (DummyClassifier if has_classes else DummyRegressor)().fit(X, y)
+    constant_error = measure(y, getattr(baseline, method)(X))
     panels = [view.backdrop]
     if staged:
         fits = [current()]
@@ -147,18 +161,24 @@ def model(
             # A setting that fails or warns will do so when the sliders reach it.
             with suppress(Exception), warnings.catch_warnings(action="ignore"):
                 fits.append(fit(chosen))
-        baseline = (DummyClassifier if has_classes else DummyRegressor)().fit(X, y)
-        constant_error = measure(y, getattr(baseline, method)(X))
-        panels.append(_learning_curve_axes(fits, constant_error, name))
+        panels.append(_learning_curve_axes(fits, constant_error, name, valley))
     subject = f"the predictions and {name} of the fitted model"
     return Explorer(side_by_side(*panels), draw, controls, subject)
 
 
-def _learning_curve_axes(fits: list[StagedFit], constant_error: float, name: str) -> plots.Picture:
+def _four_digits(error: float) -> str:
+    return f"{error:,.0f}" if abs(error) >= 1000 else f"{error:.4g}"
+
+
+def _learning_curve_axes(
+    fits: list[StagedFit], constant_error: float, name: str, valley: bool
+) -> plots.Picture:
     """Axes for these fits' learning curves. The first fit is the one that the explorer opens on."""
     curves = [np.array(curve) for fitted in fits for curve in fitted.errors.values()]
-    log = constant_error > 0 and not any((curve < 0).any() for curve in curves)
-    if log:
+    log = constant_error > 0 and not valley and not any((curve < 0).any() for curve in curves)
+    if valley:
+        low, high = valley_limits([np.array([*each.errors.values()][-1]) for each in fits], [])
+    elif log:
         # Ignore curves that diverge or fall almost to zero: they would flatten all the others.
         floor, ceiling = constant_error / 5000, 6 * constant_error
         moderate = [curve for curve in curves if floor < curve.min() and curve.max() < ceiling]

@@ -5,6 +5,7 @@ Lay pictures out together with `grid`.
 """
 
 from gbcourse.plots.charts import bars, curves, heatmap, learning_curves, scatter, waterfall
+from gbcourse.plots.diagrams import coalitions, growth
 from gbcourse.plots.explanations import shap_summary
 from gbcourse.plots.fits import fit, regions, rounds
 from gbcourse.plots.gradients import descent, tangents
@@ -17,11 +18,13 @@ __all__ = [
     "Picture",
     "bars",
     "bins",
+    "coalitions",
     "curves",
     "descent",
     "fit",
     "folds",
     "grid",
+    "growth",
     "heatmap",
     "histogram",
     "learning_curves",

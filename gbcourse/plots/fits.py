@@ -22,6 +22,7 @@ def fit(
     model: Any = None,
     *,
     title: str = "",
+    xlabel: str = "",
     ylabel: str = "y",
     show_residuals: bool = False,
     learner: bool = False,
@@ -38,8 +39,8 @@ def fit(
         X has one column.
     model : model, or dict of label to model, optional
         What to draw as lines.
-    title, ylabel : str
-        The horizontal axis takes its label from X's column.
+    title, xlabel, ylabel : str
+        By default the horizontal axis takes its label from X's column.
     show_residuals : bool
         Join each point to the first model's prediction.
     learner : bool
@@ -53,7 +54,8 @@ def fit(
     span : (float, float), optional
         The range of x to predict over. By default, that of the data.
     """
-    table, (xlabel,) = as_numeric(X, 1)
+    table, (column,) = as_numeric(X, 1)
+    xlabel = xlabel or column
     x, target, xs = table[:, 0], as_vector(y), x_grid(table, span)
     models = model if isinstance(model, Mapping) else {} if model is None else {"": model}
     if show_residuals and not models:
@@ -93,7 +95,14 @@ def fit(
 
 
 def rounds(
-    X: ArrayLike, y: ArrayLike, learners: Sequence[Any], *, start: float = 0.0, rate: float = 1.0
+    X: ArrayLike,
+    y: ArrayLike,
+    learners: Sequence[Any],
+    *,
+    start: float = 0.0,
+    rate: float = 1.0,
+    xlabel: str = "",
+    ylabel: str = "y",
 ) -> Picture:
     """Two panels for each round: the learner on its residuals, and the ensemble on the data.
 
@@ -105,6 +114,8 @@ def rounds(
         h_1, h_2, ... For a fitted booster, ``model.estimators_[:4, 0]``.
     start, rate : float
         F_0 and the learning rate.
+    xlabel, ylabel : str
+        What to call the feature and the target.
     """
 
     def ensemble_after(m: int) -> Any:
@@ -115,9 +126,11 @@ def rounds(
     for m, h in enumerate(learners, 1):
         residuals = as_vector(y) - predict(ensemble_after(m - 1), rows)
         title = f"h{m} is fitted to y − F{m - 1}".translate(SUBSCRIPTS)
-        pictures.append(fit(X, residuals, h, learner=True, title=title, ylabel="residual"))
+        pictures.append(
+            fit(X, residuals, h, learner=True, title=title, xlabel=xlabel, ylabel="residual")
+        )
         title = f"F{m} = F{m - 1} + {{}}h{m}".translate(SUBSCRIPTS).format(scale)
-        pictures.append(fit(X, y, ensemble_after(m), title=title))
+        pictures.append(fit(X, y, ensemble_after(m), title=title, xlabel=xlabel, ylabel=ylabel))
     return grid(*pictures, columns=2, share="col")
 
 

@@ -104,4 +104,5 @@ def grid(*pictures: Picture, columns: int | None = None, share: bool | str = Tru
     rows = ceil(len(panels) / columns)
     height = max(picture.size[1] for picture in pictures) - 0.3 if rows == 1 else 2.45 * rows
     alt = " ".join(f"({n}) {picture.alt}" for n, picture in enumerate(pictures, 1))
-    return Picture(panels, f"{len(panels)} panels. {alt}", (9.2, height), columns, share)
+    alt = f"{len(panels)} panels. {alt}" if len(panels) > 1 else pictures[0].alt
+    return Picture(panels, alt, (9.2, height), columns, share)

@@ -47,7 +47,7 @@ def tree(model: Any, names: Sequence[str] | None = None, *, title: str = "") -> 
         if threshold == np.inf:
             return f"{name} is known?"
         side = " or missing" if fitted.learned_sides.get(node) else ""
-        return f"{name} ≤ {_format_threshold(threshold, fitted.clearance[node])}{side}?"
+        return f"{name} ≤ {format_threshold(threshold, fitted.clearance[node])}{side}?"
 
     def draw(ax: Axes) -> None:
         kwargs: Any = {"ha": "center", "va": "center", "fontsize": 9.5 if n_leaves <= 8 else 6.5}
@@ -109,7 +109,7 @@ def _node_positions(fitted: Tree) -> dict[int, tuple[float, float]]:
     return positions
 
 
-def _format_threshold(threshold: float, clearance: float) -> str:
+def format_threshold(threshold: float, clearance: float) -> str:
     """The threshold in as few digits as still split the training rows in the same way."""
     for digits in range(3, 18):
         rounded = float(f"{threshold:.{digits}g}")

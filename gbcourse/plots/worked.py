@@ -87,14 +87,16 @@ def refits(x: ArrayLike, predictions: ArrayLike, truth: ArrayLike, *, title: str
     return panel(draw, f"{len(lines)} fitted curves, their mean and the truth", title, "x", "y")
 
 
-def weights(X: ArrayLike, s: ArrayLike, weight: ArrayLike, model: Any, *, title: str) -> Picture:
+def weights(X: ArrayLike, s: ArrayLike, weight: Any, model: Any, *, title: str) -> Picture:
     """Rows of two features and classes ±1, sized by weight, over the sign of a model's answers.
 
-    Each row that the model gets wrong has a ring.
+    Each row that the model gets wrong has a ring. If `weight` is None, the rows are all of one
+    size, and each is labelled with the model's score.
     """
     table, names = as_numeric(X, 2)
     xs, ys = table.T
-    classes, shares = as_vector(s), as_vector(weight)
+    classes, shares = as_vector(s), np.full(len(xs), 0.1) if weight is None else as_vector(weight)
+    labels = [f"{number:.2f}" for number in (predict(model, X) if weight is None else shares)]
     margin = 0.1 * np.ptp(table, axis=0)  # for the labels
     points, extent = mesh_grid(np.vstack([table - margin, table + margin]), 160)
     predicts_plus = predict(model, frame_like(X, points)) > 0
@@ -106,8 +108,8 @@ def weights(X: ArrayLike, s: ArrayLike, weight: ArrayLike, model: Any, *, title:
             own = classes == sign
             ax.scatter(xs[own], ys[own], 900 * shares[own], marker=marker, color=colour, lw=0)
         ax.scatter(xs[wrong], ys[wrong], 900 * shares[wrong] + 170, fc="none", ec=style.INK)
-        for row, share in enumerate(shares):
-            _add_label(ax, f"{share:.2f}", xs[row], ys[row], pad=11)
+        for row, label in enumerate(labels):
+            _add_label(ax, label, xs[row], ys[row], pad=11)
 
     what = f"rows sized by their weights, of which the model gets {wrong.sum()} wrong"
     return panel(draw, what, title, *names)
@@ -131,7 +133,7 @@ def pulls(scores: Mapping[str, float], columns: Mapping[str, ArrayLike]) -> Pict
         ax.set_xticks(range(len(table)), [style.escape(name) for name in columns])
         ax.set_yticks(heights, [style.escape(name) for name in scores])
 
-    return panel(draw, f"the pulls on {', '.join(scores)} as arrows", "", "", "")
+    return panel(draw, f"an arrow for each lambda of {'; '.join(scores)}", "", "", "")
 
 
 def bins(x: ArrayLike, g: ArrayLike, edges: ArrayLike, *, xlabel: str, title: str = "") -> Picture:

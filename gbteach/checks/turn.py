@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from gbteach.checks.running import Inputs, returned_value, run
-from gbteach.checks.values import InvalidAnswer, as_numbers, close, describe_shape, show
+from gbteach.checks.values import InvalidAnswer, as_numbers, close, describe_shape, listing, show
 
 BLANK = "Not answered yet. Put your answer in place of the dots, and run this cell again."
 TOLERANCE = 0.0101  # two decimals, rounded either way
@@ -30,10 +30,18 @@ class Turn:
             if self._same(answer, self.right):
                 return "Right."
             hints = (hint for hint, slip in self.slips.items() if self._same(answer, slip))
-            return f"Not yet. {next(hints, self.nudge)}"
+            return f"Not yet. {next(hints, None) or self.nudge + self._example(answer)}"
         except InvalidAnswer as problem:
             has_dots = problem.mistake == "incomplete" or "ellipsis" in problem.hint
             return BLANK if has_dots else f"Not yet. {problem.hint}"
+
+    def _example(self, answer: Any) -> str:
+        """For a function: the first case that it gets wrong."""
+        pairs = zip(self.cases, self._results(answer), self._results(self.right), strict=False)
+        for inputs, got, expected in pairs:
+            if not close(got, expected, atol=TOLERANCE):
+                return "\n" + listing({**inputs, "expected": expected, "yours": got})
+        return ""
 
     def _same(self, answer: Any, known: Any) -> bool:
         if isinstance(known, str):

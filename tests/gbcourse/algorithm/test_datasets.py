@@ -37,3 +37,18 @@ def test_topic_breadth_is_constant_within_a_query():
     table, grades, qid = datasets.make_search_results()
     assert table.groupby(qid)["topic_breadth"].nunique().max() == 1
     assert set(grades) == {0, 1, 2, 3, 4}
+
+
+def test_a_shops_query_lists_its_results_worst_first_and_has_a_useful_one():
+    grades = datasets.make_shop_searches(1000, 20)[1].reshape(1000, 20)
+    assert (np.diff(grades) >= 0).all()
+    assert grades[:, -1].min() == 1
+    assert np.mean((grades > 0).sum(axis=1) >= 10) == pytest.approx(0.3, abs=0.04)
+
+
+def test_concrete_has_its_published_size_and_no_recipe_is_in_two_mixes():
+    concrete = datasets.load_concrete()
+    assert (len(concrete), round(concrete["strength"].mean(), 2)) == (1030, 35.82)
+    recipes, mix = concrete.loc[:, "cement":"sand"].to_numpy(), concrete["mix"].to_numpy()
+    first, second = np.nonzero(np.abs(recipes[:, np.newaxis] - recipes).max(axis=2) <= 1)
+    assert_array_equal(mix[first], mix[second])

@@ -91,3 +91,23 @@ def test_the_encoding_explorer_measures_how_much_of_the_target_shows():
     assert explorer.caption.endswith(" 1.00")
     explorer.controls["encoder"].index = 1
     assert explorer.caption.endswith(" -1.00")
+
+
+def test_a_vote_labels_each_row_with_its_score():
+    (ax,) = plots.weights(np.eye(2)[::-1], [-1, 1], None, lambda X: X[:, 0] - 0.25, title="").axes
+    assert [text.get_text() for text in ax.texts] == ["-0.25", "0.75"]
+
+
+def test_coalitions_shows_every_value_and_the_changes_along_one_order():
+    values = {(): 200, ("a",): 240, ("b",): 210, ("a", "b"): 270}
+    (ax,) = plots.coalitions(values, order=["b", "a"]).axes
+    boxes = {"nothing known\n200.00", "a\n240.00", "b\n210.00", "a\nb\n270.00"}
+    assert {text.get_text() for text in ax.texts} == boxes | {"+10.00", "+60.00"}
+    assert sorted(line.get_linewidth() for line in ax.lines) == [1, 1, 3, 3]
+
+
+def test_growth_numbers_the_splits_and_puts_each_above_its_children():
+    (ax,) = plots.growth(["", "R", "RL"], title="").axes
+    places = [(text.get_text(), text.get_position()) for text in ax.texts]
+    assert places[:3] == [("split 1", (1.125, 0)), ("split 2", (2.25, -1)), ("split 3", (1.5, -2))]
+    assert [place for _, place in places[3:]] == [(0, -1), (1, -3), (2, -3), (3, -2)]
