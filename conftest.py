@@ -12,7 +12,6 @@ from playwright.sync_api import Browser, Error, sync_playwright
 
 from gbcourse.course import COURSE
 from gbteach.course import ONE_THREAD, use_course
-from gbteach.files import LESSON_PATTERN
 
 # Workers and kernels inherit this. Threads on top of workers would only fight for the cores.
 os.environ.update(ONE_THREAD)
@@ -65,8 +64,7 @@ def pytest_sessionstart() -> None:
 
 def pytest_ignore_collect(collection_path: Path) -> bool | None:
     """Keep nbval to the lessons: homework and solutions have tests of their own."""
-    is_lesson = collection_path.parent == NOTEBOOKS and collection_path.match(LESSON_PATTERN)
-    return True if collection_path.suffix == ".ipynb" and not is_lesson else None
+    return (collection_path.suffix == ".ipynb" and collection_path.parent != NOTEBOOKS) or None
 
 
 def pytest_collection_modifyitems(items: list[pytest.Item]) -> None:

@@ -27,6 +27,8 @@ include_patterns = [
     "docs/reference/*.md",
     "notebooks/[0-9][0-9]_*.ipynb",
     "notebooks/glossary.ipynb",
+    "notebooks/template.ipynb",
+    "notebooks/tour.ipynb",
     "notebooks/homework/*.ipynb",
 ]
 exclude_patterns = [".*", "site", "my-course"]  # folders that are not worth walking

@@ -12,7 +12,7 @@ from sphinx import addnodes
 from sphinx.application import Sphinx
 
 SECTIONS = {
-    "Lessons": "notebooks/*",
+    "Lessons": "notebooks/tour\nnotebooks/*",
     "Homework": "notebooks/homework/*",
     "Guides": "docs/*",
     "Reference": "docs/reference/*\nCHANGELOG",

@@ -22,7 +22,7 @@ from sphinx.environment import BuildEnvironment
 from sphinx.errors import ExtensionError
 
 import gbcourse
-from gbteach.course import ONE_THREAD
+from gbteach.course import ONE_THREAD, short_name
 from gbteach.files import lessons
 
 SCRIPT = "explorer.js"
@@ -74,10 +74,10 @@ def draw_frames(app: Sphinx, env: BuildEnvironment) -> list[str]:
         for index in [index for index, cell in enumerate(cells) if shows_explorer(cell)]:
             sources = [cell.source for cell in cells[: index + 1] if cell.cell_type == "code"]
             key = hashlib.sha256(version + repr((sources, most)).encode()).hexdigest()
-            folder = f"{FRAMES}/{lesson.name[:2]}-{key[:10]}"
+            folder = f"{FRAMES}/{short_name(lesson.stem)}-{key[:10]}"
             env.explorer_folders.setdefault(env.path2doc(lesson), {})[index] = folder
             wanted[app.outdir / folder] = sources
-    for stale in set(app.outdir.glob(f"{FRAMES}/[0-9]*")) - set(wanted):
+    for stale in set(app.outdir.glob(f"{FRAMES}/*-*/")) - set(wanted):
         shutil.rmtree(stale)
     _draw_missing(wanted, most)
     return [app.config.root_doc, *env.explorer_folders]
@@ -93,7 +93,9 @@ def _draw_missing(sources_by_folder: dict[Path, list[str]], most: int) -> None:
         }
     for folder, job in jobs.items():
         if error := job.exception():
-            raise ExtensionError(f"Lesson {folder.name[:2]} failed: {error!r}") from error
+            raise ExtensionError(
+                f"Lesson {folder.name.partition('-')[0]} failed: {error!r}"
+            ) from error
 
 
 def replace_stills(app: Sphinx, doctree: nodes.document, page: str) -> None:

@@ -13,12 +13,13 @@ from live_explorers import explorer_html, shows_explorer
 from sphinx.application import Sphinx
 from sphinx.util.fileutil import copy_asset_file
 
-LESSON = re.compile(r"notebooks/(\d\d_\w+)")
+LESSON = re.compile(r"notebooks/(\d\d_\w+|tour)")
 REVEAL_FILES = ["dist/reveal.js", "dist/reveal.css", "plugin/notes/notes.js", "LICENSE"]
 
 
 def lessons(app: Sphinx) -> dict[str, Path]:
-    pages = filter(None, map(LESSON.fullmatch, sorted(app.env.found_docs)))
+    in_order = sorted(app.env.found_docs, key=lambda page: (page != "notebooks/tour", page))
+    pages = filter(None, map(LESSON.fullmatch, in_order))
     return {page[1]: Path(app.env.doc2path(page[0])) for page in pages}
 
 

@@ -1,13 +1,341 @@
 """The answers to the lessons' "Your turn" cells, and their typical slips.
 
 Each question brings its own numbers, so that its answer holds whatever a student has changed above.
+Students keep their copies of earlier lessons, so a question stays here when its lesson drops it.
 """
+
+from functools import partial
+from typing import Any
 
 import numpy as np
 
 from gbcourse.checks import Turn
 
+
+def case(**inputs: Any) -> dict[str, Any]:
+    """A function's arguments, in order. Lists become arrays."""
+    return {name: np.array(v) if isinstance(v, list) else v for name, v in inputs.items()}
+
+
+def by_leaf(values: Any, leaf: Any, summary: Any = np.mean) -> Any:
+    """For each row, the mean or another summary of the values in its leaf."""
+    return np.array([summary(values[leaf == own]) for own in leaf])
+
+
+def sigmoid(F: Any) -> Any:
+    return 1 / (1 + np.exp(-F))
+
+
+def stage_errors(y: Any, stages: Any) -> Any:
+    return np.mean((y - stages) ** 2, axis=1)
+
+
+def descend(y: Any, F: Any, rate: float, n_steps: int, power: int = 3, factor: int = 1) -> Any:
+    for _ in range(n_steps):
+        F = F - rate * factor * (F - y) ** power
+    return F
+
+
+def error_of_the_mean(y: Any, fold: Any, learns_from: Any) -> Any:
+    means = {k: y[learns_from(fold, k)].mean() for k in set(fold)}
+    return np.mean([np.mean((y[fold == k] - mean) ** 2) for k, mean in means.items()])
+
+
+def newton_step(y: Any, p: Any) -> Any:
+    return np.sum(y - p) / np.sum(p * (1 - p))
+
+
+def reweight(w: Any, wrong: Any, half: float = 0.5, rescale: bool = True) -> Any:
+    factor = ((1 - w[wrong].sum()) / w[wrong].sum()) ** half
+    new = np.where(wrong, w * factor, w / factor)
+    return new / new.sum() if rescale else new
+
+
+def with_column(X: Any, column: int, value: float) -> Any:
+    return np.where(np.arange(X.shape[1]) == column, value, X)
+
+
+def a_times_b_squared(X: Any) -> Any:
+    return X[:, 0] * X[:, 1] ** 2
+
+
+def first_useful(grades: Any, order: Any) -> Any:
+    return np.argmax(grades[order] > 0) + 1
+
+
+def two_leaves(G: Any, H: Any, n_left: int, penalty: float) -> Any:
+    return [-G[side].sum() / (H[side].sum() + penalty) for side in np.s_[:n_left, n_left:]]
+
+
+def total_cost(y: Any, alarm: Any, per_miss: float, per_false_alarm: float = 1) -> Any:
+    return per_miss * np.sum(y * ~alarm) + per_false_alarm * np.sum((1 - y) * alarm)
+
+
+def ordered_codes(y: Any, overall_mean: float, m: float, own: int = 0) -> Any:
+    return [(y[: i + own].sum() + m * overall_mean) / (i + own + m) for i in range(len(y))]
+
+
 TURNS = {
+    "tour next residuals": Turn(
+        [-2, 2, -3, 3],
+        "Each leaf predicts the mean of its two residuals. Take that off each of them.",
+        {
+            "Those are the stump's predictions. What do they leave?": [-4, -4, 4, 4],
+            "The stump is added to the prediction, so it comes off the residual.": [-10, -6, 5, 11],
+        },
+    ),
+    "tour one round": Turn(
+        lambda y, F, left, rate: F + rate * by_leaf(y - F, left),
+        "Each leaf holds the mean of its residuals. Add `rate` times that to F.",
+        {
+            "Multiply the stump by the rate.": lambda y, F, left, rate: F + by_leaf(y - F, left),
+            "The leaves are means of the residuals, and not of y.": (
+                lambda y, F, left, rate: F + rate * by_leaf(y, left)
+            ),
+            "That is the correction. Add it to F.": (
+                lambda y, F, left, rate: rate * by_leaf(y - F, left)
+            ),
+        },
+        [case(y=[2.0, 4, 9, 15], F=[5.0, 6, 6, 8], left=[True, True, False, False], rate=0.5)],
+    ),
+    "00 split error": Turn(
+        lambda y, left: np.mean((y - by_leaf(y, left)) ** 2),
+        "Give each row the mean of its own leaf, and then average the squared residuals.",
+        {
+            "That is the sum of the squares. Take their mean.": (
+                lambda y, left: np.sum((y - by_leaf(y, left)) ** 2)
+            ),
+            "You added the two leaves' errors. Average over all the rows.": (
+                lambda y, left: y[left].var() + y[~left].var()
+            ),
+            "Square each residual before you average.": (
+                lambda y, left: np.mean(np.abs(y - by_leaf(y, left)))
+            ),
+        },
+        [case(y=[100.0, 120, 200, 260, 290], left=[True, True, False, False, False])],
+    ),
+    "01 one round": Turn(
+        lambda y, F, left: F + by_leaf(y - F, left),
+        "Take the residuals y − F, find their mean in each leaf, and add those means to F.",
+        {
+            "The leaves are means of the residuals, and not of y.": (
+                lambda y, F, left: F + by_leaf(y, left)
+            ),
+            "That is the stump alone. Add it to F.": lambda y, F, left: by_leaf(y - F, left),
+            "The residual is y − F, and the stump is added.": (
+                lambda y, F, left: F - by_leaf(y - F, left)
+            ),
+        },
+        [case(y=[2.0, 4, 9, 15], F=[5.0, 6, 6, 8], left=[True, True, False, False])],
+    ),
+    "02 many rounds": Turn(
+        lambda y, rate, n_rounds: y * (1 - (1 - rate) ** n_rounds),
+        "In each round the learner answers y − F, and the rate times that is added to F.",
+        {
+            "The learner answers the residual y − F, and not y.": lambda y, rate, n: n * rate * y,
+            "Multiply the learner's answer by the rate.": lambda y, rate, n: y,
+        },
+        [case(y=8.0, rate=0.5, n_rounds=3), case(y=10.0, rate=3.0, n_rounds=2)],
+    ),
+    "03 learning curve": Turn(
+        lambda y, start, answers, rate: stage_errors(y, start + rate * answers.cumsum(axis=0)),
+        "Add the rate times each stump to the running total F, and then score F against y.",
+        {
+            "Multiply each stump by the rate.": (
+                lambda y, start, answers, rate: stage_errors(y, start + answers.cumsum(axis=0))
+            ),
+            "Each stage has all the earlier stumps too. Add to F, and not to the start.": (
+                lambda y, start, answers, rate: stage_errors(y, start + rate * answers)
+            ),
+        },
+        [case(y=[1.0, 9], start=5.0, answers=[[-4.0, 4], [-2, 2], [-1, 3]], rate=0.5)],
+    ),
+    "04 halt and keep": Turn(
+        [6, 3],
+        "Find the best round so far, and count three rounds after it that fail to beat it.",
+        {
+            "It halts after round 6, but then it rolls back to the best round.": [6, 6],
+            "The patience runs out before round 7 is tried.": [7, 7],
+            "Rounds count from 1, and not from 0.": [5, 2],
+        },
+    ),
+    "04 should stop": Turn(
+        lambda errors, patience: len(errors) - (np.argmin(errors) + 1) >= patience,
+        "Count the rounds that came after the best one, and compare that with the patience.",
+        {
+            "That stops one round too soon. `argmin` counts from 0.": (
+                lambda errors, patience: len(errors) - np.argmin(errors) >= patience
+            ),
+            "That stops one round too late. Stop when the wait equals the patience.": (
+                lambda errors, patience: len(errors) - (np.argmin(errors) + 1) > patience
+            ),
+        },
+        [{"errors": [9, 4, 6, 5, 7], "patience": patience} for patience in (2, 3, 4)],
+    ),
+    "05 descend": Turn(
+        descend,
+        "Find the slope by the chain rule. Each step takes the rate times the slope off F.",
+        {
+            "That goes uphill. The slope of y − F in F is −1, and we move against the slope.": (
+                partial(descend, factor=-1)
+            ),
+            "The quarter cancels the 4.": partial(descend, factor=4),
+            "That is the slope of half the squared error.": partial(descend, power=1),
+        },
+        [case(y=[3.0, 5, 8], F=[6.0, 6, 6], rate=0.05, n_steps=2)],
+    ),
+    "06 folds": Turn(
+        partial(error_of_the_mean, learns_from=np.not_equal),
+        "Predict the mean of the rows outside the fold, and score it on the rows inside.",
+        {
+            "The mean must come from the rows that are not held out.": (
+                partial(error_of_the_mean, learns_from=np.equal)
+            ),
+            "That mean includes the held-out rows. Leave them out of it.": lambda y, fold: y.var(),
+        },
+        [case(y=[2.0, 4, 6, 12, 10, 20], fold=[0, 0, 1, 1, 2, 2])],
+    ),
+    "07 fill leaves": Turn(
+        lambda r, leaf, alpha: by_leaf(r, leaf, partial(np.quantile, q=alpha)),
+        "Give all the rows of a leaf the α-quantile of that leaf's own residuals.",
+        {
+            "That is the median, which suits absolute error.": (
+                lambda r, leaf, alpha: by_leaf(r, leaf, np.median)
+            ),
+            "That is the quantile of all the rows. Use only the rows in the leaf.": (
+                lambda r, leaf, alpha: np.full(len(r), np.quantile(r, alpha))
+            ),
+        },
+        [case(residuals=[-8.0, 1, -4, 3, 0, 11], leaf=[1, 2, 1, 2, 1, 2], alpha=0.75)],
+    ),
+    "08 newton step": Turn(
+        lambda y, F: newton_step(y, sigmoid(F)),
+        "Turn the scores into probabilities. Divide the sum of y − p by the sum of p(1 − p).",
+        {
+            "That is the mean of y − p. Divide by the curvature, and not by the count.": (
+                lambda y, F: np.mean(y - sigmoid(F))
+            ),
+            "The sign is flipped. The top of the fraction is y − p.": (
+                lambda y, F: -newton_step(y, sigmoid(F))
+            ),
+            "F holds scores. Put them through the sigmoid first.": newton_step,
+        },
+        [case(y=[1, 1, 0], F=[0.5, -2.0, -1.0])],
+    ),
+    "09 reweight": Turn(
+        reweight,
+        "Multiply the wrong rows' weights by e^γ and the others' by e^−γ, and then rescale.",
+        {
+            "Now rescale, so that the weights sum to 1.": partial(reweight, rescale=False),
+            "The vote weight γ has a half in front of the logarithm.": partial(reweight, half=1),
+            "The other way round: the wrong rows get heavier.": partial(reweight, half=-0.5),
+        },
+        [case(w=[0.2, 0.1, 0.3, 0.4], wrong=[True, False, False, False])],
+    ),
+    "10 compare": Turn(
+        lambda a, b: (np.mean(a - b), np.sum(b < a)),
+        "Subtract split by split. B wins a split when its error is the lower one.",
+        {
+            "The sign is flipped. B's lead is A's error minus B's.": (
+                lambda a, b: (np.mean(b - a), np.sum(b < a))
+            ),
+            "That counts A's wins. The lower error wins.": (
+                lambda a, b: (np.mean(a - b), np.sum(b > a))
+            ),
+        },
+        [case(errors_a=[25.0, 30, 27, 22], errors_b=[24.0, 28, 28, 20])],
+    ),
+    "11 dependence at": Turn(
+        lambda predict, X, column, value: predict(with_column(X, column, value)).mean(),
+        "Set that column to the value in every row, predict, and average the predictions.",
+        {
+            "That is the prediction for an average row. Average the predictions instead.": (
+                lambda predict, X, j, value: predict(with_column(X.mean(0)[None], j, value))[0]
+            ),
+            "Predict for the changed table, and not for X.": (
+                lambda predict, X, column, value: predict(X).mean()
+            ),
+        },
+        [case(predict=a_times_b_squared, X=[[1.0, 1], [5, 2], [2, 3]], column=0, value=3.0)],
+    ),
+    "12 reciprocal rank": Turn(
+        lambda grades, scores: 1 / first_useful(grades, np.argsort(-scores)),
+        "Sort the grades from the highest score down, and find the first one above 0.",
+        {
+            "The highest score comes first. Sort by minus the scores.": (
+                lambda grades, scores: 1 / first_useful(grades, np.argsort(scores))
+            ),
+            "That is the position. Return 1 divided by it.": (
+                lambda grades, scores: first_useful(grades, np.argsort(-scores))
+            ),
+        },
+        [case(grades=[0, 3, 0, 1], scores=[0.7, 0.1, 0.9, 0.4])],
+    ),
+    "13 two leaves": Turn(
+        two_leaves,
+        "Add up G and H over each side's bins. A leaf is −G / (H + λ).",
+        {
+            "A leaf moves against its gradient, so it has a minus sign.": (
+                lambda G, H, n_left, penalty: two_leaves(-G, H, n_left, penalty)
+            ),
+            "Add the penalty to each side's H.": lambda G, H, n, penalty: two_leaves(G, H, n, 0),
+            "The left side has one bin too many. `G[:n]` takes the first n.": (
+                lambda G, H, n_left, penalty: two_leaves(G, H, n_left + 1, penalty)
+            ),
+        },
+        [case(G=[5.0, 3, -1, -11], H=[1.0, 2, 2, 3], n_left=2, penalty=1.0)],
+    ),
+    "14 total cost": Turn(
+        lambda y, p, cost: total_cost(y, p > 1 / (1 + cost), cost),
+        "Raise the alarm above the formula's threshold. Then count each kind of mistake.",
+        {
+            "One half is the threshold for equal costs. Use the formula.": (
+                lambda y, p, cost: total_cost(y, p > 0.5, cost)
+            ),
+            "The cost of a false alarm, 1, goes on top of the threshold's fraction.": (
+                lambda y, p, cost: total_cost(y, p > cost / (1 + cost), cost)
+            ),
+            "The costs are swapped. A miss is a bad loan with no alarm.": (
+                lambda y, p, cost: total_cost(y, p > 1 / (1 + cost), 1, cost)
+            ),
+        },
+        [case(y=[1, 0, 0, 1, 0, 1], p=[0.1, 0.15, 0.22, 0.3, 0.4, 0.6], cost_of_a_miss=4)],
+    ),
+    "15 ordered codes": Turn(
+        ordered_codes,
+        "Row i's code is made from `y[:i]`, together with m imaginary rows of the overall mean.",
+        {
+            "Each of those codes has the row's own target in it.": partial(ordered_codes, own=1),
+            "There are m imaginary rows, in the sum and in the count.": (
+                lambda y, overall_mean, m: ordered_codes(y, overall_mean, 1)
+            ),
+        },
+        [case(y=[20.0, 80, 30], overall_mean=50.0, m=2)],
+    ),
+    "16 log loss": Turn(
+        lambda y, F: (sigmoid(F) - y, sigmoid(F) * sigmoid(-F)),
+        "Put F through the sigmoid to get p. The gradient is p − y, and the Hessian is p(1 − p).",
+        {
+            "That is the pseudo-residual. The libraries want the gradient, p − y.": (
+                lambda y, F: (y - sigmoid(F), sigmoid(F) * sigmoid(-F))
+            ),
+            "F is a raw score. Put it through the sigmoid first.": lambda y, F: (F - y, F - F**2),
+        },
+        [case(y=[1.0, 0, 1], F=[0.0, 2, -1])],
+    ),
+    "17 widen": Turn(
+        lambda y, low, high, n: np.sort(np.maximum(low - y, y - high))[n - 1],
+        "Find how far each row is outside, sort those distances, and take the n-th smallest.",
+        {
+            "That covers one row too many. Positions count from 0.": (
+                lambda y, low, high, n: np.sort(np.maximum(low - y, y - high))[n]
+            ),
+            "That looks only above the interval. A row can be below it too.": (
+                lambda y, low, high, n: np.sort(y - high)[n - 1]
+            ),
+        },
+        [case(y=[15.0, 6, 22, 50, 3], low=[10.0] * 5, high=[20.0] * 5, n_covered=4)],
+    ),
     "00 one cut": Turn(
         500,
         "Find each leaf's mean, then the four misses. Square them, and average.",
@@ -135,7 +463,7 @@ TURNS = {
         [16, 2],
         "Find d = y − F for each day, and use the last line of the table.",
         {
-            "The other way round: a high α minds guessing too low.": [4, 8],
+            "The other way round: a high α charges more for guessing too low.": [4, 8],
             "Those are absolute errors. Weight each by α or by 1 − α.": [20, 10],
             "A loss is never negative here: α − 1 and d are both below zero.": [16, -2],
         },
@@ -189,7 +517,7 @@ TURNS = {
         3,
         "Look for the term in which most features depend on one another.",
         {
-            "The last two features are only added on, so other trees can see to them.": 5,
+            "The last two features are only added on, so other trees can learn them.": 5,
             "The last two terms can have trees of their own.": 4,
             "Stumps can add effects, but cannot multiply them.": 1,
         },
@@ -229,11 +557,11 @@ TURNS = {
     ),
     "12 one pair": Turn(
         0.122,
-        "Find the chance q of the wrong order, and multiply it by the change in NDCG.",
+        "Find the probability q of the wrong order, and multiply it by the change in NDCG.",
         {
             "That is q. Now weight it by what a swap would do to NDCG.": 0.881,
             "You used the chance of the right order. This pair is badly wrong.": 0.016,
-            "That is what the swap is worth. Multiply it by q.": 0.138,
+            "That is the change in NDCG. Multiply it by q.": 0.138,
         },
     ),
     "13 gain": Turn(

@@ -32,7 +32,11 @@ def installed(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def for_students():
-    lessons = names(ROOT / "notebooks", "[0-9]*.ipynb") | {"glossary.ipynb"}
+    lessons = names(ROOT / "notebooks", "[0-9]*.ipynb") | {
+        "glossary.ipynb",
+        "template.ipynb",
+        "tour.ipynb",
+    }
     homework = names(ROOT / "notebooks", "homework/*.ipynb")
     assert lessons and homework
     return lessons | homework

@@ -2,21 +2,21 @@
 
 import re
 from dataclasses import dataclass, field
-from pathlib import Path
 
 import nbformat
+import numpy as np
+from course_map import LESSONS
 from lesson_code import execute
 from prose_numbers import SOLUTION
 
-from gbteach.files import lessons
-
-LESSONS = {path.name[:2]: path for path in lessons(Path(__file__).parents[2] / "notebooks")}
+from gbcourse import your_turn
 
 
 @dataclass
 class Run:
     shown: list = field(default_factory=list)  # the value that each cell ends on
-    verdicts: dict = field(default_factory=dict)  # on each "Your turn": blank, and then solved
+    printed: list = field(default_factory=list)
+    namespace: dict = field(default_factory=dict)  # the variables at the end
 
 
 def cells_of(number):
@@ -39,14 +39,25 @@ class Edited(dict):
 
 
 def run(number, **settings):
-    result, namespace, cells = Run(), Edited(settings), cells_of(number)
-    for cell, following in zip(cells, cells[1:], strict=False):
-        if cell.cell_type != "code":
-            continue
-        printed, value = execute(cell.source, namespace)
+    result = Run(namespace=Edited(settings))
+    for source in code_of(number):
+        printed, value = execute(source, result.namespace)
+        result.printed.append(printed)
         result.shown.append(value)
-        if call := re.search(r'your_turn\("(.*?)".*', cell.source):
-            solution = SOLUTION.search(following.source)[1]
-            result.verdicts[call[1]] = printed, execute(solution + call[0], dict(namespace))[0]
-    assert all(namespace[name] == value for name, value in settings.items())
+    assert all(result.namespace[name] == value for name, value in settings.items())
     return result
+
+
+def turns_of(number):
+    """For each "Your turn", by its name: its cell, and that cell with the solution put in."""
+    cells = cells_of(number)
+    return {
+        call[1]: (cell.source, SOLUTION.search(following.source)[1] + call[0])
+        for cell, following in zip(cells, cells[1:], strict=False)
+        if cell.cell_type == "code" and (call := re.search(r'your_turn\("(.*?)".*', cell.source))
+    }
+
+
+def verdict_on(source):
+    """A "Your turn" may use NumPy, and nothing from the lesson's other cells."""
+    return execute(source, {"np": np, "your_turn": your_turn})[0]

@@ -1,8 +1,10 @@
-"""Part I runs to its end with other settings, and its figures still show their curves."""
+"""A lesson runs to its end with other settings, and its figures still show their curves."""
+
+import re
 
 import numpy as np
 import pytest
-from lesson_runs import run
+from lesson_runs import LESSONS, code_of, run
 from weekly import weekly_unless
 
 from gbcourse.explorers import Explorer
@@ -25,12 +27,33 @@ CHANGES = {
     ],
     "05": [dict(SEED=2, DEPTH=1, RATE=1.0, N_ROUNDS=300), dict(SEED=7, DEPTH=8, N_ROUNDS=1)],
     "06": [dict(SEED=7)],
+    "07": [dict(SEED=2, DELTA=1, ALPHA=0.05), dict(SEED=7, DELTA=500, ALPHA=0.5)],
+    "08": [dict(SEED=seed) for seed in (1, 2, 7)],
+    "09": [dict(SEED=seed) for seed in (2, 7)],
+    "10": [dict(SEED=7)],
+    "11": [dict(SEED=2, HOUSE=0), dict(SEED=7, HOUSE=1461)],
+    "12": [dict(SEED=seed) for seed in (1, 2, 7)],
+    "13": [
+        dict(N_BINS=12),
+        dict(SEED=2, N_BINS=2, PENALTY=0),
+        dict(SEED=7, N_BINS=80, PENALTY=100),
+    ],
+    "14": [dict(SEED=2, THRESHOLD=0.02), dict(SEED=7, THRESHOLD=0.25)],
+    "15": [dict(SEED=7)],
+    "17": [dict(LOSS=loss) for loss in ("squared_error", "absolute_error", "poisson")],
+    "tour": [dict(SEED=seed) for seed in (2, 7)],
 }
 CASES = [
-    weekly_unless(number in ("01", "04") and n == 0, number, settings, id=f"{number}-{settings}")
+    weekly_unless(number in ("01", "13") and n == 0, number, settings, id=f"{number}-{settings}")
     for number in CHANGES
     for n, settings in enumerate(CHANGES[number])
 ]
+
+
+@pytest.mark.parametrize("number", LESSONS)
+def test_every_setting_that_a_lesson_offers_is_tried(number):
+    offered = re.findall(r"\b[A-Z][A-Z_]{2,}\b(?=[\w, ]* = )", "\n".join(code_of(number)))
+    assert set(offered) == {name for change in CHANGES.get(number, []) for name in change}
 
 
 def curves_of(figure):
@@ -39,8 +62,11 @@ def curves_of(figure):
     else:
         panels = [(ax, ax.lines) for ax in figure.axes] if isinstance(figure, Picture) else []
     for ax, artists in panels:
-        for artist in artists:
-            if hasattr(artist, "get_ydata") and len(artist.get_ydata()) > 2:
+        lines = [artist for artist in artists if hasattr(artist, "get_ydata")]
+        # An explorer that zooms on the validation curve points down to the training curve.
+        pointed_to = [line.get_color() for line in lines if line.get_marker() == "v"]
+        for artist in lines:
+            if len(artist.get_ydata()) > 2 and artist.get_color() not in pointed_to:
                 yield np.asarray(artist.get_ydata()), ax.get_ylim()
 
 

@@ -23,7 +23,7 @@ def fail_on(problems):
 
 
 def test_the_lessons_are_numbered_from_00_without_a_gap():
-    numbers = [int(lesson.name[:2]) for lesson in lessons(NOTEBOOKS)]
+    numbers = [int(lesson.name[:2]) for lesson in lessons(NOTEBOOKS) if lesson.stem != "tour"]
     assert numbers
     assert numbers == list(range(len(numbers)))
 

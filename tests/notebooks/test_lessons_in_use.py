@@ -1,4 +1,4 @@
-"""Do what each lesson asks: answer its "Your turn" cells, and reach its explorers' goals."""
+"""Do what each lesson asks: run any cell again, and reach its explorer's goal."""
 
 import re
 import sys
@@ -8,17 +8,13 @@ from itertools import product
 import numpy as np
 import pytest
 from explorer_thinning import thin
-from lesson_runs import LESSONS, cells_of, run
-from prose_numbers import SOLUTION
-from scipy.special import expit
+from lesson_code import execute
+from lesson_runs import LESSONS, code_of, run
 from weekly import weekly_unless
 
-from gbcourse import your_turn
-from gbcourse.course import COURSE
 from gbcourse.explorers import Explorer
-from gbteach.checks.turn import BLANK
+from gbcourse.plots import Picture
 
-TURNS = COURSE.load("your_turn.py").TURNS
 as_it_stands = cache(run)
 # nbval runs these slow lessons on every change. Running them a second time, here, is weekly.
 SLOW = ("02", "09", "10", "15", "17")
@@ -66,51 +62,19 @@ def reader_of(request):
     return partial(Reader, on_site=request.param == "on the site")
 
 
-@pytest.mark.parametrize("number", QUICK_OR_WEEKLY)
-def test_a_lesson_has_two_turns_that_wait_when_blank_and_accept_their_solutions(number):
-    verdicts = as_it_stands(number).verdicts
-    assert list(verdicts) == [name for name in TURNS if name.startswith(number)]
-    assert list(verdicts.values()) == [(BLANK, "Right.")] * 2
+def outcome(printed, value):
+    """What a reader sees of a cell."""
+    if isinstance(value, Explorer):
+        return printed, value.caption, bytes(value.image.value)
+    return printed, value._repr_mimebundle_() if isinstance(value, Picture) else repr(type(value))
 
 
-def test_the_values_that_the_solutions_state_for_readers_without_python_are_right():
-    text = "".join(cell.source for number in LESSONS for cell in cells_of(number))
-    checked = 0
-    for solution in SOLUTION.findall(text):
-        namespace = {"np": np, "sigmoid": expit}
-        exec(solution, namespace)
-        for names, stated in re.findall(r"(?m)^(\w.*?) = .*  # ([-\d., ]+)$", solution):
-            assert np.ravel(eval(names, namespace)) == pytest.approx(
-                np.ravel(eval(stated)), abs=0.005
-            )
-            checked += 1
-    assert checked >= 20
-
-
-@pytest.mark.parametrize("name", TURNS)
-def test_each_slip_gets_its_own_hint(name):
-    for hint, slip in TURNS[name].slips.items():
-        assert TURNS[name].verdict(slip) == f"Not yet. {hint}"
-
-
-@pytest.mark.parametrize(
-    ("name", "answer", "verdict"),
-    [
-        ("00 choose", " b", "Right."),
-        ("00 choose", 2, "in quotes"),
-        ("00 one cut", 499, "Find each leaf's mean"),
-        ("00 one cut", "500", "Leave out the quotes"),
-        ("08 newton", 0.67, "Right."),
-        ("01 what is left", [1, 2], "length 4"),
-        ("01 what is left", [-1, ..., ..., ...], "Not answered yet"),
-        ("05 a gradient", lambda y, F: None, "`return` missing"),
-        ("05 a gradient", lambda y, F: F - ..., "Not answered yet"),
-        ("05 a gradient", lambda y, F: y[9], "IndexError"),
-    ],
-)
-def test_any_answer_gets_a_verdict_and_no_error(capsys, name, answer, verdict):
-    your_turn(name, answer)
-    assert verdict in " ".join(capsys.readouterr().out.split())
+@pytest.mark.parametrize("number", [weekly_unless(n == "13", n, id=n) for n in LESSONS])
+def test_after_run_all_any_cell_gives_the_same_result_again(number):
+    namespace, sources = {}, code_of(number)
+    first = [outcome(*execute(source, namespace)) for source in sources]
+    for source, expected in zip(sources, first, strict=True):  # each from the state at the end
+        assert outcome(*execute(source, dict(namespace))) == expected, source
 
 
 @pytest.mark.parametrize("number", QUICK_OR_WEEKLY)
@@ -144,7 +108,7 @@ THINNED_ON_THE_SITE = {
     "04": ["patience"],
     "05": ["steps"],
     "06": ["n_estimators"],
-    "12": ["rounds", "query"],
+    "12": ["rounds"],
 }
 
 
@@ -173,6 +137,8 @@ def test_02_rate_0_7_is_best_for_ten_stumps_and_rate_2_stalls(reader_of):
     assert min(rates, key=lambda rate: errors[rate][1]) == "0.7"
     assert errors["0.7"][1] < errors["1"][1]
     assert reader.read(learning_rate=2, n_estimators=200)[0] == errors["2"][0]
+    assert reader.read(learning_rate=2.1) == []
+    assert "blown up" in reader.explorer.caption
     slow = reader.read(learning_rate=0.1, n_estimators=150)[1]
     about_half = [m for m in reader.labels["n_estimators"] if 70 <= int(m) < 90]
     assert min(reader.read(learning_rate=0.2, n_estimators=m)[1] for m in about_half) <= slow
@@ -251,9 +217,8 @@ def test_11_the_worth_of_extra_area_depends_on_the_house(reader_of):
 
 def test_12_one_query_is_soon_in_order_and_one_never_is(reader_of):
     reader = reader_of("12")
-    queries = reader.labels["query"]
-    assert max(reader.read(rounds=10, query=query)[0] for query in queries) > 0.99
-    assert min(reader.read(rounds=100, query=query)[0] for query in queries) < 0.9
+    assert reader.read(rounds=10, query=6) == [1]
+    assert reader.read(query=4, rounds=100) == [0]
 
 
 def test_13_sixteen_bins_do_as_well_as_exact_cuts(reader_of):
@@ -304,7 +269,27 @@ def test_17_a_day_off_has_no_morning_rush(reader_of):
     assert working[8] > 1.5 * working[12]
     assert off[8] < 0.55 * off[12]
     lost_to_rain = working - reader.curve(working_day=1, weekday="Tuesday", wet=1)
-    assert min(lost_to_rain[[8, 17]]) > 2 * max(lost_to_rain[:5])
+    assert max(lost_to_rain[7:]) < 1.6 * min(lost_to_rain[7:]) < np.ptp(working[7:]) / 3
     cold_and_wet = reader.curve(temperature=0.2)
     assert cold_and_wet.min() == 0
     assert cold_and_wet.sum() < min((working - lost_to_rain).sum(), reader.curve(wet=0).sum())
+
+
+def test_tour_a_small_rate_gets_lower_and_later(reader_of):
+    reader = reader_of("tour")
+    fast, slow = (
+        [reader.read(learning_rate=rate, n_estimators=m)[1] for m in range(1, 81)]
+        for rate in (1, 0.1)
+    )
+    assert min(slow) < min(fast)
+    assert np.argmin(fast) < np.argmin(slow)
+
+
+@pytest.mark.parametrize("loads", [True, False])
+def test_the_tour_finishes_and_the_booster_wins_even_if_lightgbm_does_not_load(monkeypatch, loads):
+    if not loads:
+        monkeypatch.setitem(sys.modules, "lightgbm", None)
+    printed = (as_it_stands if loads else run)("tour").printed
+    assert any("did not load" in text for text in printed) != loads
+    linear, forest, booster = map(int, re.findall(r"MSE (\d+)", printed[-1]))
+    assert booster < 0.9 * forest < linear
