@@ -51,8 +51,9 @@ def cut(X: ArrayLike, y: ArrayLike, *, ylabel: str = "y") -> Explorer:
     backdrop.axes[1].lines[0].set(color=style.DATA, linewidth=1)
     trail = Trail(backdrop.axes[1])
     cuts = ((values[:-1] + values[1:]) / 2).tolist()
+    middle = (values[0] + values[-1]) / 2
     labels = map(format_threshold, cuts, np.diff(values) / 2)
-    controls = {"cut": slider("cut", dict(zip(labels, cuts, strict=True)), cuts[len(cuts) // 2])}
+    controls = {"cut": slider("cut", dict(zip(labels, cuts, strict=True)), middle)}
     subject = "a stump on the data, and the error of each cut tried"
     return Explorer(backdrop, draw, controls, subject, trail)
 

@@ -32,7 +32,7 @@ def threshold(y: ArrayLike, p: ArrayLike) -> Explorer:
     misses, false_alarms = (~alarms) @ truth, alarms @ (1 - truth)
 
     def classes(ax: Axes) -> None:
-        for label, name in enumerate(["y = 0", "y = 1"]):
+        for label, name in enumerate(["negatives (y = 0)", "positives (y = 1)"]):
             counts, edges = np.histogram(probabilities[truth == label], thresholds)
             ax.stairs(counts / np.sum(truth == label), edges, label=name, **style.series(label))
 
@@ -52,7 +52,7 @@ def threshold(y: ArrayLike, p: ArrayLike) -> Explorer:
             thresholds,
             no_alarms,
             xlabel="threshold",
-            ylabel="cost ÷ that of no alarms",
+            ylabel="cost (no alarms = 1)",
             ylim=(lowest - 0.1, 1.4),
         ),
     )

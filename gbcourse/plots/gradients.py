@@ -47,6 +47,8 @@ def descent(
         for index, (label, path) in enumerate(arrays.items()):
             name = style.escape(label)
             ax.plot(*path.T, marker="o", markersize=4, lw=1.3, label=name, **style.series(index))
+        for start in {tuple(path[0]) for path in arrays.values()}:
+            ax.annotate("start", start, xytext=(6, -12), textcoords="offset points")
         ax.set_aspect("equal")
 
     what = "contours of the loss around the two targets, and the path of the two predictions"

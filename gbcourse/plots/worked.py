@@ -75,16 +75,27 @@ def folds(
     return replace(picture, size=(6.4, 1.3 + 0.4 * len(held_out)))
 
 
-def refits(x: ArrayLike, predictions: ArrayLike, truth: ArrayLike, *, title: str) -> Picture:
+def refits(
+    x: ArrayLike,
+    predictions: ArrayLike,
+    truth: ArrayLike | None = None,
+    *,
+    title: str,
+    xlabel: str = "x",
+    ylabel: str = "y",
+) -> Picture:
     """A thin line for each row of `predictions`, their mean in bold, and the truth dashed."""
-    xs, lines, true_curve = as_vector(x), np.array(predictions), as_vector(truth)
+    xs, lines = as_vector(x), np.array(predictions)
+    true_curve = None if truth is None else as_vector(truth)
 
     def draw(ax: Axes) -> None:
         ax.plot(xs, lines.T, color=style.ENSEMBLE, linewidth=0.5, alpha=0.25)
         ax.plot(xs, lines.mean(axis=0), color=style.ENSEMBLE)
-        ax.plot(xs, true_curve, color=style.INK, linewidth=1.2, linestyle="--")
+        if true_curve is not None:
+            ax.plot(xs, true_curve, color=style.INK, linewidth=1.2, linestyle="--")
 
-    return panel(draw, f"{len(lines)} fitted curves, their mean and the truth", title, "x", "y")
+    what = f"{len(lines)} fitted curves and their mean"
+    return panel(draw, what if truth is None else f"{what}, with the truth", title, xlabel, ylabel)
 
 
 def weights(X: ArrayLike, s: ArrayLike, weight: Any, model: Any, *, title: str) -> Picture:

@@ -126,7 +126,8 @@ def test_00_a_cut_has_an_error_under_5_8(reader_of):
 
 def test_01_the_training_error_passes_under_1(reader_of):
     reader = reader_of("01")
-    assert reader.read(n_estimators=4)[0] > 1 > reader.read(n_estimators=40)[0]
+    assert reader.read(n_estimators=4)[0] > 1 > reader.read(n_estimators=22)[0]
+    assert reader.read(n_estimators=400)[1] > reader.read(n_estimators=60)[1] > 1
 
 
 @pytest.mark.weekly
