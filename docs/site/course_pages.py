@@ -12,7 +12,7 @@ from sphinx import addnodes
 from sphinx.application import Sphinx
 
 SECTIONS = {
-    "Lessons": "notebooks/tour\nnotebooks/*",
+    "Lessons": "notebooks/*",
     "Homework": "notebooks/homework/*",
     "Guides": "docs/*",
     "Reference": "docs/reference/*\nCHANGELOG",
@@ -23,6 +23,8 @@ def add_contents(app: Sphinx, page: str, source: list[str]) -> None:
     """Give the README the site's menu, which would be noise on GitHub."""
     if page == app.config.root_doc:
         for caption, pages in SECTIONS.items():
+            if caption == "Lessons" and "notebooks/tour" in app.env.found_docs:
+                pages = f"notebooks/tour\n{pages}"
             source[0] += (
                 f"\n```{{toctree}}\n:caption: {caption}\n:glob:\n:hidden:\n\n{pages}\n```\n"
             )

@@ -160,7 +160,8 @@ def test_a_harmless_difference_changes_nothing(name):
     assert_is_clean(use(HARMLESS[name], **DATED))
 
 
-DOLLARS, COMMAS = {"REPLACE": {"$": "", ",": ""}}, {"REPLACE": {",": "."}}
+DOLLARS = {"REPLACE": {"sales": {"$": "", ",": ""}}}
+COMMAS = {"REPLACE": {"sales": {",": "."}, "size": {",": "."}}}
 CURABLE = {  # the table, what the message must say, and the settings that follow its advice
     "semicolons": (csv(sep=";"), "sep", layout(sep=";")),
     "tabs": (csv(sep="\t"), "sep", layout(sep="\t")),
@@ -168,9 +169,21 @@ CURABLE = {  # the table, what the message must say, and the settings that follo
     "title": ("Sales by shop\n\n" + csv(), "skiprows", layout(skiprows=2)),
     "padded title": ("Sales,,,\n" + csv(), "skiprows", layout(skiprows=1)),
     "decimal commas": (csv(decimal=","), "'sales'.*REPLACE", COMMAS),
-    "unit": (spelt("size", "{}kg"), "'size'.*row 0: '6.1kg'.*REPLACE", {"REPLACE": {"kg": ""}}),
-    "unit with a digit": (spelt("size", "{} m2"), "'6.1 m2'.*REPLACE", {"REPLACE": {"m2": ""}}),
-    "one unit": (with_value("size", "6.1%", 0), "1 rows.*'6.1%'.*REPLACE", {"REPLACE": {"%": ""}}),
+    "unit": (
+        spelt("size", "{}kg"),
+        "'size'.*row 0: '6.1kg'.*REPLACE",
+        {"REPLACE": {"size": {"kg": ""}}},
+    ),
+    "unit with a digit": (
+        spelt("size", "{} m2"),
+        "'6.1 m2'.*REPLACE",
+        {"REPLACE": {"size": {"m2": ""}}},
+    ),
+    "one unit": (
+        with_value("size", "6.1%", 0),
+        "1 rows.*'6.1%'.*REPLACE",
+        {"REPLACE": {"size": {"%": ""}}},
+    ),
     "dollars": (spelt("sales", "${:,.0f}"), "'sales'.*REPLACE", DOLLARS),
     "units under the header": (
         csv().replace("\n", "\ndate,m2,name,EUR\n", 1),
@@ -181,11 +194,10 @@ CURABLE = {  # the table, what the message must say, and the settings that follo
         shop()
         .astype(str)
         .assign(
-            size=lambda t: t["size"].str.replace(".", ","),
             sales=shop()["sales"].map("{:,.0f}\xa0€".format).str.replace(",", "."),
         ),
         "'sales'.*REPLACE",
-        {"REPLACE": {".": "", ",": ".", "€": ""}},
+        {"REPLACE": {"sales": {".": "", ",": ".", "€": ""}}},
     ),
     "day first": (spelt("day", "{:%d/%m/%Y}"), "'day'.*DATES", {"DATES": {"day": "%d/%m/%Y"}}),
     "short year": (spelt("day", "{:%d-%m-%y}"), "'day'.*DATES", {"DATES": {"day": "%d-%m-%y"}}),
@@ -247,7 +259,7 @@ def test_a_missing_value_after_a_space_is_missing():
 def test_a_negative_number_keeps_its_sign(value, cure):
     with pytest.raises(ValueError, match="REPLACE"):
         use(with_value("sales", value))
-    assert use(with_value("sales", value), REPLACE=cure | {",": ""})["y"][9] == -1714
+    assert use(with_value("sales", value), REPLACE={"sales": cure | {",": ""}})["y"][9] == -1714
 
 
 def test_a_spreadsheets_day_numbers_are_numbers():
@@ -287,7 +299,7 @@ def test_a_real_row_that_looks_like_a_summary_can_be_kept(monkeypatch):
     table = with_value("town", "Above average")
     with pytest.raises(ValueError, match="Above average"):
         use(table)
-    monkeypatch.setitem(CELLS, "convert", "\n".join(CELLS["convert"].splitlines()[:-2]))
+    monkeypatch.setitem(CELLS, "convert", CELLS["convert"].partition("\nif ")[0])
     assert len(use(table)["y"]) == 400
 
 
@@ -296,8 +308,8 @@ def test_a_real_row_that_looks_like_a_summary_can_be_kept(monkeypatch):
     [
         ({"NUMBERS": ["Size"]}, "'Size' is not among.*'size'", {"NUMBERS": ["size"]}),
         ({"TARGET": "town", "CATEGORIES": []}, "IS_CLASS", CLASSES),
-        (CLASSES, "lacks a class. Check the settings", {"IS_CLASS": False}),
-        ({"NUMBERS": []}, "too small", {"REPEATS_ARE_COPIES": False}),
+        (CLASSES, "lacks a class.*IS_CLASS", {"IS_CLASS": False}),
+        ({"NUMBERS": []}, "REPEATS_ARE_COPIES", {"REPEATS_ARE_COPIES": False}),
         ({"GROUP": "town", "TIME": "day"} | DATED, "too small", {"GROUP": None}),
     ],
 )
