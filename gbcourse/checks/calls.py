@@ -92,14 +92,14 @@ def _in_any_order(got: Record, right: Record, trial: Trial, watched: str) -> Sym
     missing = [b for b in right.calls if not any(trial.close(a, b) for a in got.calls)]
     if not missing:
         return None
-    words = _rows if watched.startswith("fit_") else show
+    words = partial(_rows, trial=trial) if watched.startswith("fit_") else show
     if words is show:  # the call that was meant for it is likely to be the nearest
         alike = [call for call in stray if call.shape == missing[0].shape]
         stray = sorted(alike, key=lambda call: np.abs(call - missing[0]).sum())
     if not stray or len(got.calls) == MAX_CALLS:
         return None  # it may have another method, so nothing can be said
     made, wanted = words(stray[0]), words(missing[0])
-    fault = "but with the wrong targets" if made == wanted else f"and never on {wanted}"
+    fault = "with the wrong targets" if made == wanted else f"but it should be called on {wanted}"
     return Symptom(f"{watched} called wrongly", f"you call `{watched}` on {made}, {fault}.")
 
 
@@ -117,27 +117,32 @@ def _in_rounds(got: Record, right: Record, trial: Trial) -> Symptom | None:
         if trial.close(call[:, :-1], right_call[:, :-1]):
             what = _targets(call[:, -1], wanted[: m + 1], trial)
         else:
-            what = f"{_rows(call)}, not to {_rows(right_call)}."
+            what = f"{_rows(call, trial)}, not to {_rows(right_call, trial)}."
         earlier = "learner 1 has" if m == 1 else f"learners 1 to {m} have"
         so_far = f"{earlier} the right targets, but " if m else ""
         return Symptom(WRONG_TARGETS, f"{so_far}learner {m + 1} is fitted to {what}")
     if len(got.calls) != len(wanted):
         hint = (
-            f"your targets are right, but your loop ends after round {len(got.calls)}, where it "
-            f"should end after round {len(wanted)}. Look at what ends it."
+            f"your targets are right, but your loop ends after round {len(got.calls)}. It "
+            f"should end after round {len(wanted)}. Look at the condition that ends the loop."
         )
         return Symptom("wrong number of rounds", hint)
     if got.used != right.used:
         hint = (
-            f"training is right. But the learners that your model asks about `X_new` are "
-            f"{show(got.used)}, and should be {show(right.used)}. What do you keep of each round?"
+            f"training is right, but your model predicts with the learners {show(got.used)}. It "
+            f"should use the learners {show(right.used)}. Check which learners you store, and "
+            "which of those `predict` adds up."
         )
         return Symptom("wrong learners kept", hint)
     return None
 
 
-def _rows(call: np.ndarray) -> str:
-    return f"the rows whose first feature is {show(call[:, 0])}"
+def _rows(call: np.ndarray, trial: Trial) -> str:
+    """The rows of a fit: by their numbers in X, if each is there exactly once."""
+    X, rows = trial.inputs["X"].tolist(), call[:, :-1].tolist()
+    if all(X.count(row) == 1 for row in rows):
+        return f"rows {sorted(map(X.index, rows))} of `X` (counting from 0)"
+    return f"the table {show(call[:, :-1])}"
 
 
 def _targets(got: np.ndarray, right: list[np.ndarray], trial: Trial) -> str:
@@ -149,27 +154,29 @@ def _targets(got: np.ndarray, right: list[np.ndarray], trial: Trial) -> str:
     guesses = {"the right targets with the wrong sign": -wanted, "y itself": y}
     if same_rows := bool(earlier) and trial.close(earlier[-1][:, :-1], X):
         before = earlier[-1][:, -1]
-        guesses["the same targets again, as if F had not moved"] = before
+        guesses["the same targets again, as if F had not been updated"] = before
         if "fit_learner" in inputs and "gradient" not in inputs:  # so the targets are y - F
             h, move = inputs["fit_learner"](X, before)(X), before - wanted
             guesses |= {
-                "y - h, not y - F: the ensemble is more than its latest learner": y - h,
-                "y less the latest step alone, not y - F": y - move,
-                "what is left if the learner before it is added in full": before - h,
-                "what is left if the learner before it is subtracted": before + move,
+                "y - h, not y - F: subtract the whole ensemble, not just the last learner": y - h,
+                "y minus the last step alone, not y - F": y - move,
+                "the residuals that remain if the learner before it is added in full": before - h,
+                "the residuals that remain if the learner before it is subtracted": before + move,
             }
     if "y" in inputs and "gradient" not in inputs and "loss" not in inputs:
-        guesses["y less its mean, not y - F"] = y - inputs["y"].mean()
+        guesses["y minus its mean, not y - F"] = y - inputs["y"].mean()
     for words, guess in guesses.items():
         if trial.close(got, guess):
             return f"{words}."
 
     numbers = f"{show(got.round(3))}, not to {show(wanted.round(3))}."
+    if "F" in inputs:  # the answer neither starts F nor carries it from round to round
+        return f"{numbers} Look at how you compute the targets from `F`."
     if not earlier:
-        return f"{numbers} Look at where F starts, and at how the targets come from it."
+        return f"{numbers} Look at where F starts, and at how you compute the targets from it."
     if same_rows:
         factor = factor_between(before - got, before - wanted)
         if trial.close(before - got, factor * (before - wanted)):
             return f"{numbers} The step before it was {factor:.3g} times the right one."
     leaves = "the values in the leaves, and at " if "fit_leaves" in inputs else ""
-    return f"{numbers} Look at {leaves}how F and the targets are updated after the learner before."
+    return f"{numbers} Look at {leaves}how you update F and the targets between rounds."

@@ -68,7 +68,7 @@ def candidate_cuts(x: np.ndarray) -> np.ndarray:
 
 
 def find_split(X: np.ndarray, y: np.ndarray) -> tuple[int, float] | None:
-    """The feature and cut with the least squared error, or None if no cut parts the rows."""
+    """The feature and cut with the least squared error, or None if no cut separates the rows."""
     X, centred = _table(X), y - np.mean(y)
     # Near-ties go to the first candidate, so that rounding in `y` cannot change the choice.
     margin = 1e-9 * (centred @ centred)

@@ -23,7 +23,10 @@ def model_predictions(function: Callable[..., Any], /, X_new: np.ndarray, **inpu
         )
     first = copy.deepcopy(returned_value(model, X_new=X_new))
     if not same_data(first, model(X_new)):
-        hint = "Asked twice about the same rows, your model gave two answers. Does it keep a total?"
+        hint = (
+            "Your model gave two different predictions for the same rows. Check that `predict` "
+            "starts its sum afresh on every call."
+        )
         raise InvalidAnswer("model changes with use", hint)
     return {"predictions for X_new": first}
 

@@ -77,19 +77,17 @@ class Function(Exercise):
         with np.errstate(all="ignore"):
             described = behaviour(results)
             wrong_call = None if results[0][1].problem else self.trace_calls(ask, wrong[0])
-        lines = faulty_lines(ask, self.name, results)
+        example = verdict.example + faulty_lines(ask, self.name, results)
         found = [
             Symptom(verdict.mistake, verdict.hint) if verdict.mistake != WRONG_VALUE else None,
             Symptom(names.problem.mistake, names.problem.hint) if names.problem else None,
             described,
             troublesome_inputs(results),
             wrong_call,
-            Symptom("slip in one line", lines) if lines else None,
         ]
-        if not (symptoms := list(filter(None, found))):
-            return verdict
+        symptoms = list(filter(None, found)) or [Symptom(verdict.mistake, verdict.hint)]
         hint = "\n".join(symptom.hint for symptom in symptoms)
-        return Verdict("failed", symptoms[0].label, hint, verdict.example)
+        return Verdict("failed", symptoms[0].label, hint, example)
 
     def trace_calls(self, ask: Ask, trial: Trial) -> Symptom | None:
         """A course may say here where the answer's calls first differ from the reference's."""

@@ -15,7 +15,7 @@ def behaviour(results: Results) -> Symptom | None:
     if any(not names == got.parts.keys() == t.expected.parts.keys() for t, got in results):
         return None
     if all(trial.agree(got, first) for _, got in results):
-        return Symptom("constant answer", "You give the same answer whatever the arguments.")
+        return Symptom("constant answer", "Your answer is the same for every input.")
     for name in names:
         cases = [Case(got.parts[name], t.expected.parts[name], t.inputs) for t, got in results]
         cases.sort(key=lambda case: trial.close(case.got, case.right))
@@ -30,8 +30,8 @@ def behaviour(results: Results) -> Symptom | None:
         for symptom, change in argument_mixups(trial.inputs)
         if all(t.agree(got, run(probe, t.reference, change(t.inputs))) for t, got in results)
     ]
-    if len({symptom.label for symptom in fitting}) == 1:  # or it could be either argument
-        return Symptom(fitting[0].label, f"Yours works as if {fitting[0].hint}.")
+    if len(fitting) == 1:  # several fit an answer that takes little notice of an argument
+        return Symptom(fitting[0].label, f"Your results are as if {fitting[0].hint}.")
     return None
 
 
@@ -53,7 +53,9 @@ def troublesome_inputs(results: Results) -> Symptom | None:
         is_exact = counts[trait] == len(wrong) < len(results) - 2
         is_rare = is_exact or counts[trait] <= len(results) / 2
         if is_rare and chance < (0.02 if counts[trait] == len(wrong) else 1e-4):
-            return Symptom("special case", f"On our inputs, yours goes wrong only when {trait}.")
+            return Symptom(
+                "special case", f"On our inputs, your answer is wrong only when {trait}."
+            )
     return None
 
 

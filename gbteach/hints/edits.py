@@ -40,12 +40,12 @@ OMISSIONS += ["{0}[1:]", "{0}[:-1]"]
 OMITTED_VARIABLES = ["{1}", "{1} * {0}", "{0} + {1}", "{0} - {1}", "{0} / {1}", "{0}[{1}]"]
 OMITTED_VARIABLES += ["len({1})", "{0} / len({1})", "{0}[:{1}]"]
 
-CHANGE, MOVE, REMOVE = "One small change to this line", "Moving this line", "Taking out this line"
+CHANGE, MOVE, REMOVE = "this line", "the indentation of this line", "whether this line is needed"
 
 
 class Edit(NamedTuple):
-    line: int  # where to look, from 0
-    action: str  # what is done there, in words that do not give the change away
+    line: int  # from 0
+    action: str  # words that follow "A place to look is", and do not give the change away
     new_lines: dict[int, str]
 
     def applied_to(self, source: str) -> str:
@@ -178,12 +178,12 @@ def _without_a_branch(lines: list[str], nodes: Sequence[ast.AST]) -> Iterator[Ed
                 for fixed, unused in ("False", if_true), ("True", if_false):
                     if unused:
                         new_lines = _replace(lines, test, fixed).new_lines
-                        yield Edit(unused[0].lineno - 1, "Never reaching this line", new_lines)
+                        yield Edit(unused[0].lineno - 1, "whether this line should run", new_lines)
             case ast.IfExp(test, one, other) | ast.Call(
                 ast.Attribute(_, "where"), [test, one, other]
             ):
                 for fixed, case in ("False", one), ("True", other):
-                    action = f"Leaving out the case `{ast.unparse(case)[:80]}` in this line"
+                    action = f"the case `{ast.unparse(case)[:80]}` in this line"
                     yield _replace(lines, test, fixed)._replace(action=action)
 
 
@@ -196,7 +196,7 @@ def _replace(lines: list[str], node: ast.expr, text: str) -> Edit:
     line = lines[node.lineno - 1].encode()  # columns are counted in bytes
     start, end = node.col_offset, node.end_col_offset
     new = f"{line[:start].decode()}({text}){line[end:].decode()}"
-    action = f"One small change to `{line[start:end].decode()[:80]}` in this line"
+    action = f"`{line[start:end].decode()[:80]}` in this line"
     return Edit(node.lineno - 1, action, {node.lineno - 1: new})
 
 

@@ -26,6 +26,11 @@ BATCHES, BATCH_SIZE = 4, 750
 # The work on one question is counted in lines run, so that a slow computer gives the same hint.
 BATCH_LINES, LINES_TO_COMPILE = 120_000, 100  # a batch takes about a quarter of a second
 MAX_SECONDS = 5  # for code that waits
+# An edit may only make up for a fault further up, so this never says that the line is wrong.
+PLACE_TO_LOOK = (
+    "\n\nA place to look is {}:\n    {}\n"
+    "The mistake may be there, or in an earlier line that it depends on."
+)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -61,7 +66,7 @@ class EditedQuestion(Question):
 
 
 def faulty_lines(ask: Ask, name: str, results: Results) -> str:
-    """A hint that quotes where one edit makes the answer pass every trial, or "" if none does."""
+    """A paragraph that quotes where one edit makes the answer pass, or "" if none does."""
     wrong = [trial for trial, _ in failures(results)]
     trials = wrong + [trial for trial, _ in results if trial not in wrong]
 
@@ -138,7 +143,7 @@ def _edits_of(answer: Callable[..., Any]) -> Iterator[tuple[FunctionType, str, E
 
 def _hint(source: str, edit: Edit) -> str:
     line = source.split("\n")[edit.line].strip()
-    return f"{edit.action} would make your answer pass:\n    {line[:200]}"
+    return PLACE_TO_LOOK.format(edit.action, line[:200])
 
 
 def _passing(tried: dict[int, Results]) -> dict[int, str]:

@@ -34,7 +34,7 @@ def misplaced_names(answer: Callable[..., Any], /) -> bool:
                 raise InvalidAnswer(
                     "variable from another cell",
                     f"`{function.__name__}` reads `{name}`, which is neither one of its arguments "
-                    "nor set inside it. It gets whatever the notebook last left under that name.",
+                    "nor set inside it. So it uses a variable of that name from another cell.",
                 )
     for function in own_functions(answer):
         for code in _with_inner(function.__code__):

@@ -29,7 +29,7 @@ class Case(NamedTuple):
 
 
 SHARED_ARRAY = (
-    "has the last right entry in every place, as if all were one array that is changed in place. "
+    "repeats the last right entry, as if every entry were one array that is changed in place. "
     "A slice or a new name does not copy an array"
 )
 # A label, words that follow "Your answer", and whether they are true of `got` and `right`.
@@ -46,14 +46,14 @@ RELATIONS: list[tuple[str, str, Callable[[Any, Any], tuple[Any, Any]]]] = [
     ("squared", "is the square of the right one", lambda g, r: (g, r**2)),
     ("wrong scale", "is the logarithm of the right one", lambda g, r: (g, np.log(r))),
     ("wrong scale", "is e to the power of the right one", lambda g, r: (g, np.exp(r))),
-    ("fractions lost", "is the right one, cut to whole numbers", lambda g, r: (g, np.trunc(r))),
+    ("fractions lost", "is the right one without its fractions", lambda g, r: (g, np.trunc(r))),
     ("wrong order", "is the right one, backwards", lambda g, r: (g, r[::-1])),
     ("one array for all", SHARED_ARRAY, lambda g, r: (g, r[[-1] * len(r), :])),
     ("wrong length", "has one entry too many, at the start", lambda g, r: (g[1:], r)),
     ("wrong length", "has one entry too many, at the end", lambda g, r: (g[:-1], r)),
     ("wrong length", "lacks its first entry", lambda g, r: (g, r[1:])),
     ("wrong length", "lacks its last entry", lambda g, r: (g, r[:-1])),
-    ("wrong length", "stops short of its last entries", lambda g, r: (g, r[: max(len(g), 1)])),
+    ("wrong length", "lacks its last entries", lambda g, r: (g, r[: max(len(g), 1)])),
     ("wrong length", "holds only the first entry", lambda g, r: (g.ravel(), r[:1].ravel())),
     ("wrong length", "holds only the last entry", lambda g, r: (g.ravel(), r[-1:].ravel())),
     ("added up", "is the sum of the right entries", lambda g, r: (g, r.sum())),
@@ -73,15 +73,15 @@ WITH_A_QUANTITY = [
 NUMBER_CHANGES: dict[str, Callable[[Any], Any]] = {
     "were 1": lambda x: 1,
     "were 0": lambda x: 0,
-    "were one more": lambda x: x + 1,
-    "were one less": lambda x: x - 1,
+    "were larger by 1": lambda x: x + 1,
+    "were smaller by 1": lambda x: x - 1,
     "had the other sign": lambda x: -x,
-    "were 1 minus itself": lambda x: 1 - x,
-    "were 1 over itself": lambda x: 1 / x,
+    "were replaced by 1 minus its value": lambda x: 1 - x,
+    "were replaced by 1 over its value": lambda x: 1 / x,
     "were doubled": lambda x: 2 * x,
     "were halved": lambda x: x / 2,
     "were squared": lambda x: x**2,
-    "were its square root": lambda x: x**0.5,
+    "were replaced by its square root": lambda x: x**0.5,
 }
 LIST_CHANGES: dict[str, Callable[[Any], Any]] = {
     "lacked its first entry": lambda x: x[1:],
@@ -94,7 +94,7 @@ LIST_CHANGES: dict[str, Callable[[Any], Any]] = {
     "had no negative signs": abs,
     "were all zeros": lambda x: 0 * x,
     "were all ones": lambda x: 0 * x + 1,
-    "were inverted": lambda x: ~x,
+    "had True and False swapped": lambda x: ~x,
 }
 
 
@@ -160,10 +160,10 @@ def argument_mixups(inputs: Inputs) -> Iterator[tuple[Symptom, Change]]:
     for one, other in itertools.combinations(inputs, 2):
         pair = inputs[one], inputs[other]
         if all(map(_is_number, pair)) or all(isinstance(each, np.ndarray) for each in pair):
-            words = f"`{one}` and `{other}` had changed places"
+            words = f"`{one}` and `{other}` were swapped"
             yield Symptom("arguments swapped", words), taking(**{one: other, other: one})
             for name, used in (one, other), (other, one):
-                symptom = Symptom(f"{name} misused", f"`{used}` stood in for `{name}`")
+                symptom = Symptom(f"{name} misused", f"`{used}` were used in place of `{name}`")
                 yield symptom, taking(**{name: used})
 
 
@@ -191,7 +191,7 @@ def input_properties(inputs: Inputs) -> Iterator[str]:
         elif not isinstance(value, np.ndarray | list):
             special = {f"is `{getattr(value, '__name__', type(value).__name__)}`": True}
         if name in INTEGER_INPUTS and value.dtype.kind == "i":
-            yield "the inputs are integers, so that an array made like one drops fractions"
+            yield "the inputs are integers: an array of integers drops any fraction put into it"
         yield from (f"`{name}` {words}" for words, holds in special.items() if holds)
 
 

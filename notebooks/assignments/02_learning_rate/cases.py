@@ -79,7 +79,7 @@ def boost_with_cap(X, y, fit_learner, rate, cap, n_rounds):
             "return rounds",
             "return np.ceil(np.log(fraction) / np.log(factor))",
         ),
-        "slip in one line": ("error > fraction", "error >= fraction"),
+        "wrong value": ("error > fraction", "error >= fraction"),
     },
     "add_up_leaves": {
         "first tree unscaled": (

@@ -70,11 +70,13 @@ WRONG = {
         ),
         "tie taken for a gain": ("error < best", "error <= best"),
         "round 1 not always a gain": ("np.inf", "np.mean((y_val - start) ** 2)"),
+        "patience always subtracted": ("[:kept]", "[:-patience]"),
     },
     "stopping_round": {
         "count never reset": ("best, waited = error, 0", "best = error"),
         "small gains raise the bar": ("waited += 1", "best, waited = min(best, error), waited + 1"),
         "tol ignored": (" - tol", ""),
         "exactly tol taken for a gain": (">= best", "> best"),
+        "no round improves": ("error >= best - tol", "m > 1 and error >= best * (1 - tol)"),
     },
 }

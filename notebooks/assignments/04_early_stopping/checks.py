@@ -340,6 +340,15 @@ BOOST_WITH_PATIENCE = Function(
                 X, y, X_val, y_val, *rest, best=np.mean((y_val - y.mean()) ** 2)
             ),
         ),
+        Mistake(
+            "patience always subtracted",
+            "You always drop the last `patience` learners. If `max_rounds` ends the training, the "
+            "best round can be later than that. Record the best round, and keep the learners up "
+            "to it.",
+            lambda *given: boost_with_patience(
+                *given, count=lambda halted, kept: halted - given[6]
+            ),
+        ),
     ],
 )
 
@@ -381,6 +390,12 @@ STOPPING_ROUND = Function(
             "exactly tol taken for a gain",
             "A fall of exactly `tol` is no gain. It has to be more.",
             lambda errors, patience, tol: stopping_round(errors, patience, tol - 1e-9),
+        ),
+        Mistake(
+            "no round improves",
+            "In your function, no round after the first ever counts as an improvement. `tol` is "
+            "an amount of error, and not a fraction: subtract it from the best error.",
+            lambda errors, patience, tol: patience + 1,
         ),
     ],
 )

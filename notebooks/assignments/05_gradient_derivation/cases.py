@@ -58,6 +58,10 @@ WRONG = {
         "zero sum taken for zero": (
             "def best_step(y, F, h):\n    return 0 if h.sum() == 0 else (y - F) @ h / (h @ h)"
         ),
+        "steps of the rows averaged": (
+            "np.sum((y - F) * h) / np.sum(h**2)",
+            "np.mean((y - F)[h != 0] / h[h != 0])",
+        ),
     },
     "descend": {
         "flipped sign": ("F + rate", "F - rate"),

@@ -194,6 +194,13 @@ BEST_STEP = Function(
             "You return 0 when the entries of h cancel out. That is not h being zero everywhere.",
             lambda y, F, h: best_step(y, F, h) if h.sum() else 0.0,
         ),
+        Mistake(
+            "steps of the rows averaged",
+            "You average each row's own best step, (y - F) / h. But a row with a large h affects "
+            "the loss more than a row with a small h. Differentiate the whole sum with respect to "
+            "γ, and set the result to zero.",
+            lambda y, F, h: np.mean((y - F)[h != 0] / h[h != 0]) if h.any() else 0.0,
+        ),
     ],
 )
 

@@ -76,11 +76,13 @@ one_leaf = {"squared": np.mean(F - y), "absolute": np.median(F - y)}
         "leaf searched without F": ("F[rows]", "0"),
         "rate forgotten": ("trees = []", "trees, rate = [], 1"),
         "rate missing in prediction": ("sum(rate * ", "sum("),
+        "mean F subtracted from the leaf": ("F[rows])", "0) - F[rows].mean()"),
     },
     "gamma_loss": {
         "chain rule forgotten": ("1 - y", "1 + y"),
         "mean of the logarithms": ("np.log(np.mean(y))", "np.mean(np.log(y))"),
         "start on the scale of y": ("np.log(np.mean(y))", "np.mean(y)"),
         "flipped sign": ("1 - y", "-1 + y"),
+        "gradient in the prediction": ("1 - y * np.exp(-F)", "(np.exp(F) - y) / np.exp(2 * F)"),
     },
 }

@@ -299,6 +299,15 @@ BOOST_ANY_LOSS = Function(
             "Training takes small steps, but your model then adds the leaves in full.",
             lambda *given: replace(model := boost_any_loss(*given), rates=[1] * len(model.rates)),
         ),
+        Mistake(
+            "mean F subtracted from the leaf",
+            "You find the best constant for the leaf's y, and then subtract the mean of F. That "
+            "works only while all the leaf's rows have the same F. Search for the step that gives "
+            "the least loss when it is added to each row's own F.",
+            partial(
+                boost_any_loss, leaf=lambda loss, y, F: searched_leaf(loss, y, 0 * F) - F.mean()
+            ),
+        ),
     ],
 )
 
@@ -360,6 +369,12 @@ GAMMA_LOSS = Function(
             "flipped sign",
             "You return the negative gradient. The booster takes the negative itself.",
             partial(gamma_loss, gradient=lambda y, F: y * np.exp(-F) - 1),
+        ),
+        Mistake(
+            "gradient in the prediction",
+            "You differentiate with respect to the prediction, exp(F). The booster adds its trees "
+            "to the score F, so differentiate with respect to F itself.",
+            partial(gamma_loss, gradient=lambda y, F: (np.exp(F) - y) / np.exp(F) ** 2),
         ),
     ],
 )

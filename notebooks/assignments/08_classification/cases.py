@@ -103,5 +103,6 @@ WRONG = {
             "range(K):\n        P = np.exp(F) / np.exp(F).sum(axis=1, keepdims=True)",
         ),
         "damping removed": ("(K - 1) / K * ", ""),
+        "a sigmoid for each class": ("np.exp(F).sum(axis=1, keepdims=True)", "(1 + np.exp(F))"),
     },
 }

@@ -391,12 +391,14 @@ def softmax_round(
     rate: float,
     axis: int | None = 1,
     in_turn: bool = False,
+    separately: bool = False,
 ) -> np.ndarray:
     """`axis=None` and `in_turn` switch on the two planted bugs."""
     n_classes, new = Y.shape[1], F.copy()
     for k in range(n_classes):
         unscaled = np.exp(new if in_turn else F)
-        p = (unscaled / unscaled.sum(axis=axis, keepdims=True))[:, k]
+        total = 1 + unscaled if separately else unscaled.sum(axis=axis, keepdims=True)
+        p = (unscaled / total)[:, k]
         tree = fill_leaves(fit_leaves(X, Y[:, k] - p), X, newton_leaf, Y[:, k], p)
         added = rate * (n_classes - 1) / n_classes * tree(X)
         new[:, k] += added
@@ -438,6 +440,12 @@ SOFTMAX_ROUND = Function(
             "damping removed",
             "The factor (K - 1) / K was no bug: all K trees step at once, so each holds back.",
             lambda X, Y, F, fit, rate: softmax_round(X, Y, F, fit, rate / (1 - 1 / Y.shape[1])),
+        ),
+        Mistake(
+            "a sigmoid for each class",
+            "You apply the sigmoid to each score separately, so a row's probabilities do not add "
+            "up to 1. Use the softmax: divide each exp(F) by the total of its own row.",
+            partial(softmax_round, separately=True),
         ),
     ],
 )

@@ -78,5 +78,6 @@ def boosted_slopes(X, y, n_rounds, rate):
         "vote for two classes": ("(K - 1) * ", ""),
         "K for K - 1": ("(K - 1)", "K"),
         "half from the lesson": ("np.log((K - 1) * ", "0.5 * np.log("),
+        "wrong rows hold 1 / K": ("(K - 1) * (1 - error)", "(1 - error) / (K - 1)"),
     },
 }

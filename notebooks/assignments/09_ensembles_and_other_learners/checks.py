@@ -276,7 +276,7 @@ def answer_inputs(rng: np.random.Generator, size: int) -> dict[str, Any] | None:
 
 
 def adaboost_votes(
-    y: np.ndarray, answers: np.ndarray, K: int, weighted: bool = True, factor: float = 1.0
+    y: np.ndarray, answers: np.ndarray, K: float, weighted: bool = True, factor: float = 1.0
 ) -> tuple[np.ndarray, np.ndarray]:
     weights, votes = np.full(len(y), 1 / len(y)), []
     for m, h in enumerate(answers):
@@ -327,6 +327,12 @@ ADABOOST_VOTES = Function(
             "The lesson's half went with an update that also made the right rows lighter. Here "
             "only the wrong rows change.",
             lambda y, answers, K: adaboost_votes(y, answers, 2, factor=0.5),
+        ),
+        Mistake(
+            "wrong rows hold 1 / K",
+            "Your wrong rows end up with 1 / K of the weight. But 1 / K is how often a random "
+            "guess is right. The wrong rows must hold the share on which a random guess is wrong.",
+            lambda y, answers, K: adaboost_votes(y, answers, K / (K - 1)),
         ),
     ],
 )

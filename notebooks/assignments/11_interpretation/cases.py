@@ -93,5 +93,13 @@ def path_shares(node, X, row):
         ),
         "targets shuffled too": ("y - model(table)", "y[shuffle] - model(table)"),
         "last column only": ("in group:", "in group:\n            table = X.copy()"),
+        "columns shuffled one at a time": """
+def group_importance(model, X, y, groups, shuffle):
+    def rise(j):
+        table = X.copy()
+        table[:, j] = X[shuffle, j]
+        return np.mean((y - model(table)) ** 2 - (y - model(X)) ** 2)
+    return [sum(map(rise, group)) for group in groups]
+""",
     },
 }

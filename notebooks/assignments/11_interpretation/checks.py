@@ -330,6 +330,12 @@ def group_importance(
     return rises
 
 
+def one_at_a_time(
+    model: Model, X: np.ndarray, y: np.ndarray, groups: list[list[int]], shuffle: np.ndarray
+) -> list[float]:
+    return [sum(group_importance(model, X, y, [[j] for j in group], shuffle)) for group in groups]
+
+
 GROUP_IMPORTANCE = Function(
     name="group_importance",
     reference=group_importance,
@@ -355,6 +361,12 @@ GROUP_IMPORTANCE = Function(
             lambda model, X, y, groups, shuffle: group_importance(
                 model, X, y, [group[-1:] for group in groups], shuffle
             ),
+        ),
+        Mistake(
+            "columns shuffled one at a time",
+            "You shuffle a group's columns one at a time, and add up the rises. Shuffle all the "
+            "columns of the group together, in one copy of the table, and measure the error once.",
+            one_at_a_time,
         ),
     ],
 )

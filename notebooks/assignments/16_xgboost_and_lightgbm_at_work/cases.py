@@ -87,5 +87,6 @@ WRONG = {
         "Hessian not weighted": (f"{ROW_WEIGHTS} * ", ""),
         "every Hessian weighted": (ROW_WEIGHTS, "weight"),
         "negative Hessian": ("return g, h", "return g, -h"),
+        "label weighted": ("(1 - y) * p - weight * y * (1 - p)", "p - weight * y"),
     },
 }

@@ -351,6 +351,10 @@ def weighted_objective(
     return g_sign * g, h_sign * h_weight(y, weight) * p * (1 - p)
 
 
+def with_weighted_label(y: np.ndarray, F: np.ndarray, weight: float) -> tuple[np.ndarray, ...]:
+    return 1 / (1 + np.exp(-F)) - weight * y, weighted_objective(y, F, weight)[1]
+
+
 WEIGHTED_OBJECTIVE = Function(
     name="weighted_objective",
     reference=weighted_objective,
@@ -378,6 +382,13 @@ WEIGHTED_OBJECTIVE = Function(
             "negative Hessian",
             "Your g is right. The loss curves upwards everywhere, so what sign must h have?",
             partial(weighted_objective, h_sign=-1),
+        ),
+        Mistake(
+            "label weighted",
+            "Your g is p - weight * y, which multiplies only the label by the weight. The weight "
+            "multiplies the whole loss of a row in class 1, so it multiplies that row's whole "
+            "gradient.",
+            with_weighted_label,
         ),
     ],
 )

@@ -60,13 +60,13 @@ def mark(exercise, notebook):
                 "boost_with_patience",
                 "[:kept]",
                 "[kept - 1 : kept]",
-                "learners that your model asks",
+                "It should use the learners [1, 2",
             ),
             (
                 "held_out_error",
                 "X[~held_out], y[~held_out]",
                 "X[1:], y[1:]",
-                "and never on the rows",
+                "but it should be called on rows [",
             ),
             (
                 "mean_over_queries",
@@ -83,7 +83,12 @@ def mark(exercise, notebook):
             ("training_curve", "range(n_rounds)", "range(n_rounds + 1)", "one entry too many"),
             ("MyClassifier", "> 0", "< 0", '"predicted classes, as 0 and 1" is 1 minus'),
             # How the arguments are used.
-            ("true_probability", "kept * p", "(1 - kept) * p", "`kept` were 1 minus itself"),
+            (
+                "true_probability",
+                "kept * p",
+                "(1 - kept) * p",
+                "`kept` were replaced by 1 minus its value",
+            ),
             (
                 "best_step",
                 "return np.sum((y - F) * h)",
@@ -128,7 +133,7 @@ def mark(exercise, notebook):
 def test_an_unlisted_slip_is_described(exercise, old, new, words):
     verdict = mark(exercise, edited(exercise, (old, new)))
     assert verdict.status == "failed"
-    assert words in verdict.hint, verdict.hint
+    assert words in verdict.hint + verdict.example, verdict
     assert "another cell" not in verdict.mistake + verdict.hint
 
 
@@ -142,9 +147,9 @@ def test_a_variable_from_another_cell_is_named_also_inside_a_method(search_for_e
 
 def test_a_learner_fitted_to_scaled_targets_is_not_blamed_for_a_slip_elsewhere():
     scaled = ("y - F)", "(y - F) / 2)"), ("F + h(X)", "F + 2 * h(X)")
-    hint = mark("improve", edited("improve", *scaled)).hint
-    assert "fitted to" not in hint
-    assert "return model(X_new) + sum(" in hint
+    verdict = mark("improve", edited("improve", *scaled))
+    assert "fitted to" not in verdict.hint
+    assert "return model(X_new) + sum(" in verdict.example
 
 
 def test_edits_that_never_end_are_stopped_and_the_students_function_is_left_as_it_was():

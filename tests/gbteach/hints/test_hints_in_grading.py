@@ -27,9 +27,10 @@ def test_an_unlisted_slip_gets_the_hint_that_it_gets_at_home(tmp_path, name):
     seed = Store(tmp_path / "out", None).seed
     (path := tmp_path / f"{exercise}.py").write_text(f"import numpy as np\n{cell['source']}")
     exec(compile(path.read_text(), path, "exec"), at_home := {})
-    hint = assignments()[name].exercise(exercise).check_in(at_home, name, seed).hint
-    assert words in hint
-    assert hint.replace("`", "") in page_text(tmp_path / "out", name)
+    verdict = assignments()[name].exercise(exercise).check_in(at_home, name, seed)
+    assert words in verdict.hint + verdict.example
+    assert verdict.hint.replace("`", "") in (page := page_text(tmp_path / "out", name))
+    assert verdict.example in page
 
 
 def test_the_feedback_page_has_the_working_and_tells_an_attempt_from_an_untouched_cell(tmp_path):

@@ -1,5 +1,8 @@
 """An answer that holds a wrong idea is led to it, and is told nothing that points elsewhere."""
 
+import re
+from dataclasses import replace
+
 import pytest
 from homework_kit import ASSIGNMENTS, answer, sources
 from weekly import mostly_weekly
@@ -67,20 +70,53 @@ SO_FAR = "y[arrived].mean()"
             ([f"mean = np.where(arrived.sum() < 1, prior, {SO_FAR})"], f"case `{SO_FAR}`"),
             (
                 ["mean = prior", "if arrived.sum() > 0:", f"    mean = {SO_FAR}"],
-                f"Never reaching this line would make your answer pass:\n    mean = {SO_FAR}",
+                f"whether this line should run:\n    mean = {SO_FAR}",
             ),
             (
                 ["if arrived.sum() < 1:", "    mean = prior", "else:", f"    mean = {SO_FAR}"],
-                f"Never reaching this line would make your answer pass:\n    mean = {SO_FAR}",
+                f"whether this line should run:\n    mean = {SO_FAR}",
             ),
         ],
         every=2,
     ),
 )
 def test_a_wrong_branch_is_blamed_and_not_the_condition_that_could_cut_it_off(lines, words):
-    hint = mark("codes_in_time", RUNNING_MEAN.format("\n        ".join(lines))).hint
-    assert words in hint
-    assert "small change" not in hint
+    assert words in mark("codes_in_time", RUNNING_MEAN.format("\n        ".join(lines))).example
+
+
+def test_the_line_to_look_at_follows_the_working_and_is_not_called_the_mistake():
+    source = """
+def fewest_trees(errors, slack):
+    spread = errors.max() - errors.min()
+    limit = errors.min() + slack * spread
+    return np.argmax(errors <= limit) + 1
+"""
+    verdict = mark("fewest_trees", source)
+    assert (verdict.mistake, "line" in verdict.hint) == ("wrong value", False)
+    working, place = verdict.example.split("A place to look")
+    assert "The right working" in working
+    assert "or in an earlier line" in place
+
+
+def test_no_mix_up_of_arguments_is_guessed_when_several_fit(search_for_edits):
+    """No round improves on the first if the errors are sorted, all zeros or all ones."""
+    listed = ASSIGNMENTS["04_early_stopping"].exercise("stopping_round")
+    notebook = {"stopping_round": lambda errors, patience, tol: patience + 1}
+    assert "as if" not in replace(listed, mistakes=[]).check_in(notebook, "s1", 0).hint
+
+
+def test_an_answer_that_is_given_its_scores_is_not_asked_where_they_start(search_for_edits):
+    source = given("softmax_round").replace("np.exp(F).sum()", "(2 + np.exp(F))")
+    assert mark("softmax_round", source).hint.endswith("how you compute the targets from `F`.")
+
+
+def test_the_rows_of_a_wrong_fit_are_given_by_their_numbers(search_for_edits):
+    source = given("held_out_error").replace("(X, y)", "(X[held_out], y[held_out])")
+    verdict = mark("held_out_error", source)
+    flags = re.search(r"held_out += \[(.*)\]", verdict.example)[1].split(", ")
+    fitted, wanted = ([n for n, f in enumerate(flags) if f == flag] for flag in ("True", "False"))
+    assert f"`fit_learner` on rows {fitted} of `X`" in verdict.hint
+    assert f"should be called on rows {wanted} of `X`" in verdict.hint
 
 
 def test_another_tie_rule_is_not_called_another_order(search_for_edits):
