@@ -1,5 +1,3 @@
-NUMBERS = "24bcbdf9"
-
 RIGHT = {
     "stump_by_hand": """
 rows = sorted(zip(*check.numbers("stump_by_hand").values()))
@@ -39,7 +37,7 @@ BY_HAND = "n * y[:n].var() + (4 - n) * y[n:].var()"
 WRONG = {
     "stump_by_hand": {
         "rows not sorted": ('given["y"][order]', 'given["y"]'),
-        "leaf means of squares added": (BY_HAND, "y[:n].var() + y[n:].var()"),
+        "leaf sizes ignored": (BY_HAND, "y[:n].var() + y[n:].var()"),
         "mean for sum": (BY_HAND, f"({BY_HAND}) / 4"),
         "absolute for squared": (BY_HAND, "sum(abs(v - v.mean()).sum() for v in (y[:n], y[n:]))"),
         "cut on a data point": ("(x[n - 1] + x[n]) / 2", "x[n - 1]"),
@@ -47,7 +45,7 @@ WRONG = {
     "best_cut": {
         "min_leaf ignored": ("< min_leaf", "< 1"),
         "min_leaf off by one": ("< min_leaf", "<= min_leaf"),
-        "leaf means of squares added": (SUMMED, "left.var() + right.var()"),
+        "leaf sizes ignored": (SUMMED, "left.var() + right.var()"),
         "cut on a data point": ("(values[:-1] + values[1:]) / 2", "values[:-1]"),
         "x sorted without y": ("values = np.unique(x)", "values, x = np.unique(x), np.sort(x)"),
         "cut between equal values": """
@@ -63,14 +61,14 @@ def best_cut(x, y, min_leaf):
         "median for mean": ("left.mean(), right.mean()", "np.median(left), np.median(right)"),
         "row on the cut goes right": ("<= cut", "< cut"),
         "first feature always": ("error < least", "least == np.inf"),
-        "leaf means of squares added": (SUMMED, "left.var() + right.var()"),
+        "leaf sizes ignored": (SUMMED, "left.var() + right.var()"),
         "last feature always": ("error < least", "True"),
         "returns no model": ("return predict", "return predict(X)"),
         "zero taken for None": ("candidate is None", "not candidate"),
     },
     "held_out_error": {
         "held-out rows used in training": ("X[~held_out], y[~held_out]", "X, y"),
-        "misses cancel": ("np.mean(misses**2)", "np.mean(misses) ** 2"),
+        "residuals cancel": ("np.mean(misses**2)", "np.mean(misses) ** 2"),
         "sum for mean": ("np.mean", "np.sum"),
     },
 }

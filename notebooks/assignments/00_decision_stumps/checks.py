@@ -76,13 +76,14 @@ STUMP_BY_HAND = Pencil(
     mistakes=[
         Mistake(
             "rows not sorted",
-            "You cut the table in the order it was printed. A cut parts small x from large x.",
+            "You cut the table in the order in which it was printed. Sort the rows by x first, "
+            "because a cut separates small x from large x.",
             lambda x, y: stump_by_hand(np.sort(x), y),
         ),
         Mistake(
-            "leaf means of squares added",
-            "You averaged within each leaf, so a leaf of one row weighs as much as a leaf of "
-            "three. Every row should count once.",
+            "leaf sizes ignored",
+            "You averaged the squared errors within each leaf, so a leaf of one row counts as "
+            "much as a leaf of three. Add up the squared errors of all four rows instead.",
             partial(stump_by_hand, cost=np.var),
         ),
         Mistake(
@@ -92,12 +93,13 @@ STUMP_BY_HAND = Pencil(
         ),
         Mistake(
             "absolute for squared",
-            "You added up the sizes of the misses. Each one should be squared first.",
+            "You added up the absolute residuals. Square each residual before you add them up.",
             partial(stump_by_hand, cost=lambda leaf: np.abs(leaf - leaf.mean()).sum()),
         ),
         Mistake(
             "cut on a data point",
-            "The right rows go left, but the cut belongs halfway between two values of x.",
+            "You divide the rows correctly, but your cut lies on a value of x. Put it halfway "
+            "between two neighbouring values.",
             lambda x, y: stump_by_hand(x, y) | {"cut": x[x <= best_cut(x, y)].max()},
         ),
     ],
@@ -136,7 +138,8 @@ BEST_CUT = Function(
     mistakes=[
         Mistake(
             "min_leaf ignored",
-            "That is the best cut of all, but count the rows that it leaves on each side.",
+            "That cut has the least error, but it leaves fewer than `min_leaf` rows on one side. "
+            "Skip such cuts.",
             lambda x, y, min_leaf: best_cut(x, y),
         ),
         Mistake(
@@ -145,25 +148,26 @@ BEST_CUT = Function(
             strictly_larger_leaves,
         ),
         Mistake(
-            "leaf means of squares added",
-            "Adding the two leaves' mean squared errors lets a tiny leaf count as much as a large "
-            "one. Every row should count once.",
+            "leaf sizes ignored",
+            "You add the two leaves' mean squared errors, so a tiny leaf counts as much as a "
+            "large one. Add up the squared errors of all the rows instead.",
             partial(best_cut, cost=np.var),
         ),
         Mistake(
             "cut on a data point",
-            "The right rows go left, but the cut belongs halfway between two different values.",
+            "You divide the rows correctly, but your cut lies on a value of x. Put it halfway "
+            "between two neighbouring values.",
             lambda x, y, min_leaf: x[x <= best_cut(x, y, min_leaf)].max(),
         ),
         Mistake(
             "cut between equal values",
-            "You try a cut between every two sorted rows. Can any cut part two rows with the "
-            "same x?",
+            "You try a cut between every two sorted rows. But no cut can separate two rows that "
+            "have the same x, so cut only between different values.",
             cut_between_any_rows,
         ),
         Mistake(
             "x sorted without y",
-            "You sorted x and left y as it was, so the rows have come apart.",
+            "You sorted x and left y as it was, so each x is now paired with the wrong y.",
             lambda x, y, min_leaf: best_cut(np.sort(x), y, min_leaf),
         ),
         Mistake(
@@ -246,17 +250,20 @@ MY_STUMP = Function(
     mistakes=[
         Mistake(
             "median for mean",
-            "The cut is right. Which single number has the least squared error in a leaf?",
+            "Your cut is right, but your leaves predict the median. Which single number has the "
+            "least squared error in a leaf?",
             partial(my_stump, leaf=np.median),
         ),
         Mistake(
             "row on the cut goes right",
-            "Only a row that lies exactly on the cut is wrong. Which side is it meant to take?",
+            "Your stump is wrong only for a row that lies exactly on the cut. Rows with `x <= "
+            "cut` should go left.",
             lambda *arguments: on_the_cut_goes_right(my_stump(*arguments)),
         ),
         Mistake(
             "first feature always",
-            "You always cut the first feature that can be cut. Do the others get a chance?",
+            "You always use the first feature that can be cut. Compare the errors of all the "
+            "features.",
             partial(my_stump, choose=lambda errors: 0),
         ),
         Mistake(
@@ -266,7 +273,7 @@ MY_STUMP = Function(
             partial(my_stump, choose=lambda errors: -1),
         ),
         Mistake(
-            "leaf means of squares added",
+            "leaf sizes ignored",
             "You compare features by adding their leaves' mean squared errors, which ignores how "
             "many rows each leaf holds.",
             partial(my_stump, cost=np.var),
@@ -291,21 +298,22 @@ def held_out_error(
     fit_learner: Fit,
     held_out: np.ndarray,
     leak: bool = False,
-    score: Cost = lambda misses: np.mean(misses**2),
+    score: Cost = lambda residuals: np.mean(residuals**2),
 ) -> float:
     train = ~held_out | leak
     model = fit_learner(X[train], y[train])
     record_step("Training", {"rows": np.flatnonzero(train), "model": model})
     predictions = model(X[held_out])
-    misses = y[held_out] - predictions
+    residuals = y[held_out] - predictions
     record_step(
-        "Held-out rows", {"predictions": predictions, "misses": misses, "squared": misses**2}
+        "Held-out rows",
+        {"predictions": predictions, "residuals": residuals, "squared": residuals**2},
     )
-    return score(misses)
+    return score(residuals)
 
 
-def squared_mean(misses: np.ndarray) -> float:
-    return misses.mean() ** 2
+def squared_mean(residuals: np.ndarray) -> float:
+    return residuals.mean() ** 2
 
 
 HELD_OUT_ERROR = Function(
@@ -316,18 +324,20 @@ HELD_OUT_ERROR = Function(
     mistakes=[
         Mistake(
             "held-out rows used in training",
-            "One bug down. Has the model really never seen the rows that it is scored on?",
+            "You have fixed one bug. The model is still fitted to the held-out rows as well. It "
+            "must not see the rows that it is scored on.",
             partial(held_out_error, leak=True),
         ),
         Mistake(
-            "misses cancel",
-            "One bug down. What would your function make of two misses, +5 and -5?",
+            "residuals cancel",
+            "You have fixed one bug. Residuals of +5 and -5 still cancel in your function, and "
+            "give an error of 0. Look at when you square them.",
             partial(held_out_error, score=squared_mean),
         ),
         Mistake(
             "sum for mean",
-            "Your error grows with the number of held-out rows. It should be their mean.",
-            partial(held_out_error, score=lambda misses: np.sum(misses**2)),
+            "You add up the squared residuals of the held-out rows. Take their mean instead.",
+            partial(held_out_error, score=lambda residuals: np.sum(residuals**2)),
         ),
     ],
 )

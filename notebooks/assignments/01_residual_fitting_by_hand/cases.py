@@ -1,5 +1,3 @@
-NUMBERS = "c0c6e56e"
-
 RIGHT = {
     "two_stumps": """
 x, y, cut = check.numbers("two_stumps").values()

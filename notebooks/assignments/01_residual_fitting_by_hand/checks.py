@@ -64,12 +64,13 @@ TWO_STUMPS = Pencil(
     mistakes=[
         Mistake(
             "fitted to y",
-            "Your leaves are means of y. The mean is already in F_0: what is left to learn?",
+            "Your leaves are means of y. They should be means of the residuals, y - F_0.",
             partial(two_stumps, first_target=lambda y, F: y),
         ),
         Mistake(
             "flipped sign",
-            "Where the ensemble is too low, the learner must add something. Do yours?",
+            "Your leaves have the wrong sign. A residual is y - F, so it is positive where the "
+            "prediction is too low.",
             partial(two_stumps, first_target=lambda y, F: F - y),
         ),
         Mistake(
@@ -79,17 +80,18 @@ TWO_STUMPS = Pencil(
         ),
         Mistake(
             "residual of the last learner",
-            "Your second stump is fitted to y - h_1. The ensemble is more than its latest learner.",
+            "Your second stump is fitted to y - h_1. It should be fitted to y - F_1, and F_1 "
+            "includes the starting mean.",
             partial(two_stumps, second_target=lambda y, F: y - F + y.mean()),
         ),
         Mistake(
             "learners averaged",
-            "You averaged the two stumps. Each corrects what came before, so both count in full.",
+            "You averaged the two stumps. Each stump is a correction, so add both in full.",
             partial(two_stumps, share=0.5),
         ),
         Mistake(
             "start left out",
-            "Your F_2 is the sum of the two stumps. What did the ensemble say before them?",
+            "Your F_2 is only the sum of the two stumps. Add the starting value F_0 as well.",
             slip(two_stumps, "F_2", lambda **n: two_stumps(**n)["F_2"] - n["y"].mean()),
         ),
     ],
@@ -101,7 +103,7 @@ TWO_STUMPS = Pencil(
         ),
         Mistake(
             "first stump left out",
-            "Your F_2 adds only the second stump to F_0. Both belong in it.",
+            "Your F_2 adds only the second stump to F_0. Add both stumps.",
             slip(two_stumps, "F_2", without_first_stump),
         ),
     ],
@@ -151,33 +153,36 @@ IMPROVE = Function(
     mistakes=[
         Mistake(
             "fitted to y",
-            "Each learner is fitted to y itself, so you add y again and again.",
+            "Each of your learners is fitted to y itself. Fit it to the residuals, y - F.",
             partial(improve, target=lambda y, F: y),
         ),
         Mistake(
             "flipped sign",
-            "Each round moves away from the data. Which way round is a residual?",
+            "Each round moves your predictions away from the targets. A residual is y - F, and "
+            "not F - y.",
             partial(improve, target=lambda y, F: F - y),
         ),
         Mistake(
             "residuals never updated",
-            "Every learner is fitted to the old model's residuals, so one correction is made many "
-            "times. What should change between rounds?",
+            "Every learner is fitted to the old model's residuals, so you make the same "
+            "correction many times. Update the predictions and the residuals after each round.",
             lambda model, X, y, fit, n: improve(model, X, y, fit, n, lambda y, F: y - model(X)),
         ),
         Mistake(
             "old model left out",
-            "You return the corrections alone. What are they corrections to?",
+            "Your model returns only the sum of the learners. Add the predictions of `model` to "
+            "it.",
             lambda model, X, y, *rest: improve(Constant(0), X, y - model(X), *rest),
         ),
         Mistake(
             "old model ignored",
-            "You boost from scratch. The first residuals should be those of `model`.",
+            "You start from the mean of y, and ignore `model`. Start from the predictions of "
+            "`model`.",
             lambda model, X, y, fit, n_rounds: boost(X, y, fit, [1] * n_rounds),
         ),
         Mistake(
             "learners averaged",
-            "You average the learners. Each corrects what came before, so each counts in full.",
+            "You average the learners. Each learner is a correction, so add them all in full.",
             lambda model, X, y, fit, n: improve(model, X, y, fit, n, share=1 / n),
         ),
         Mistake(
@@ -187,7 +192,8 @@ IMPROVE = Function(
         ),
         Mistake(
             "only the last learner kept",
-            "Training is right, but your model adds only the last learner. Keep each in its round.",
+            "Training is right, but your model adds only the last learner. Store every round's "
+            "learner in a list.",
             with_last_learner,
         ),
     ],
@@ -226,7 +232,7 @@ STAIRCASE = Function(
     mistakes=[
         Mistake(
             "start left out",
-            "Every step is off by the same amount. What does the ensemble say before any stump?",
+            "All your heights are wrong by the same amount. Add `start` to each of them.",
             lambda start, stumps: staircase(0, stumps),
         ),
         Mistake(
@@ -236,7 +242,8 @@ STAIRCASE = Function(
         ),
         Mistake(
             "last step missing",
-            "There is one more height than there are edges. What lies beyond the last edge?",
+            "Your last height is missing. There is one more flat part, to the right of the last "
+            "edge.",
             lambda start, stumps: (staircase(start, stumps)[0], staircase(start, stumps)[1][:-1]),
         ),
         Mistake(
@@ -292,13 +299,14 @@ TRAINING_CURVE = Function(
     mistakes=[
         Mistake(
             "residual of the last learner",
-            "One bug down. From the second round on, what is the learner asked to correct: the "
-            "whole ensemble, or only part of it?",
+            "You have fixed one bug. From the second round on, your residuals subtract only the "
+            "last learner from y. They should subtract the whole ensemble.",
             partial(training_curve, forgets=True),
         ),
         Mistake(
             "errors one round late",
-            "One bug down, and the error now falls. But which model does your first entry score?",
+            "You have fixed one bug. The error now falls, but you record it before each learner "
+            "is added. Record it after.",
             partial(training_curve, late=True),
         ),
     ],

@@ -1,5 +1,3 @@
-NUMBERS = "e646dd3d"
-
 RIGHT = {
     "small_step": """
 price, h_1, rate = check.numbers("small_step").values()

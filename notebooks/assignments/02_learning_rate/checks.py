@@ -40,29 +40,32 @@ SMALL_STEP = Pencil(
     mistakes=[
         Mistake(
             "rate forgotten",
-            "You added the whole of the learner's answer. Only a fraction of it is taken.",
+            "You added the learner's answers in full. Multiply them by the rate first.",
             lambda price, h_1, rate: small_step(price, h_1, 1),
         ),
         Mistake(
             "median for mean",
-            "Which constant has the least squared error? It is not the middle price.",
+            "Your F_0 is the middle price, which is the median. The constant with the least "
+            "squared error is the mean.",
             lambda price, h_1, rate: small_step(price, h_1, rate, np.median(price)),
         ),
         Mistake(
             "learner taken for the residual",
-            "You stepped along the true residuals. The ensemble only has what the learner says.",
+            "You added the rate times the true residuals. Add the rate times the learner's "
+            "answers, h_1, instead.",
             lambda price, h_1, rate: small_step(price, price - price.mean(), rate),
         ),
         Mistake(
             "flipped sign",
-            "A house that is priced too low needs a positive correction. Do yours get one?",
+            "Your next targets have the wrong sign. A residual is the price minus the prediction.",
             lambda price, h_1, rate: (
                 small_step(price, h_1, rate) | {"next targets": price.mean() + rate * h_1 - price}
             ),
         ),
         Mistake(
             "residual of the unscaled learner",
-            "The next learner must also make up the part of h_1 that the rate held back.",
+            "Your next targets subtract the whole of h_1, but only a part of it was added. "
+            "Subtract F_1 from the prices.",
             lambda price, h_1, rate: (
                 small_step(price, h_1, rate) | {"next targets": price - price.mean() - h_1}
             ),
@@ -76,7 +79,8 @@ SMALL_STEP = Pencil(
         ),
         Mistake(
             "residuals never updated",
-            "Those are the first learner's targets. The second starts from F_1.",
+            "Those are the first learner's targets. The second learner's targets are the "
+            "residuals of F_1.",
             lambda price, h_1, rate: (
                 small_step(price, h_1, rate) | {"next targets": price - price.mean()}
             ),
@@ -185,36 +189,37 @@ BOOST_WITH_CAP = Function(
     mistakes=[
         Mistake(
             "rate forgotten",
-            "You keep to the cap, but below it every learner is added in full. Where should "
-            "`rate` come in?",
+            "You obey the cap, but otherwise you add every learner in full. No round's rate may "
+            "be larger than `rate`.",
             lambda X, y, fit, rate, cap, n: boost_with_cap(X, y, fit, 1, cap, n),
         ),
         Mistake(
             "cap ignored",
-            "Every round runs at `rate`, however far that moves a row.",
+            "Every round uses `rate`, even when that moves a row by more than `cap`.",
             lambda X, y, fit, rate, cap, n: boost(X, y, fit, [rate] * n),
         ),
         Mistake(
             "rows clipped one by one",
-            "You cut back only the rows that move too far, which bends the learner. A round has "
-            "one rate, for all rows.",
+            "You shorten the step only for the rows that move too far. Lower the round's rate "
+            "instead, so that all the rows' steps shrink together.",
             with_clipped_steps,
         ),
         Mistake(
             "downward steps not capped",
-            "You look at the largest answer. A row can also move too far downwards.",
+            "You limit only the upward steps. A row can also move too far downwards, so use "
+            "absolute values.",
             partial(boost_with_cap, choose=lambda h, rate, cap: min(rate, cap / h.max())),
         ),
         Mistake(
             "learner capped before the rate",
-            "You hold h within the cap and then shrink it again. The cap is on the step, rate "
-            "times h.",
+            "You limit h to the cap, and then multiply by the rate. The cap applies to the whole "
+            "step, which is the rate times h.",
             partial(boost_with_cap, choose=lambda h, rate, cap: rate * capped_rate(h, 1, cap)),
         ),
         Mistake(
             "cap missing in prediction",
-            "Training keeps to the cap, but your model then gives every learner the full `rate`. "
-            "What else must you keep from each round?",
+            "Training obeys the cap, but your model then gives every learner the full `rate`. "
+            "Store each round's rate with its learner.",
             predicting_with(lambda model, rate: [rate] * len(model.rates)),
         ),
         Mistake(
@@ -225,33 +230,36 @@ BOOST_WITH_CAP = Function(
         ),
         Mistake(
             "rate chosen on the new rows",
-            "You work the rates out again from `X_new`, so a row's prediction depends on which "
-            "rows come with it. Training settles them.",
+            "You work the rates out again from `X_new`, so a row's prediction depends on the "
+            "other new rows. Use the rates that were chosen in training.",
             capped_on_new_rows,
         ),
         Mistake(
             "fitted to y",
-            "Each learner is fitted to y itself. It should learn what is still missing.",
+            "Each of your learners is fitted to y itself. Fit it to the residuals, y - F.",
             partial(boost_with_cap, target=lambda y, F: y),
         ),
         Mistake(
             "residuals never updated",
-            "Every learner sees the first round's residuals. They change as the ensemble does.",
+            "Every learner is fitted to the first round's residuals. Update F and the residuals "
+            "after each round.",
             partial(boost_with_cap, target=lambda y, F: y - y.mean()),
         ),
         Mistake(
             "flipped sign",
-            "Each round moves away from the data. Which way round is a residual?",
+            "Each round moves your predictions away from the targets. A residual is y - F, and "
+            "not F - y.",
             partial(boost_with_cap, target=lambda y, F: F - y),
         ),
         Mistake(
             "starts from zero",
-            "You start from zero, so small steps are spent just on reaching the level of the data.",
+            "You start from zero. Start from the mean of y.",
             partial(boost_with_cap, from_zero=True),
         ),
         Mistake(
             "start left out",
-            "The shape is right and the level is not. Does your model remember where it began?",
+            "All your predictions are wrong by the same amount. `predict` must add the starting "
+            "mean too.",
             lambda *given: replace(boost_with_cap(*given), start=0),
         ),
     ],
@@ -296,7 +304,8 @@ ROUNDS_NEEDED = Function(
     mistakes=[
         Mistake(
             "residual for squared error",
-            "That is how long the residuals take to shrink so far. We asked about their squares.",
+            "You count the rounds until the residuals have shrunk to `fraction`. We asked about "
+            "the squared residuals.",
             lambda rate, fraction: np.ceil(rounds_to_shrink(abs(1 - rate), fraction)),
         ),
         Mistake(
@@ -306,18 +315,19 @@ ROUNDS_NEEDED = Function(
         ),
         Mistake(
             "not a whole number",
-            "The formula is right, but there is no such thing as part of a round.",
+            "Your formula is right, but the answer must be a whole number of rounds. Round it up.",
             lambda rate, fraction: rounds_to_shrink((1 - rate) ** 2, fraction),
         ),
         Mistake(
             "overshoot taken for divergence",
-            "A rate above 1 overshoots, but does it always end further away than it began?",
+            "You return infinity for every rate above 1. But at a rate of 1.5 a residual changes "
+            "its sign and still gets smaller.",
             lambda rate, fraction: math.inf if rate > 1 else rounds_needed(rate, fraction),
         ),
         Mistake(
             "no rounds at rate 1",
-            "Right, except at rate 1. One round then removes the whole error, and a formula with "
-            "logarithms meets log(0).",
+            "Your answer is right except at rate 1, where one round removes the whole error. "
+            "Treat that case separately, because log(0) is not finite.",
             lambda rate, fraction: 0 if rate == 1 else rounds_needed(rate, fraction),
         ),
     ],
@@ -354,28 +364,31 @@ ADD_UP_LEAVES = Function(
     mistakes=[
         Mistake(
             "first tree unscaled",
-            "One bug down. Now follow the first tree: is it treated like the others?",
+            "You have fixed one bug. The first tree is still added in full. It must be multiplied "
+            "by the rate, like the others.",
             lambda start, leaves, rate: add_up_leaves(start + leaves[0], leaves[1:], rate),
         ),
         Mistake(
             "ensemble shrunk",
-            "One bug down. If a tree says 0, the prediction should stay where it is. Does it?",
+            "You have fixed one bug. Your loop still shrinks the prediction so far. The rate "
+            "should multiply only the new tree.",
             blend_leaves,
         ),
         Mistake(
             "first tree dropped",
-            "The first tree no longer counts at all. Which trees does your loop visit?",
+            "You now leave the first tree out. Your loop should visit every tree.",
             lambda start, leaves, rate: add_up_leaves(start, leaves[1:], rate),
         ),
         Mistake(
             "rate forgotten",
-            "The stored leaves are unscaled, and you add them as they are.",
+            "You add the leaves in full. They are stored without the learning rate, so multiply "
+            "each one by `rate`.",
             lambda start, leaves, rate: add_up_leaves(start, leaves, 1),
         ),
         Mistake(
             "first tree scaled, ensemble shrunk",
-            "One bug down: the first line is right. In the loop, if a tree says 0, the prediction "
-            "should stay where it is. Does it?",
+            "You have fixed one bug. The first line is now right, but your loop still shrinks the "
+            "prediction so far. The rate should multiply only the new tree.",
             lambda start, leaves, rate: blend_leaves(start + rate * leaves[0], leaves[1:], rate),
         ),
     ],

@@ -1,5 +1,3 @@
-NUMBERS = "264ceb38"
-
 RIGHT = {
     "stages_by_hand": """
 F, rate, y, *trees = check.numbers("stages_by_hand").values()

@@ -52,12 +52,13 @@ STAGES_BY_HAND = Pencil(
     mistakes=[
         Mistake(
             "rate forgotten",
-            "The trees' answers are unscaled, and you added them in full.",
+            "You added the trees' answers in full. Multiply each of them by the rate.",
             lambda rate, **numbers: stages_by_hand(rate=1, **numbers),
         ),
         Mistake(
             "earlier trees dropped",
-            "Each of your stages holds only its latest tree. A stage builds on the one before.",
+            "Each of your stages includes only its latest tree. Add each tree to the stage before "
+            "it.",
             lambda F_0, rate, y, **trees: score_stages(y, F_0 + rate * np.stack([*trees.values()])),
         ),
         Mistake(
@@ -67,7 +68,8 @@ STAGES_BY_HAND = Pencil(
         ),
         Mistake(
             "argmin without + 1",
-            "You gave a position in the list. How many trees has the model at position 0?",
+            "You gave a position in the list, counted from 0. The model at position 0 has one "
+            "tree, so add 1.",
             slip(stages_by_hand, "best count", lambda **n: stages_by_hand(**n)["best count"] - 1),
         ),
         Mistake(
@@ -79,7 +81,7 @@ STAGES_BY_HAND = Pencil(
     further_mistakes=[
         Mistake(
             "start left out",
-            "Your stages hold only the trees. Each begins with F_0.",
+            "Your stages add up only the trees. Each stage must include F_0 too.",
             lambda F_0, **numbers: stages_by_hand(0, **numbers),
         ),
         Mistake(
@@ -121,12 +123,13 @@ FEWEST_TREES = Function(
     mistakes=[
         Mistake(
             "argmin without + 1",
-            "You return a position in the array. How many trees has the model at position 0?",
+            "You return a position in the array. The model at position 0 has one tree, so add 1.",
             lambda errors, slack: fewest_trees(errors, slack) - 1,
         ),
         Mistake(
             "slack ignored",
-            "That is the best model. Is a smaller one nearly as good?",
+            "You return the model with the lowest error. Return the smallest model whose error is "
+            "within `slack` of that.",
             lambda errors, slack: fewest_trees(errors, 0),
         ),
         Mistake(
@@ -136,7 +139,7 @@ FEWEST_TREES = Function(
         ),
         Mistake(
             "largest good model",
-            "That model is good enough, but it is the largest such. We want the smallest.",
+            "You return the largest model that is good enough. We want the smallest.",
             lambda errors, slack: len(errors) + 1 - fewest_trees(errors[::-1], slack),
         ),
         Mistake(
@@ -225,28 +228,31 @@ BEST_STAGE = Function(
     mistakes=[
         Mistake(
             "no learners not considered",
-            "You are right unless the constant alone is best. Is it among your candidates?",
+            "Your answer is wrong only when zero learners is best. Score the constant `start` on "
+            "its own too.",
             lambda *arguments: np.argmin(stage_errors(*arguments)[1:]) + 1,
         ),
         Mistake(
             "argmin without + 1",
-            "Your errors begin with one learner, so position 0 is not a count of 0. And the "
-            "constant alone needs a place among them.",
+            "Your list of errors begins with one learner, so its positions are one less than the "
+            "counts. Begin the list with the error of `start` alone.",
             lambda *arguments: np.argmin(stage_errors(*arguments)[1:]),
         ),
         Mistake(
             "one too many",
-            "Your errors begin with no learners at all. Is the usual + 1 still needed?",
+            "Your answer is too large by 1. If your list of errors begins with zero learners, a "
+            "position in it is already the count.",
             lambda *arguments: best_stage(*arguments) + 1,
         ),
         Mistake(
             "rate forgotten",
-            "You score the learners added in full, which is not the model that was trained.",
+            "You add the learners in full. Multiply each learner's answers by `rate`.",
             lambda start, learners, rate, X, y: best_stage(start, learners, 1, X, y),
         ),
         Mistake(
             "stops at the first rise",
-            "A validation curve can rise and then fall lower still. Look at every stage.",
+            "You stop when the error first rises. But a validation curve can rise and then fall "
+            "lower still, so look at every stage.",
             first_dip,
         ),
         Mistake(
@@ -256,8 +262,8 @@ BEST_STAGE = Function(
         ),
         Mistake(
             "constant refitted",
-            "For no learners you score the mean of the validation targets. That model predicts "
-            "`start`.",
+            "With zero learners, you predict the mean of the validation targets. That model "
+            "should predict `start`.",
             lambda start, learners, rate, X, y: np.argmin(
                 [y.var(), *stage_errors(start, learners, rate, X, y)[1:]]
             ),
@@ -284,7 +290,8 @@ ALL_STAGES = Function(
     mistakes=[
         Mistake(
             "earlier trees dropped",
-            "The stages now differ, but each holds only its latest learner. F must still build up.",
+            "The stages now differ, but each includes only its latest learner. Each stage must be "
+            "the stage before it plus one more learner.",
             lambda start, learners, rate, X: [start + rate * h(X) for h in learners],
         ),
         Mistake(

@@ -1,5 +1,3 @@
-NUMBERS = "3c8f2efa"
-
 RIGHT = {
     "patience_by_hand": """
 rounds, error, patience = check.numbers("patience_by_hand").values()
@@ -68,15 +66,18 @@ WRONG = {
             "        if m -",
             "        best = error\n        if m -",
         ),
-        "tie taken for a gain": ("error < best", "error <= best"),
-        "round 1 not always a gain": ("np.inf", "np.mean((y_val - start) ** 2)"),
+        "tie taken for an improvement": ("error < best", "error <= best"),
+        "round 1 not always an improvement": ("np.inf", "np.mean((y_val - start) ** 2)"),
         "patience always subtracted": ("[:kept]", "[:-patience]"),
     },
     "stopping_round": {
         "count never reset": ("best, waited = error, 0", "best = error"),
-        "small gains raise the bar": ("waited += 1", "best, waited = min(best, error), waited + 1"),
+        "small decreases update the best": (
+            "waited += 1",
+            "best, waited = min(best, error), waited + 1",
+        ),
         "tol ignored": (" - tol", ""),
-        "exactly tol taken for a gain": (">= best", "> best"),
+        "exactly tol taken for an improvement": (">= best", "> best"),
         "no round improves": ("error >= best - tol", "m > 1 and error >= best * (1 - tol)"),
     },
 }

@@ -26,10 +26,10 @@ def watch(
     best: float = np.inf,
     bar: Callable[[float, float], float] = lambda best, latest: best,
 ) -> tuple[int, int]:
-    """The round at which training halts, and the last round that counted as a gain.
+    """The round at which training halts, and the last round that counted as an improvement.
 
-    Typical slips can be switched on: a count that a gain does not reset, a `best` for round 1 to
-    beat, and a `bar` to beat that is moved by a round which was no gain.
+    Typical slips can be switched on: a count that is never reset, a `best` for round 1 to
+    beat, and a `bar` to beat that is moved by a round which was no improvement.
     """
     kept, waited = 0, 0
     for m, error in enumerate(errors, start=1):
@@ -39,7 +39,7 @@ def watch(
             best, waited = bar(best, error), waited + 1
         record_step(
             f"Round {m}",
-            {"error": error, "error at the last gain": best, "rounds since that gain": waited},
+            {"error": error, "error at the last improvement": best, "rounds since": waited},
         )
         if waited == patience:
             break
@@ -77,12 +77,14 @@ PATIENCE_BY_HAND = Pencil(
     mistakes=[
         Mistake(
             "count never reset",
-            "You counted every bad round so far. A new best starts the count again.",
+            "You counted every round without an improvement so far. Each improvement resets the "
+            "count to zero.",
             partial(patience_by_hand, resets=False),
         ),
         Mistake(
             "compared with the previous round",
-            "Beating the round before is not enough. A gain has to beat the best so far.",
+            "You compare each round with the round before it. An improvement has to beat the best "
+            "error so far.",
             partial(patience_by_hand, bar=previous_round),
         ),
         Mistake(
@@ -95,19 +97,20 @@ PATIENCE_BY_HAND = Pencil(
         ),
         Mistake(
             "last round instead of best",
-            "The last few rounds made things no better. Our rule rolls them back.",
+            "You keep the round at which training halts. The rule rolls back to the best round "
+            "seen.",
             slip(patience_by_hand, "keeps", lambda **n: patience_by_hand(**n)["halts after"]),
         ),
         Mistake(
             "keeps a round never run",
-            "That round is the best on the page, but training had halted before it.",
+            "That round has the lowest error in the list, but training halts before it gets there.",
             slip(patience_by_hand, "keeps", lambda error, **n: np.argmin(error) + 1),
         ),
     ],
     further_mistakes=[
         Mistake(
             "lowest error for the gap",
-            "That is the lowest error itself. We asked how far it is below the kept one.",
+            "That is the lowest error itself. Subtract it from the error of the kept round.",
             slip(patience_by_hand, "error missed", lambda error, **n: error.min()),
         ),
         Mistake(
@@ -120,7 +123,8 @@ PATIENCE_BY_HAND = Pencil(
         ),
         Mistake(
             "gap from the last round",
-            "You measure from the round at which training halts. The model keeps an earlier one.",
+            "You use the error of the round at which training halts. Use the error of the round "
+            "that is kept.",
             slip(
                 patience_by_hand,
                 "error missed",
@@ -138,7 +142,7 @@ def waits(errors: np.ndarray) -> np.ndarray:
     gaps = np.diff(records)
     record_step(
         "From each of these to the next",
-        {"rounds with no gain": gaps - 1, "least patience that gets there": gaps},
+        {"rounds with no improvement": gaps - 1, "least patience that gets there": gaps},
     )
     return gaps
 
@@ -160,22 +164,26 @@ PATIENCE_NEEDED = Function(
     mistakes=[
         Mistake(
             "one too few",
-            "With that patience, training halts on the last bad round, just before the gain.",
+            "Your answer is too small by 1. With that patience, training halts just before the "
+            "round that would improve.",
             lambda errors: patience_needed(errors) - 1,
         ),
         Mistake(
             "waits after the best counted",
-            "You also count the rounds after the lowest error. Halting there loses nothing.",
+            "You also count the rounds after the lowest error. Those do not matter, because the "
+            "best round has already been found.",
             lambda errors: patience_needed(np.append(errors, -np.inf)),
         ),
         Mistake(
             "count never reset",
-            "You add up all the bad rounds on the way. A new best starts the count again.",
+            "You add up all the rounds without an improvement. Each improvement resets the count, "
+            "so only the longest wait matters.",
             lambda errors: np.sum(waits(errors) - 1) + 1,
         ),
         Mistake(
             "last round left out",
-            "You are right unless the lowest error comes last. Does your loop reach it?",
+            "Your answer is wrong only when the last round has the lowest error. Check that your "
+            "loop reaches that round.",
             lambda errors: patience_needed(errors[:-1]),
         ),
         Mistake(
@@ -288,12 +296,14 @@ BOOST_WITH_PATIENCE = Function(
     mistakes=[
         Mistake(
             "last round instead of best",
-            "You halt at the right time, and then keep the rounds that did no good.",
+            "You halt at the right time, but your model keeps all the learners. Drop those after "
+            "the best round.",
             partial(boost_with_patience, count=lambda halted, kept: halted),
         ),
         Mistake(
             "no roll-back at max_rounds",
-            "You roll back when patience runs out. What if `max_rounds` comes first?",
+            "You roll back when the patience runs out. You must also roll back when `max_rounds` "
+            "ends the training.",
             lambda *given: boost_with_patience(
                 *given, count=lambda halted, kept: kept if halted - kept == given[6] else halted
             ),
@@ -305,7 +315,8 @@ BOOST_WITH_PATIENCE = Function(
         ),
         Mistake(
             "training error watched",
-            "Training error only falls, so it never says stop. Which rows should you watch?",
+            "You watch the training error, which falls in every round. Watch the error on `X_val` "
+            "and `y_val`.",
             lambda X, y, X_val, y_val, *rest: boost_with_patience(X, y, X, y, *rest),
         ),
         Mistake(
@@ -315,27 +326,32 @@ BOOST_WITH_PATIENCE = Function(
         ),
         Mistake(
             "never halts",
-            "You run all `max_rounds` and then look back. The point is to save that work.",
+            "You always run all `max_rounds` rounds. Leave the loop as soon as the patience runs "
+            "out.",
             with_patience(lambda patience: 1_000),
         ),
         Mistake(
             "count never reset",
-            "You count every bad round so far. A new best starts the count again.",
+            "You count every round without an improvement so far. Each improvement must reset the "
+            "count to zero.",
             partial(boost_with_patience, resets=False),
         ),
         Mistake(
             "compared with the previous round",
-            "Beating the round before is not enough. A gain has to beat the best so far.",
+            "You compare each round with the round before it. An improvement has to beat the best "
+            "error so far.",
             partial(boost_with_patience, bar=previous_round),
         ),
         Mistake(
-            "tie taken for a gain",
-            "A round that only equals the best error is no gain, so it counts towards halting.",
+            "tie taken for an improvement",
+            "A round that only equals the best error is not an improvement, so it counts towards "
+            "halting.",
             partial(boost_with_patience, tol=-1e-9),
         ),
         Mistake(
-            "round 1 not always a gain",
-            "You make round 1 beat the starting constant. By our rule it is always a gain.",
+            "round 1 not always an improvement",
+            "You compare round 1 with the starting constant. By our rule, round 1 always counts "
+            "as an improvement.",
             lambda X, y, X_val, y_val, *rest: boost_with_patience(
                 X, y, X_val, y_val, *rest, best=np.mean((y_val - y.mean()) ** 2)
             ),
@@ -354,7 +370,7 @@ BOOST_WITH_PATIENCE = Function(
 
 
 def tolerance_inputs(rng: np.random.Generator, size: int) -> dict[str, Any]:
-    # The errors are whole, so a gain can be exactly as large as `tol` with no rounding.
+    # The errors are whole, so a decrease can be exactly as large as `tol` with no rounding.
     errors = 80.0 + np.cumsum(rng.integers(-3, 2, size + 6))
     return {"errors": errors, "patience": int(rng.integers(2, 5)), "tol": rng.choice([1.5, 2.0])}
 
@@ -372,23 +388,25 @@ STOPPING_ROUND = Function(
     mistakes=[
         Mistake(
             "count never reset",
-            "One bug down. Should a bad round long ago still count after a gain?",
+            "You have fixed one bug. `waited` still never goes back to zero. It should do so "
+            "after each improvement.",
             partial(stopping_round, resets=False),
         ),
         Mistake(
-            "small gains raise the bar",
-            "One bug down. Try a curve that falls steadily by a little less than `tol`: its small "
-            "gains should add up to a real one.",
+            "small decreases update the best",
+            "You have fixed one bug. `best` still moves after a decrease that is too small to "
+            "count. Update it only after an improvement, so that small decreases can add up to "
+            "more than `tol`.",
             partial(stopping_round, bar=min),
         ),
         Mistake(
             "tol ignored",
-            "Any fall at all now counts as a gain. It has to be larger than `tol`.",
+            "Any decrease now counts as an improvement. The decrease has to be larger than `tol`.",
             lambda errors, patience, tol: stopping_round(errors, patience, 0),
         ),
         Mistake(
-            "exactly tol taken for a gain",
-            "A fall of exactly `tol` is no gain. It has to be more.",
+            "exactly tol taken for an improvement",
+            "A decrease of exactly `tol` is not an improvement. The decrease has to be larger.",
             lambda errors, patience, tol: stopping_round(errors, patience, tol - 1e-9),
         ),
         Mistake(

@@ -1,5 +1,3 @@
-NUMBERS = "57c3491b"
-
 # By finite differences and numerical search, so that the calculus in the checks is tested too.
 RIGHT = {
     "four_gradients": """
@@ -45,10 +43,10 @@ WRONG = {
     },
     "smooth_residuals": {
         "flipped sign": ("y - F", "F - y"),
-        "residual for gradient": ("return miss /", "return miss  # /"),
+        "residual for gradient": ("return residual /", "return residual  # /"),
         "factor 2 left in": ("return ", "return 2 * "),
         "chain rule cut short": ("return ", "return delta * "),
-        "loss for gradient": ("return ", "return delta * (np.hypot(delta, miss) - delta)  # "),
+        "loss for gradient": ("return ", "return delta * (np.hypot(delta, residual) - delta)  # "),
     },
     "best_step": {
         "step always 1": "def best_step(y, F, h):\n    return 1",

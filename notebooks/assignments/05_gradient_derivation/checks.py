@@ -40,22 +40,23 @@ FOUR_GRADIENTS = Pencil(
         ),
         Mistake(
             "factor 2 lost",
-            "Loss B has no one-half to cancel what comes down from the square.",
+            "Differentiating a square gives a factor of 2. Loss B has no one-half to cancel it.",
             lambda y, F, k: four_gradients(y, F, k) | {"B": (y - F) / len(y)},
         ),
         Mistake(
             "1/n lost",
-            "Loss B is a mean. Moving one prediction changes only one of its four terms.",
+            "Loss B is a mean, so its gradient keeps the factor 1/n.",
             lambda y, F, k: four_gradients(y, F, k) | {"B": 2 * (y - F)},
         ),
         Mistake(
             "residual for gradient",
-            "Sketch |y - F| against F. Is it any steeper far from y than near it?",
+            "For loss C you gave the residuals. Sketch |y - F| against F: its slope has the same "
+            "size however far F is from y.",
             lambda y, F, k: four_gradients(y, F, k) | {"C": y - F},
         ),
         Mistake(
             "wrong side weighted",
-            "Loss D punishes predictions that are too low. Which rows are those?",
+            "You multiply the wrong rows by k. A prediction is too low when y - F is positive.",
             lambda y, F, k: four_gradients(y, F, k) | {"D": np.where(y < F, k, 1) * (y - F)},
         ),
     ],
@@ -78,21 +79,24 @@ def smooth_inputs(rng: np.random.Generator, size: int) -> dict[str, Any]:
 def smooth_residuals(y: np.ndarray, F: np.ndarray, delta: float) -> np.ndarray:
     # The working measures the slope, because the steps of the derivative are the exercise.
     before, after = (delta**2 * (np.hypot(1, (y - at) / delta) - 1) for at in (F, F + 0.001))
-    fall = before - after
+    decrease = before - after
     record_step(
         "Each row",
-        {"miss": y - F, "square root in the loss": before / delta**2 + 1, "loss": before},
+        {"residual": y - F, "square root in the loss": before / delta**2 + 1, "loss": before},
     )
     record_step(
-        "If F rises by 0.001", {"the loss falls by": fall, "for each unit of F": fall / 0.001}
+        "If F rises by 0.001",
+        {"the loss decreases by": decrease, "for each unit of F": decrease / 0.001},
     )
     return (y - F) / np.sqrt(1 + ((y - F) / delta) ** 2)
 
 
-def draw_pull(axes: "Axes", inputs: dict[str, Any], expected: Result, got: Result) -> None:
-    miss = np.linspace(-4, 4, 200) * inputs["delta"]
-    axes.plot(miss, expected(y=miss, F=0 * miss), **EXPECTED)
-    axes.plot(miss, got(y=miss, F=0 * miss), **YOURS)
+def draw_pseudo_residuals(
+    axes: "Axes", inputs: dict[str, Any], expected: Result, got: Result
+) -> None:
+    residual = np.linspace(-4, 4, 200) * inputs["delta"]
+    axes.plot(residual, expected(y=residual, F=0 * residual), **EXPECTED)
+    axes.plot(residual, got(y=residual, F=0 * residual), **YOURS)
     axes.set(xlabel="y - F", ylabel="pseudo-residual")
 
 
@@ -100,13 +104,13 @@ SMOOTH_RESIDUALS = Function(
     name="smooth_residuals",
     reference=smooth_residuals,
     inputs=smooth_inputs,
-    drawing=draw_pull,
+    drawing=draw_pseudo_residuals,
     tolerance=1e-5,  # finite differences are a fair way to get there
     mistakes=[
         Mistake(
             "flipped sign",
-            "That points uphill. There are two minus signs to track: the one in y - F, and the "
-            "one in 'negative gradient'.",
+            "Your answer has the wrong sign. There are two minus signs to track: one from "
+            "differentiating y - F, and one from taking the negative gradient.",
             lambda y, F, delta: -smooth_residuals(y, F, delta),
         ),
         Mistake(
@@ -116,12 +120,14 @@ SMOOTH_RESIDUALS = Function(
         ),
         Mistake(
             "factor 2 left in",
-            "You are out by a factor of 2. Differentiating a square root brings a one-half.",
+            "Your answer is twice the right one. Differentiating a square root gives a factor of "
+            "one half.",
             lambda y, F, delta: 2 * smooth_residuals(y, F, delta),
         ),
         Mistake(
             "chain rule cut short",
-            "You are out by a factor of delta. What is the derivative of (y - F) / delta?",
+            "Your answer is delta times the right one. By the chain rule, you also need the "
+            "derivative of (y - F) / delta.",
             lambda y, F, delta: delta * smooth_residuals(y, F, delta),
         ),
         Mistake(
@@ -170,8 +176,8 @@ BEST_STEP = Function(
     mistakes=[
         Mistake(
             "step always 1",
-            "The step is 1 for a tree with mean leaves fitted to these residuals. This h is any "
-            "direction at all.",
+            "You always return 1. That is the best step for a tree fitted to these residuals, but "
+            "here h can be any array.",
             lambda y, F, h: 1.0,
         ),
         Mistake(
@@ -186,12 +192,14 @@ BEST_STEP = Function(
         ),
         Mistake(
             "zero learner not handled",
-            "Right, except when h is zero everywhere and you divide by zero.",
+            "Your answer is right, except when h is zero everywhere. Then you divide by zero, and "
+            "should return 0.",
             lambda y, F, h: (y - F) @ h / (h @ h),
         ),
         Mistake(
             "zero sum taken for zero",
-            "You return 0 when the entries of h cancel out. That is not h being zero everywhere.",
+            "You return 0 whenever the entries of h add up to zero. Return 0 only when every "
+            "entry is zero.",
             lambda y, F, h: best_step(y, F, h) if h.sum() else 0.0,
         ),
         Mistake(
@@ -260,18 +268,20 @@ DESCEND = Function(
     mistakes=[
         Mistake(
             "flipped sign",
-            "One bug down, but you climb the loss. Count the minus signs between the gradient "
-            "and the update: there should be exactly one.",
+            "You have fixed one bug. Each round still raises the loss. Count the minus signs "
+            "between the gradient and the update: there should be exactly one.",
             partial(descend, direction=1),
         ),
         Mistake(
             "gradient never updated",
-            "One bug down: the first round is right. At which F is the second round's slope taken?",
+            "You have fixed one bug. The first round is right, but later rounds reuse its "
+            "gradient. Compute the gradient again from the current F in every round.",
             partial(descend, stale=True),
         ),
         Mistake(
             "residual for gradient",
-            "That works for squared error, and ignores the loss that the caller chose.",
+            "You fit the residuals y - F, which is right only for squared error. Use the "
+            "`gradient` function that you are given.",
             lambda X, y, fit, gradient, *rest: descend(X, y, fit, squared_error_gradient, *rest),
         ),
         Mistake(

@@ -1,5 +1,3 @@
-NUMBERS = "ac4d5b2e"
-
 RIGHT = {
     "ages_by_hand": """
 from statistics import fmean, pvariance

@@ -70,7 +70,8 @@ AGES_BY_HAND = Pencil(
     mistakes=[
         Mistake(
             "leaf MSEs added",
-            "You added the two leaves' MSEs. The overall MSE must lie between them.",
+            "You added the two leaves' MSEs. Take their average instead, weighted by the number "
+            "of people in each leaf.",
             slip(
                 ages_by_hand,
                 "MSE",
@@ -88,17 +89,17 @@ AGES_BY_HAND = Pencil(
         ),
         Mistake(
             "median for mean",
-            "Under squared error a leaf does not predict its middle value.",
+            "Your leaves predict the median. Under squared error, a leaf predicts the mean.",
             partial(ages_by_hand, leaf=np.median),
         ),
         Mistake(
             "fitted to y",
-            "Your second stump predicts ages. It should predict what the first one got wrong.",
+            "Your second stump predicts ages. It should predict the residuals of the first stump.",
             slip(ages_by_hand, "stump 2", lambda gardens, cycles, age: leaf_values(cycles, age)),
         ),
         Mistake(
             "flipped sign",
-            "People who are older than predicted need a positive correction.",
+            "Your second stump has the wrong sign. A residual is the age minus the prediction.",
             slip(ages_by_hand, "stump 2", lambda **numbers: -ages_by_hand(**numbers)["stump 2"]),
         ),
     ],
@@ -172,12 +173,14 @@ GROW_TREE = Function(
         ),
         Mistake(
             "depth never reduced",
-            "Your tree grows until nothing can be split. How much depth is left for a child?",
+            "Your tree grows until nothing can be split. Give each child a depth that is smaller "
+            "by 1.",
             lambda X, y, depth, find_split: fit_tree(X, y, depth and len(y)),
         ),
         Mistake(
             "row on the cut goes right",
-            "Only rows that lie exactly on a cut are wrong. Which side should they take?",
+            "Your tree is wrong only for rows that lie exactly on a cut. Those rows should go "
+            "left.",
             lambda X, y, depth, find_split: on_the_cut_goes_right(fit_tree(X, y, depth)),
         ),
     ],
@@ -222,12 +225,14 @@ CROSS_VALIDATE = Function(
     mistakes=[
         Mistake(
             "trained on the held-out fold",
-            "One bug down. With ten folds, how much of the data should each model learn from?",
+            "You have fixed one bug. Each model is still fitted to one fold, and predicts the "
+            "others. It should be fitted to the other folds, and predict that one.",
             partial(cross_validate, swapped=True),
         ),
         Mistake(
             "folds not weighted",
-            "One bug down. Does a row in a small fold count the same as a row in a large one?",
+            "You have fixed one bug. You still average the folds' errors, so a row in a small "
+            "fold counts for more than a row in a large one. Average over all the rows instead.",
             partial(cross_validate, weighted=False),
         ),
     ],
@@ -363,46 +368,49 @@ MY_BOOSTER = Function(
     mistakes=[
         Mistake(
             "old learners rescaled",
-            "`fit` is right. After `fit_more`, the earlier learners get the new rate too, though "
-            "each was fitted to what the old rate left.",
+            "`fit` is right. But after `fit_more`, the earlier learners are multiplied by the new "
+            "rate too. Each learner must keep the rate that it was added with.",
             OldLearnersRescaled,
         ),
         Mistake(
             "new rate ignored",
-            "`fit` is right. `fit_more` goes on at the old rate.",
+            "`fit` is right, but `fit_more` uses the old learning rate. It should use its own "
+            "argument `rate`.",
             OldRateKept,
         ),
         Mistake(
             "new rate missing in prediction",
-            "`fit_more` trains at the new rate, but `predict` gives every learner the old one. "
-            "What must be stored with each learner?",
+            "`fit_more` trains at the new rate, but `predict` gives every learner the old rate. "
+            "Store each learner's rate with it.",
             NewRateNotKept,
         ),
         Mistake(
             "start moved",
-            "`fit_more` takes the mean of the new targets for the start. The earlier learners "
-            "are corrections to the old one.",
+            "`fit_more` replaces the starting constant with the mean of the new targets. Keep the "
+            "old constant, because the earlier learners are corrections to it.",
             StartMoved,
         ),
         Mistake(
             "old learners ignored",
-            "`fit_more` measures its residuals from the constant. What does the whole model say "
-            "about the new rows?",
+            "`fit_more` computes its residuals from the starting constant alone. Compute them "
+            "from the whole model's predictions for the new rows.",
             OldLearnersIgnored,
         ),
         Mistake(
             "starts from zero",
-            "scikit-learn starts from the best constant. Below rate 1, the start matters.",
+            "You start from zero. scikit-learn starts from the mean of y, which gives another "
+            "model at any rate below 1.",
             StartsFromZero,
         ),
         Mistake(
             "fitted to y",
-            "Each learner is fitted to y itself. It should learn what is still missing.",
+            "Each of your learners is fitted to y itself. Fit it to the residuals, y - F.",
             partial(MyBooster, target=lambda y, F: y),
         ),
         Mistake(
             "flipped sign",
-            "Each round moves away from the data. Which way round is a residual?",
+            "Each round moves your predictions away from the targets. A residual is y - F, and "
+            "not F - y.",
             partial(MyBooster, target=lambda y, F: F - y),
         ),
     ],

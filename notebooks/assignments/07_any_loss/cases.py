@@ -1,5 +1,3 @@
-NUMBERS = "f5926e38"
-
 RIGHT = {
     "one_leaf": """
 from gbcourse.losses import AbsoluteError, Huber, Quantile, SquaredError
@@ -53,7 +51,7 @@ one_leaf = {"squared": np.mean(F - y), "absolute": np.median(F - y)}
         "leaf filled with signs": ("r[3]", "np.sign(r).mean()"),
         "quantile from the wrong end": ('given["alpha"]', '(1 - given["alpha"])'),
         "interpolated quantile": ('r[int(7 * given["alpha"])]', 'np.quantile(r, given["alpha"])'),
-        "freak day dropped": (' + given["delta"]', ""),
+        "outlier dropped": (' + given["delta"]', ""),
         "clipped around zero": ("/ 6", "/ 7"),
     },
     "absolute_step": {

@@ -31,10 +31,10 @@ def deal_days(dice: Dice) -> dict[str, Any] | None:
     return {"y": F + residuals, "F": F, "alpha": alpha, "delta": delta}
 
 
-def huber_leaf(residuals: np.ndarray, freak_pull: float) -> float:
-    """Where the ordinary rows' pulls, residual - leaf, balance the pull of the largest."""
+def huber_leaf(residuals: np.ndarray, of_outlier: float) -> float:
+    """Where the ordinary rows' pseudo-residuals, residual - leaf, cancel that of the outlier."""
     ordinary = np.sort(residuals)[:-1]
-    return (ordinary.sum() + freak_pull) / len(ordinary)
+    return (ordinary.sum() + of_outlier) / len(ordinary)
 
 
 def quantile_leaf(residuals: np.ndarray, alpha: float) -> float:
@@ -57,13 +57,13 @@ ONE_LEAF = Pencil(
     mistakes=[
         Mistake(
             "fitted to y",
-            "Those values suit the sales themselves. A leaf is added to F, so it has to suit "
-            "what F has left over.",
+            "You worked from the sales y. A leaf is added to F, so work from the residuals, y - F.",
             lambda y, F, alpha, delta: one_leaf(y, 0 * F, alpha, delta),
         ),
         Mistake(
             "flipped sign",
-            "The freak day sold far more than predicted. Should it pull the leaf up or down?",
+            "Your values have the wrong sign. A residual is y - F, so the outlier's residual is "
+            "large and positive.",
             lambda y, F, alpha, delta: (
                 {part: -value for part, value in one_leaf(y, F, alpha, delta).items()}
                 | {"quantile": quantile_leaf(F - y, alpha)}
@@ -71,18 +71,20 @@ ONE_LEAF = Pencil(
         ),
         Mistake(
             "mean where the median belongs",
-            "Under absolute error every day pulls equally hard, however far away it is.",
+            "For absolute error you gave the mean residual. Under that loss every pseudo-residual "
+            "is +1 or -1, so the best value has as many days above it as below.",
             slip(one_leaf, "absolute", lambda y, F, **_: np.mean(y - F)),
         ),
         Mistake(
             "leaf filled with signs",
-            "The mean sign says which way to go, and knows nothing of how far.",
+            "For absolute error you gave the mean of the signs. The signs only choose the splits. "
+            "The leaf needs the best constant for the residuals themselves.",
             slip(one_leaf, "absolute", lambda y, F, **_: np.mean(np.sign(y - F))),
         ),
         Mistake(
             "quantile from the wrong end",
-            "With a large alpha it is guessing too low that costs most. Should the leaf then be "
-            "high or low?",
+            "You took the quantile at 1 - alpha. A share alpha of the residuals should lie below "
+            "the leaf's value.",
             slip(one_leaf, "quantile", lambda y, F, alpha, **_: quantile_leaf(y - F, 1 - alpha)),
         ),
         Mistake(
@@ -92,14 +94,16 @@ ONE_LEAF = Pencil(
             slip(one_leaf, "quantile", lambda y, F, alpha, **_: np.quantile(y - F, alpha)),
         ),
         Mistake(
-            "freak day dropped",
-            "Huber loss limits the pull of the freak day. It does not remove it.",
+            "outlier dropped",
+            "You left the outlier out. Under Huber's loss it still counts, with a pseudo-residual "
+            "of delta.",
             slip(one_leaf, "huber", lambda y, F, **_: huber_leaf(y - F, 0)),
         ),
         Mistake(
             "clipped around zero",
-            "You clipped the residuals and took their mean. But the freak day pulls with delta "
-            "wherever the leaf is, so only the other days' pulls change as the leaf moves.",
+            "You clipped the residuals and took their mean. But the outlier's pseudo-residual "
+            "stays at delta when the leaf is added, and only the other six change. Write down the "
+            "sum of all seven, and set it to zero.",
             slip(one_leaf, "huber", lambda y, F, delta, **_: np.minimum(y - F, delta).mean()),
         ),
     ],
@@ -170,8 +174,9 @@ ABSOLUTE_STEP = Function(
         ),
         Mistake(
             "rows not weighted",
-            "You have found the corners, and taken the middle one. But a row with a large h "
-            "bends the curve more than a row with a small one.",
+            "You have found the corners of the curve, and taken the middle one. But a row with a "
+            "large h changes the slope more than a row with a small h. Compare the losses at the "
+            "corners.",
             lambda r, h: np.median(kinks(r, h)),
         ),
         Mistake(
@@ -181,7 +186,8 @@ ABSOLUTE_STEP = Function(
         ),
         Mistake(
             "zero in h not handled",
-            "Right, until h holds a zero. Does such a row care which step you take?",
+            "Your answer is right unless h holds a zero. Such a row has the same loss at every "
+            "step, so leave it out before you divide.",
             lambda r, h: (r / h)[np.argmin(step_errors(r, h, r / h))],
         ),
         Mistake(
@@ -260,7 +266,8 @@ BOOST_ANY_LOSS = Function(
     mistakes=[
         Mistake(
             "starts from the mean",
-            "The mean is the best constant for squared error. This loss has its own.",
+            "You start from the mean, which is the best constant only for squared error. Search "
+            "for the constant with the least `loss.value`.",
             lambda X, y, loss, fit, n, rate: boost_any_loss(X, y, loss, fit, n, rate, y.mean()),
         ),
         Mistake(
@@ -270,17 +277,20 @@ BOOST_ANY_LOSS = Function(
         ),
         Mistake(
             "cuts chosen by residuals",
-            "Your leaves suit the loss, but your cuts come from y - F, which suits squared error.",
+            "Your leaves are right, but you choose the splits from y - F. Choose them from the "
+            "negative gradients of `loss`.",
             partial(boost_any_loss, target=np.subtract),
         ),
         Mistake(
             "leaves hold mean gradients",
-            "The gradient says where to cut. How far each leaf should go takes a search.",
+            "Your leaves hold the mean pseudo-residual. The pseudo-residuals only choose the "
+            "splits. Each leaf's value needs a line search on `loss.value`.",
             partial(boost_any_loss, leaf=lambda loss, y, F: -loss.gradient(y, F).mean()),
         ),
         Mistake(
             "leaves hold mean residuals",
-            "The mean residual is the best leaf for squared error. Ask `loss.value` instead.",
+            "Your leaves hold the mean residual, which is best only for squared error. Search for "
+            "the step with the least `loss.value`.",
             partial(boost_any_loss, leaf=lambda loss, y, F: np.mean(y - F)),
         ),
         Mistake(
@@ -350,24 +360,25 @@ GAMMA_LOSS = Function(
     mistakes=[
         Mistake(
             "chain rule forgotten",
-            "One bug down. Your gradient is positive on every row, so every prediction would "
-            "fall for ever. Compare it with a finite difference.",
+            "You have fixed one bug. Your gradient is still positive on every row, which cannot "
+            "be right. Use the chain rule to differentiate exp(-F).",
             partial(gamma_loss, gradient=chain_rule_slip),
         ),
         Mistake(
             "mean of the logarithms",
-            "One bug down. At the best constant the gradients sum to zero. Do they at yours?",
+            "You have fixed one bug. Your `start` is still wrong. At the best constant the "
+            "gradients sum to zero, so write down that equation and solve it for F.",
             partial(gamma_loss, start=mean_log),
         ),
         Mistake(
             "start on the scale of y",
-            "That is the best predicted cost. The booster starts from a score F, which is on "
-            "another scale.",
+            "Your `start` is the best prediction, which is exp(F). Return the score F that gives "
+            "this prediction.",
             partial(gamma_loss, start=np.mean),
         ),
         Mistake(
             "flipped sign",
-            "You return the negative gradient. The booster takes the negative itself.",
+            "You return the negative gradient. We asked for the gradient itself.",
             partial(gamma_loss, gradient=lambda y, F: y * np.exp(-F) - 1),
         ),
         Mistake(

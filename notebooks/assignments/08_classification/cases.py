@@ -1,5 +1,3 @@
-NUMBERS = "001d0e84"
-
 RIGHT = {
     "later_round": """
 import math
@@ -102,7 +100,7 @@ WRONG = {
             "range(K):",
             "range(K):\n        P = np.exp(F) / np.exp(F).sum(axis=1, keepdims=True)",
         ),
-        "damping removed": ("(K - 1) / K * ", ""),
+        "factor (K - 1) / K removed": ("(K - 1) / K * ", ""),
         "a sigmoid for each class": ("np.exp(F).sum(axis=1, keepdims=True)", "(1 + np.exp(F))"),
     },
 }

@@ -66,8 +66,8 @@ LATER_ROUND = Pencil(
     mistakes=[
         Mistake(
             "leaf holds the mean residual",
-            "The mean of y - p is a change of probability. The leaf is added to log-odds, and "
-            "needs the curvature as well.",
+            "Your leaf is the mean of y - p, which is a change of probability. A leaf is added to "
+            "the log-odds, so divide the sum of y - p by the sum of the curvatures.",
             partial(later_round, leaf=lambda y, p: np.mean(y - p)),
         ),
         Mistake(
@@ -78,7 +78,7 @@ LATER_ROUND = Pencil(
         ),
         Mistake(
             "flipped sign",
-            "If the leaf has more ones than the model expects, should its scores rise or fall?",
+            "Your leaf has the wrong sign. The pseudo-residual is y - p, and not p - y.",
             partial(later_round, leaf=lambda y, p: -newton_leaf(y, p)),
         ),
         Mistake(
@@ -93,7 +93,7 @@ LATER_ROUND = Pencil(
         ),
         Mistake(
             "rate forgotten",
-            "You added the whole leaf to the score. Only a fraction of it is taken.",
+            "You added the whole leaf to the score. Multiply it by the rate first.",
             lambda y, p, rate: later_round(y, p, 1),
         ),
         Mistake(
@@ -249,17 +249,20 @@ MY_CLASSIFIER = Function(
     mistakes=[
         Mistake(
             "leaves hold mean gradients",
-            "Your leaves keep the mean of the targets. A Newton step also uses the Hessian.",
+            "Your leaves hold the mean of the negative gradients. A Newton step divides their sum "
+            "by the sum of the Hessians.",
             partial(MyClassifier, leaf=lambda loss, y, F: -loss.gradient(y, F).mean()),
         ),
         Mistake(
             "flipped sign",
-            "Each leaf climbs the loss. `loss.gradient` points uphill.",
+            "Your leaves have the wrong sign, so they raise the loss. The Newton step uses minus "
+            "`loss.gradient`.",
             partial(MyClassifier, leaf=lambda loss, y, F: -newton_step(loss, y, F)),
         ),
         Mistake(
             "one Newton step a row",
-            "You average a step for each row. A leaf takes one step on its rows' summed loss.",
+            "You compute a Newton step for each row, and average them. A leaf takes one step: add "
+            "up its gradients and its Hessians first, and then divide.",
             partial(
                 MyClassifier,
                 leaf=lambda loss, y, F: -np.mean(loss.gradient(y, F) / loss.hessian(y, F)),
@@ -267,7 +270,8 @@ MY_CLASSIFIER = Function(
         ),
         Mistake(
             "curvature of log loss assumed",
-            "Right for log loss alone. Take the second derivative from `loss.hessian`.",
+            "Your answer is right only for the log loss. Take the second derivative from "
+            "`loss.hessian`.",
             partial(
                 MyClassifier,
                 leaf=lambda loss, y, F: -loss.gradient(y, F).sum() / (sigmoid(F) @ sigmoid(-F)),
@@ -275,7 +279,8 @@ MY_CLASSIFIER = Function(
         ),
         Mistake(
             "starts from zero",
-            "A score of zero says that the classes are equally common. The loss knows better.",
+            "You start from a score of zero, which is right only for equally common classes. "
+            "Start from `loss.best_constant(y)`.",
             partial(MyClassifier, start=0.0),
         ),
         Mistake(
@@ -285,19 +290,20 @@ MY_CLASSIFIER = Function(
         ),
         Mistake(
             "rate missing in training",
-            "`decision_function` scales the leaves, but `fit` adds them to F in full, so later "
-            "trees correct another model than the one you keep.",
+            "`decision_function` multiplies the leaves by the learning rate, but `fit` adds them "
+            "to F in full. Use the rate in both places.",
             partial(MyClassifier, scaled_in_training=False),
         ),
         Mistake(
             "start left out",
-            "The shape is right and the level is not. Does `decision_function` remember where "
-            "`fit` began?",
+            "All your scores are wrong by the same amount. `decision_function` must add the "
+            "starting score too.",
             partial(MyClassifier, keeps_start=False),
         ),
         Mistake(
             "label written into the code",
-            "Right while class 1 is called yes. Find out from `labels` what it is called.",
+            'Your answer is right only when class 1 is called "yes". Find the names of the '
+            "classes from `labels`.",
             partial(MyClassifier, positive="yes"),
         ),
         Mistake(
@@ -308,15 +314,15 @@ MY_CLASSIFIER = Function(
         ),
         Mistake(
             "score compared with one half",
-            "The scores are right. One half is the dividing line for a probability: which score "
-            "does it stand for?",
+            "Your scores are right, but `predict` compares them with one half. A probability of "
+            "one half is a score of 0.",
             partial(MyClassifier, threshold=0.5),
         ),
     ],
 )
 
 
-def thinned_inputs(rng: np.random.Generator, size: int) -> dict[str, Any]:
+def undersampled_inputs(rng: np.random.Generator, size: int) -> dict[str, Any]:
     p = rng.integers(1, 10, size - 1) / 10 if size <= 8 else rng.uniform(0.001, 0.999, size)
     return {"p": p, "kept": rng.choice([0.05, 0.1, 0.2, 0.25, 0.5])}
 
@@ -338,24 +344,26 @@ def draw_correction(axes: "Axes", inputs: dict[str, Any], expected: Result, got:
 TRUE_PROBABILITY = Function(
     name="true_probability",
     reference=true_probability,
-    inputs=thinned_inputs,
+    inputs=undersampled_inputs,
     drawing=draw_correction,
     mistakes=[
         Mistake(
             "probability scaled",
-            "You multiply the probability by `kept`. But a row that is all but certain to be "
-            "fraud should stay so. What is it that thinning multiplies?",
+            "You multiply the probability by `kept`, but it is the odds, p / (1 - p), that change "
+            "by this factor. Each honest training row stands for 1 / kept real payments, while "
+            "each fraud stands for just one.",
             lambda p, kept: p * kept,
         ),
         Mistake(
             "corrected the wrong way",
-            "Your probabilities go up. Did the model see too few honest payments, or too many?",
+            "Your probabilities go up, but they should go down. The real stream has more honest "
+            "payments than the training rows had.",
             lambda p, kept: true_probability(p, 1 / kept),
         ),
         Mistake(
             "log-odds scaled",
-            "You multiply the log-odds. Multiplying the odds does something else to their "
-            "logarithm.",
+            "You multiply the log-odds by `kept`. It is the odds that should be multiplied, which "
+            "adds log(kept) to the log-odds.",
             lambda p, kept: sigmoid(log_odds(p) * kept),
         ),
         Mistake(
@@ -407,7 +415,7 @@ def softmax_round(
             {
                 "each row's probability of it": p,
                 "each row's leaf": tree.leaf_of(X),
-                "Newton leaves, before damping": tree.values,
+                "each leaf's Newton step": tree.values,
                 "added to its scores": added,
             },
         )
@@ -422,23 +430,26 @@ SOFTMAX_ROUND = Function(
     mistakes=[
         Mistake(
             "softmax over the whole table",
-            "One bug down. Print your probabilities: which of them should add up to 1?",
+            "You have fixed one bug. You still divide by the total of the whole table. Each row's "
+            "probabilities should add up to 1.",
             partial(softmax_round, axis=None),
         ),
         Mistake(
             "softmax down the columns",
-            "Now each class's probabilities add up to 1 over the rows. Is that what you meant?",
+            "Your probabilities add up to 1 down each column. They should add up to 1 along each "
+            "row.",
             partial(softmax_round, axis=0),
         ),
         Mistake(
             "classes updated in turn",
-            "One bug down. The first class is right and the others are not. Which scores does "
-            "the second class's tree see?",
+            "You have fixed one bug. The first class is right, but the later classes use scores "
+            "that this round has already changed. Compute all the probabilities before you change "
+            "any score.",
             partial(softmax_round, in_turn=True),
         ),
         Mistake(
-            "damping removed",
-            "The factor (K - 1) / K was no bug: all K trees step at once, so each holds back.",
+            "factor (K - 1) / K removed",
+            "You have removed the factor (K - 1) / K, which was not a bug. Put it back.",
             lambda X, Y, F, fit, rate: softmax_round(X, Y, F, fit, rate / (1 - 1 / Y.shape[1])),
         ),
         Mistake(

@@ -1,5 +1,3 @@
-NUMBERS = "0a9e8478"
-
 RIGHT = {
     "forest_error": """
 noise, bias, variance, rho, B = check.numbers("forest_error").values()

@@ -50,12 +50,12 @@ FOREST_ERROR = Pencil(
         ),
         Mistake(
             "bias not squared",
-            "The error is a squared one. A model that is always 3 too high pays more than 3.",
+            "You add the bias itself. The error is a squared error, so add the square of the bias.",
             lambda noise, bias, **rest: forest_error(noise + bias, 0, **rest),
         ),
         Mistake(
             "noise left out",
-            "Even the true function has an error on a new y. What is it?",
+            "You left out the noise. Even a perfect model has that much error on a new y.",
             lambda noise, **rest: forest_error(0, **rest),
         ),
         Mistake(
@@ -65,12 +65,14 @@ FOREST_ERROR = Pencil(
         ),
         Mistake(
             "pairs miscounted",
-            "Count again. Of the B × B pairs, B are a tree with itself: how many are left?",
+            "You have counted too many pairs. Of the B × B pairs, B are a tree with itself, and "
+            "only the rest have the covariance rho times the variance.",
             partial(forest_error, share=lambda rho, B: 1 if B == 1 else rho + 1 / B),
         ),
         Mistake(
             "bias averaged away",
-            "If every tree is off by the same amount on average, by how much is their mean off?",
+            "You let the bias shrink as trees are added. But all the trees have the same bias, so "
+            "their average has that bias too.",
             lambda noise, bias, variance, rho, B: {
                 part: error - bias**2 + bias**2 / n
                 for (part, error), n in zip(
@@ -82,7 +84,8 @@ FOREST_ERROR = Pencil(
     further_mistakes=[
         Mistake(
             "size of the bias for its square",
-            "The error is a squared one, so the bias comes in squared.",
+            "You add the size of the bias. The error is a squared error, so add the square of the "
+            "bias.",
             lambda noise, bias, **rest: forest_error(noise + abs(bias), 0, **rest),
         ),
         Mistake(
@@ -144,17 +147,19 @@ OUT_OF_BAG = Function(
     mistakes=[
         Mistake(
             "every model asked",
-            "That is the bagged prediction, from all the models. Some of them have seen the row.",
+            "You average the predictions of all the models. For each row, use only the models "
+            "whose bags do not contain it.",
             partial(out_of_bag, asked=np.ones_like),
         ),
         Mistake(
             "in-bag models asked",
-            "You ask the very models that were trained on the row.",
+            "You average the models that were fitted to the row. Use those that were not.",
             partial(out_of_bag, asked=lambda in_bag: in_bag),
         ),
         Mistake(
             "divided by all the bags",
-            "Your sums are right, but rows differ in how many models left them out.",
+            "Your sums are right, but you divide by the number of bags. Divide each row's sum by "
+            "the number of models that never saw that row.",
             partial(out_of_bag, divisor=len),
         ),
         Mistake(
@@ -164,7 +169,7 @@ OUT_OF_BAG = Function(
         ),
         Mistake(
             "zero for no prediction",
-            "A row that is in every bag has no honest prediction, and 0 would pass for one.",
+            "You return 0 for a row that is in every bag. Return `np.nan` for such a row.",
             lambda *given: np.nan_to_num(out_of_bag(*given)),
         ),
     ],
@@ -246,17 +251,19 @@ BOOSTED_SLOPES = Function(
         ),
         Mistake(
             "intercepts not added",
-            "The slopes are right. Each round's line has an intercept too: where does it go?",
+            "Your slopes are right. Each round's line also has an intercept, so add `rate` times "
+            "that to the ensemble's intercept.",
             lambda X, y, *rest: (y.mean(), boosted_slopes(X, y, *rest)[1]),
         ),
         Mistake(
             "slope overwritten",
-            "When a feature is chosen again, you lose what it had gathered before.",
+            "When a feature is chosen again, you replace its slope. Add to the slope that it "
+            "already has.",
             partial(boosted_slopes, overwrite=True),
         ),
         Mistake(
             "rate forgotten",
-            "Every line is added in full. Where should `rate` come in?",
+            "You add every line in full. Multiply its slope and its intercept by `rate`.",
             lambda X, y, n_rounds, rate: boosted_slopes(X, y, n_rounds, 1),
         ),
     ],
@@ -306,26 +313,27 @@ ADABOOST_VOTES = Function(
     mistakes=[
         Mistake(
             "error not weighted",
-            "One bug down: the first vote is right. By the second round, do all the rows still "
-            "count the same?",
+            "You have fixed one bug. The first vote weight is right, but later errors still count "
+            "every row equally. A stump's error is the total weight of the rows that it gets "
+            "wrong.",
             partial(adaboost_votes, weighted=False),
         ),
         Mistake(
             "vote for two classes",
-            "One bug down. Your wrong rows end up with half of the weight, whatever K is. By what "
-            "further factor must they grow?",
+            "You have fixed one bug. Your wrong rows end up with half of the weight, whatever K "
+            "is. They should hold the share on which a random guess among K classes is wrong.",
             lambda y, answers, K: adaboost_votes(y, answers, 2),
         ),
         Mistake(
             "K for K - 1",
-            "Nearly. With two classes your wrong rows should end up with half of the weight, and "
-            "they get two thirds.",
+            "You multiply by K, which is slightly too much. With two classes the wrong rows "
+            "should end up with half of the weight, but yours get two thirds.",
             lambda y, answers, K: adaboost_votes(y, answers, K + 1),
         ),
         Mistake(
             "half from the lesson",
-            "The lesson's half went with an update that also made the right rows lighter. Here "
-            "only the wrong rows change.",
+            "You use the lesson's factor of one half. That factor belongs with an update that "
+            "also makes the right rows lighter, but here only the wrong rows change.",
             lambda y, answers, K: adaboost_votes(y, answers, 2, factor=0.5),
         ),
         Mistake(

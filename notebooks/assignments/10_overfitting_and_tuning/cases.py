@@ -1,5 +1,3 @@
-NUMBERS = "e5ff25a6"
-
 RIGHT = {
     # The answers that boosting really reaches.
     "missing_corner": """

@@ -45,8 +45,8 @@ MISSING_CORNER = Pencil(
     mistakes=[
         Mistake(
             "kept within the range of y",
-            "One tree never predicts above the dearest house it has seen. A sum of trees can: "
-            "this house collects from the area stumps and from the garage stumps.",
+            "One tree never predicts more than the highest price that it has seen, but a sum of "
+            "trees can. This house gets the effect of a large area plus the effect of a garage.",
             slip(missing_corner, "large, garage", lambda large, **_: large),
         ),
         Mistake(
@@ -56,18 +56,20 @@ MISSING_CORNER = Pencil(
         ),
         Mistake(
             "trend continued",
-            "A line would go on rising. Is there any cut that parts 300 m² from 200 m²?",
+            "You continue the trend, as a line would. But no cut separates 300 m² from 200 m², so "
+            "the stumps treat both areas alike.",
             slip(missing_corner, "huge, no garage", lambda small, large, **_: 2 * large - small),
         ),
         Mistake(
             "stumps taken to fit anything",
-            "To a sum of stumps a garage is worth the same on every house. Is it, in these four?",
+            "Stumps cannot fit these four prices exactly. A sum of stumps adds the same amount "
+            "for a garage to every house, but here a garage adds more to the large house.",
             slip(missing_corner, "least MSE", lambda **_: 0),
         ),
         Mistake(
             "error left on one house",
-            "Either you left the whole misfit on one house, or you summed the squares and did "
-            "not average them. Four small errors cost less than one large one.",
+            "Your MSE is four times too large. The best fit gives all four houses residuals of "
+            "the same size, and the MSE is the mean of their squares.",
             slip(missing_corner, "least MSE", lambda **n: 4 * missing_corner(**n)["least MSE"]),
         ),
     ],
@@ -83,9 +85,9 @@ MISSING_CORNER = Pencil(
             ),
         ),
         Mistake(
-            "whole misfit squared",
-            "That is the square of the whole misfit. The four houses share it, and the MSE is a "
-            "mean.",
+            "whole gap squared",
+            "You squared the whole gap between `large_garage` and your first answer. The best fit "
+            "shares that gap equally among the four houses.",
             slip(missing_corner, "least MSE", lambda **n: 16 * missing_corner(**n)["least MSE"]),
         ),
     ],
@@ -144,8 +146,8 @@ LEFT_OUT_GAINS = Function(
     mistakes=[
         Mistake(
             "only the drawn rows updated",
-            "The first round is right. A learner joins the model for every row, whether or not "
-            "that row helped to fit it.",
+            "The first round is right, but you update F only for the rows in the subsample. Add "
+            "each learner to the predictions of all the rows.",
             partial(left_out_gains, moved="drawn"),
         ),
         Mistake(
@@ -167,7 +169,8 @@ LEFT_OUT_GAINS = Function(
         ),
         Mistake(
             "judged on all rows",
-            "The rows that the learner was fitted to are in your error, and flatter it.",
+            "You measure the error on all the rows. Measure it only on the rows that the round "
+            "left out.",
             partial(left_out_gains, judged="all"),
         ),
         Mistake(
@@ -233,12 +236,14 @@ RACE = Function(
     mistakes=[
         Mistake(
             "last round instead of best",
-            "You judge a setting by its latest error. Early stopping would keep its best round.",
+            "You judge a setting by its latest error. Judge it by the lowest error that it has "
+            "reached so far.",
             partial(race, score=lambda curve, rounds: curve[rounds - 1]),
         ),
         Mistake(
             "looks at trees not yet grown",
-            "You judge a setting by its whole row, including rounds that nobody has paid for.",
+            "You judge a setting by its whole row of `errors`. Use only the columns for the trees "
+            "that it has so far.",
             partial(race, score=lambda curve, rounds: curve.min()),
         ),
         Mistake(
@@ -248,18 +253,19 @@ RACE = Function(
         ),
         Mistake(
             "half rounded down",
-            "Of three settings, two go on. You keep only one.",
+            "You round the half down. Round it up, so that two of three settings stay in the race.",
             partial(race, survivors=lambda n: n // 2),
         ),
         Mistake(
             "trees counted again",
-            "The winner is right. A setting that goes on keeps its trees: pay only for new ones.",
+            "Your winner is right, but you count some trees twice. A setting keeps its trees, so "
+            "count only the new ones.",
             partial(race, warm=False),
         ),
         Mistake(
             "place taken for row",
-            "`np.argsort` gives places among the survivors. After the first stage those are no "
-            "longer row numbers.",
+            "`np.argsort` gives positions in the list of remaining settings. Once some settings "
+            "have dropped out, you must turn those positions back into row numbers.",
             partial(race, renumbered=True),
         ),
     ],
@@ -320,28 +326,32 @@ HONEST_SCORE = Function(
     mistakes=[
         Mistake(
             "test rows in the search",
-            "One bug down. Change a test row's y: could that change the depth you choose?",
+            "You have fixed one bug. The models that choose the depth are still fitted to the "
+            "test rows too. Fit them to the training rows alone.",
             partial(honest_score, search_on=NOT_VALIDATION),
         ),
         Mistake(
             "test rows in the last fit",
-            "One bug down: the depth is right. Has the last model seen the rows it is scored on?",
+            "You have fixed one bug. The depth is right, but the final model is still fitted to "
+            "the test rows that score it.",
             partial(honest_score, refit_on=(*NOT_TEST, "test")),
         ),
         Mistake(
             "validation rows in the search",
-            "Your candidates are fitted to the rows that judge them, which favours deep trees.",
+            "The models that choose the depth are fitted to the validation rows that score them. "
+            "That favours deep trees.",
             partial(honest_score, search_on=NOT_TEST),
         ),
         Mistake(
             "validation rows wasted",
-            "Nothing leaks now. But once the depth is chosen, the validation rows are free to "
-            "help fit the last model.",
+            "The test rows are now safe. But once the depth is chosen, the final model should "
+            "learn from the validation rows as well as the training rows.",
             partial(honest_score, refit_on=("train",)),
         ),
         Mistake(
             "chosen on the test rows",
-            "The test rows pick the depth, so their error is the best of several tries.",
+            "You choose the depth on the test rows, which makes their error too low. Choose it on "
+            "the validation rows.",
             partial(honest_score, choose_on="test"),
         ),
     ],

@@ -1,12 +1,10 @@
-NUMBERS = "359666fe"
-
 RIGHT = {
     "fair_shares": """
 counts, rent = check.numbers("fair_shares").values()
 table = [kind for kind, count in enumerate(counts) for _ in range(count)]
-worth = [sum(rent[kind | known] for kind in table) / 10 for known in range(4)]
-lift = (worth[1] - worth[0] + worth[3] - worth[2]) / 2
-fair_shares = {"baseline": worth[0], "lift": lift, "view": rent[3] - worth[0] - lift}
+value = [sum(rent[kind | known] for kind in table) / 10 for known in range(4)]
+lift = (value[1] - value[0] + value[3] - value[2]) / 2
+fair_shares = {"baseline": value[0], "lift": lift, "view": rent[3] - value[0] - lift}
 """,
     "interaction_share": """
 def interaction_share(model, X, a, b):
@@ -73,12 +71,12 @@ WRONG = {
         ),
         "children not weighted": """
 def path_shares(node, X, row):
-    def worth(node):
-        return (worth(node.left) + worth(node.right)) / 2 if isinstance(node, Split) else node.value
+    def value(node):
+        return (value(node.left) + value(node.right)) / 2 if isinstance(node, Split) else node.value
     shares = np.zeros(len(row))
     while isinstance(node, Split):
         child = node.left if row[node.feature] <= node.cut else node.right
-        shares[node.feature] += worth(child) - worth(node)
+        shares[node.feature] += value(child) - value(node)
         node = child
     return shares
 """,

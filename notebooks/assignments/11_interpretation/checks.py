@@ -47,25 +47,26 @@ FAIR_SHARES = Pencil(
     mistakes=[
         Mistake(
             "kinds not weighted",
-            "You average over the four kinds of flat. Average over the ten flats.",
+            "You give the four kinds of flat equal weight. Average over the ten flats, so that "
+            "each kind counts as often as it occurs.",
             lambda flats, rent: fair_shares(np.ones(4), rent),
         ),
         Mistake(
             "only matching rows averaged",
-            "For the worth of the lift alone, you average the flats that have one. Give a lift "
-            "to all ten, and let each keep its own view.",
+            "For the value of knowing only the lift, you average the flats that already have one. "
+            "Instead, give a lift to all ten flats, and let each keep its own view.",
             partial(fair_shares, alike_only=True),
         ),
         Mistake(
             "each feature joins first",
-            "That is what each feature adds when it is the first to be known. It may also be "
-            "the second.",
+            "That is what each feature adds when it is revealed first. Average it with what the "
+            "feature adds when it is revealed second.",
             partial(each_joining, first=True),
         ),
         Mistake(
             "each feature joins last",
-            "That is what each feature adds when the other is known already. It may also come "
-            "first.",
+            "That is what each feature adds when it is revealed second. Average it with what the "
+            "feature adds when it is revealed first.",
             partial(each_joining, first=False),
         ),
         Mistake(
@@ -174,20 +175,20 @@ INTERACTION_SHARE = Function(
     mistakes=[
         Mistake(
             "not centred",
-            "Each partial dependence carries the model's overall level, so you take that level "
-            "away twice. Centre all three first.",
+            "You have not centred the partial dependences. Subtract each list's own mean from it "
+            "before you use the formula.",
             partial(interaction_share, level=lambda values: 0),
         ),
         Mistake(
             "average row for average prediction",
-            "You hold the other features at their means. The prediction for the average row is "
-            "not the average of the predictions.",
+            "You set the other features to their means. Instead, let every row keep its own "
+            "values for them, and average the predictions.",
             partial(interaction_share, background=average_row),
         ),
         Mistake(
             "prediction for joint dependence",
-            "You use the model's own predictions for the pair, which brings in every other "
-            "feature. Average those out, as you do for a single feature.",
+            "For P_ab you use the model's prediction for row i itself. Instead, give every row "
+            "the values of a and b from row i, and average the predictions.",
             partial(interaction_share, of_model=True),
         ),
         Mistake(
@@ -197,8 +198,8 @@ INTERACTION_SHARE = Function(
         ),
         Mistake(
             "centred on the mean prediction",
-            "You take the model's mean prediction from all three lists. Each has a mean of its "
-            "own.",
+            "You subtract the model's mean prediction from all three lists. Subtract each list's "
+            "own mean instead.",
             lambda model, X, a, b: interaction_share(
                 model, X, a, b, lambda values: model(X).mean()
             ),
@@ -230,30 +231,30 @@ def path_shares(
     tree: Model,
     X: np.ndarray,
     row: np.ndarray,
-    worth: Callable[[Model, np.ndarray], float] = lambda node, rows: node(rows).mean(),
+    node_value: Callable[[Model, np.ndarray], float] = lambda node, rows: node(rows).mean(),
     narrow: bool = True,
     credit: Callable[[list[float]], np.ndarray] = np.diff,
     overwrite: bool = False,
 ) -> np.ndarray:
-    asked, worths = [], [worth(tree, X)]
-    record_step("Root", {"predictions for its rows": tree(X), "worth": worths[0]})
+    asked, values = [], [node_value(tree, X)]
+    record_step("Root", {"predictions for its rows": tree(X), "value": values[0]})
     while isinstance(tree, Split):
         goes_left = row[tree.feature] <= tree.cut
         if narrow:
             X = X[(X[:, tree.feature] <= tree.cut) == goes_left]
         asked.append(tree.feature)
         tree = tree.left if goes_left else tree.right
-        worths.append(worth(tree, X))
+        values.append(node_value(tree, X))
         record_step(
             f"Question {len(asked)} sends the row {'left' if goes_left else 'right'}",
             {
                 "rows of X that reach the node": X,
-                "worth of the node": worths[-1],
-                f"credit to feature {asked[-1]}": worths[-1] - worths[-2],
+                "value of the node": values[-1],
+                f"credit to feature {asked[-1]}": values[-1] - values[-2],
             },
         )
     shares = np.zeros(len(row))
-    for feature, change in zip(asked, credit(worths), strict=True):
+    for feature, change in zip(asked, credit(values), strict=True):
         shares[feature] = change + (0 if overwrite else shares[feature])
     return shares
 
@@ -272,23 +273,26 @@ PATH_SHARES = Function(
         ),
         Mistake(
             "children not weighted",
-            "You put each node halfway between its children. They seldom have equally many rows.",
-            partial(path_shares, worth=mean_of_children),
+            "You take a node's value to be halfway between those of its children. But the "
+            "children may have different numbers of rows, so average over the rows.",
+            partial(path_shares, node_value=mean_of_children),
         ),
         Mistake(
             "measured from the root",
-            "Each question is also credited with all that came before it. Measure its change "
-            "from the node above.",
-            partial(path_shares, credit=lambda worths: np.subtract(worths[1:], worths[0])),
+            "You measure every change from the root. Measure each split's change from the node "
+            "just above it.",
+            partial(path_shares, credit=lambda values: np.subtract(values[1:], values[0])),
         ),
         Mistake(
             "share overwritten",
-            "When the path asks about a feature twice, you keep only the second change.",
+            "When the path uses a feature twice, you keep only the second change. Add the changes "
+            "up.",
             partial(path_shares, overwrite=True),
         ),
         Mistake(
             "on the cut goes right",
-            "Right, until the row has a value that equals a cut. `x <= cut` goes left.",
+            "Your answer is wrong only when the row's value equals a cut. A row with `x <= cut` "
+            "goes left.",
             lambda tree, X, row: path_shares(tree, X, np.nextafter(row, np.inf)),
         ),
     ],
@@ -344,20 +348,20 @@ GROUP_IMPORTANCE = Function(
     mistakes=[
         Mistake(
             "shuffles pile up",
-            "One bug down: the first group is right. What does the table look like when the "
-            "second group's turn comes?",
+            "You have fixed one bug. The first group is right, but its columns are still shuffled "
+            "when the next group is measured. Start each group from a fresh copy of X.",
             partial(group_importance, restore=False),
         ),
         Mistake(
             "targets shuffled too",
-            "One bug down. Shuffling should break the link between these columns and y. Does "
-            "yours?",
+            "You have fixed one bug. You still shuffle y along with the columns, so their link to "
+            "y is not broken. Leave y in its own order.",
             partial(group_importance, move_y=True),
         ),
         Mistake(
             "last column only",
-            "Only the last column of each group ends up shuffled. How often do you start from a "
-            "fresh copy?",
+            "Only the last column of each group ends up shuffled. Make one copy of X for the "
+            "group, and shuffle all the group's columns together in that copy.",
             lambda model, X, y, groups, shuffle: group_importance(
                 model, X, y, [group[-1:] for group in groups], shuffle
             ),

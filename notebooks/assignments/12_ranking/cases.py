@@ -1,5 +1,3 @@
-NUMBERS = "8da96d0e"
-
 RIGHT = {
     "top_three": """
 from sklearn.metrics import dcg_score, ndcg_score
@@ -28,13 +26,13 @@ def tied_ndcg(grades, scores, k):
 def any_lambdas(metric, grades, scores):
     def value(scores):
         return metric([grade for _, grade in sorted(zip(scores, grades), reverse=True)])
-    def pull(i, j):
+    def pair_lambda(i, j):
         traded = list(scores)
         traded[i], traded[j] = traded[j], traded[i]
         side = np.sign(grades[i] - grades[j])
         lead = side * (scores[i] - scores[j])
         return side * abs(value(traded) - value(scores)) / (1 + np.exp(lead))
-    return [sum(pull(i, j) for j in range(len(grades))) for i in range(len(grades))]
+    return [sum(pair_lambda(i, j) for j in range(len(grades))) for i in range(len(grades))]
 """,
     "mean_over_queries": """
 def mean_over_queries(metric, grades, scores, qid):
@@ -49,7 +47,7 @@ WRONG = {
     "top_three": {
         "not sorted by score": ("gains = gains[np.argsort(-scores)]", ""),
         "lowest score first": ("-scores", "scores"),
-        "grade for worth": ("2.0**grades - 1", "grades"),
+        "grade for gain": ("2.0**grades - 1", "grades"),
         "natural logarithm": ("np.log2", "np.log"),
         "ideal from the top three": (
             "np.sort(gains)[::-1] @ discounts",
@@ -74,7 +72,7 @@ WRONG = {
             "gains[scores == score].mean()",
             "2 ** grades[scores == score].mean() - 1",
         ),
-        "ideal from averaged worths": ("np.sort(gains)", "np.sort(shared)"),
+        "ideal from averaged gains": ("np.sort(gains)", "np.sort(shared)"),
         "cut-off ignored": ("discounts =", "k = len(grades)\n    discounts ="),
         "cut off before averaging": (
             "    shared =",
@@ -83,13 +81,13 @@ WRONG = {
         ),
     },
     "any_lambdas": {
-        "metric ignored": ("pull = stake", "pull = 1"),
+        "metric ignored": ("pair_lambda = stake", "pair_lambda = 1"),
         "signed change": ("abs(", "("),
-        "confident pairs pulled hardest": ("scores[i] - scores[j]", "scores[j] - scores[i]"),
-        "worse result not pulled": ("pulls[j] -= pull", ""),
+        "sign of the exponent": ("scores[i] - scores[j]", "scores[j] - scores[i]"),
+        "worse result left out": ("lambdas[j] -= pair_lambda", ""),
         "order taken for position": ("np.argsort(order)", "order"),
         "row number taken for position": ("np.argsort(order)", "range(len(order))"),
-        "pulls left in ranked order": ("return pulls", "return pulls[order]"),
+        "left in ranked order": ("return lambdas", "return lambdas[order]"),
     },
     "mean_over_queries": {
         "grades of other queries": ("grades[rows]", "grades"),

@@ -82,7 +82,8 @@ TOP_THREE = Pencil(
     mistakes=[
         Mistake(
             "not sorted by score",
-            "You took the results as they are listed. The scores decide who is shown first.",
+            "You took the results in the order in which they are listed. Sort them by score "
+            "first, from highest to lowest.",
             lambda grades, scores: top_three(grades, -np.arange(len(grades))),
         ),
         Mistake(
@@ -91,8 +92,9 @@ TOP_THREE = Pencil(
             lambda grades, scores: top_three(grades, -scores),
         ),
         Mistake(
-            "grade for worth",
-            "You add up the grades themselves. A grade of 3 is worth 7.",
+            "grade for gain",
+            "You add up the grades themselves. Use the gains instead: a grade of 3 has a gain of "
+            "7.",
             partial(top_three, gain=np.asarray),
         ),
         Mistake(
@@ -102,7 +104,8 @@ TOP_THREE = Pencil(
         ),
         Mistake(
             "ideal from the top three",
-            "Your ideal page only reorders the three that are shown. It may draw on all six.",
+            "Your ideal order only rearranges the three results that are shown. It should choose "
+            "the best three of all six.",
             partial(top_three, ideal_from=3),
         ),
         Mistake(
@@ -123,7 +126,7 @@ TOP_THREE = Pencil(
         ),
         Mistake(
             "ideal not cut off",
-            "Your ideal page has six results. It too has room for only three.",
+            "Your ideal DCG adds up six positions. It too should count only the first three.",
             slip(
                 top_three,
                 "NDCG",
@@ -132,12 +135,13 @@ TOP_THREE = Pencil(
         ),
         Mistake(
             "minus one forgotten",
-            "A result is worth 2 to the power of its grade, less 1: a grade of 0 is worth nothing.",
+            "A result's gain is 2 to the power of its grade, minus 1. You left out the minus 1.",
             partial(top_three, gain=np.exp2),
         ),
         Mistake(
             "one swap taken for a full sort",
-            "One swap is not enough to reach the ideal page here. Try each pair that could help.",
+            "One swap is not enough to reach the ideal order here. Try each swap that could help, "
+            "and keep the best.",
             slip(top_three, "NDCG after the best swap", lambda **n: 1),
         ),
     ],
@@ -166,15 +170,15 @@ def tied_ndcg(
     order = np.argsort(-scores, kind="stable")
     expected = expected_gain(grades, scores)[order]
     shown, ideal = dcg(expected, k), best_dcg(gain(grades), k)
-    record_step("Highest score first", {"scores": scores[order], "worths": gain(grades)[order]})
+    record_step("Highest score first", {"scores": scores[order], "gains": gain(grades)[order]})
     record_step(
         "Each position",
         {
-            "worth to expect there, over all orders of the ties": expected,
+            "gain to expect there, over all orders of the ties": expected,
             f"discounts of the first {k}": 1 / np.log2(np.arange(k) + 2),
         },
     )
-    record_step("Ideal order", {"worths": np.sort(gain(grades))[::-1]})
+    record_step("Ideal order", {"gains": np.sort(gain(grades))[::-1]})
     record_step(f"DCG@{k}", {"expected": shown, "of the ideal order": ideal})
     return shown / ideal
 
@@ -213,14 +217,14 @@ TIED_NDCG = Function(
         ),
         Mistake(
             "grades averaged",
-            "You average the grades of tied results. The worth of the mean grade is not the "
-            "mean worth.",
+            "You average the grades of tied results, and then compute the gain. Compute each "
+            "result's gain first, and then average the gains.",
             partial(tied_ndcg, expected_gain=lambda g, scores: gain(share_among_ties(g, scores))),
         ),
         Mistake(
-            "ideal from averaged worths",
-            "The top of your fraction is right. The ideal order knows the true grades, so "
-            "nothing is averaged there.",
+            "ideal from averaged gains",
+            "Your DCG is right, but your ideal DCG uses the averaged gains. The ideal order has "
+            "no ties to break, so use each result's own gain there.",
             lambda grades, scores, k: tied_ndcg(
                 np.log2(share_among_ties(gain(grades), scores) + 1), scores, k
             ),
@@ -232,8 +236,8 @@ TIED_NDCG = Function(
         ),
         Mistake(
             "cut off before averaging",
-            "You keep the top k and then average their ties. A tied result below the cut-off "
-            "could have been shown too.",
+            "You keep the top k results and then average their ties. Average first, because a "
+            "tied result below position k could also have been shown.",
             shared_in_top,
         ),
     ],
@@ -264,48 +268,53 @@ def any_lambdas(
     place: Curve = np.argsort,
 ) -> np.ndarray:
     order = np.argsort(-scores)
-    ranked, position, pulls = grades[order], place(order), np.zeros(len(grades))
+    ranked, position, lambdas = grades[order], place(order), np.zeros(len(grades))
     now = metric(ranked)
     record_step("Current ranking", {"results": order, "their grades": ranked, "metric": now})
     for i, j in np.argwhere(grades[:, None] > grades):
         after = metric(swapped(ranked, position[i], position[j]))
-        pull = doubt(scores[i] - scores[j]) * stake(after - now)
+        pair_lambda = doubt(scores[i] - scores[j]) * stake(after - now)
         record_step(
             f"{i} up, {j} down",
-            {"metric if swapped": after, "lead in score": scores[i] - scores[j], "pull": pull},
+            {
+                "metric if swapped": after,
+                "lead in score": scores[i] - scores[j],
+                "lambda": pair_lambda,
+            },
         )
-        pulls[i] += pull
-        pulls[j] += reaction * pull
-    return pulls
+        lambdas[i] += pair_lambda
+        lambdas[j] += reaction * pair_lambda
+    return lambdas
 
 
 ANY_LAMBDAS = Function(
     name="any_lambdas",
     reference=any_lambdas,
     inputs=query_inputs,
-    drawing=bars("result", "pull"),
+    drawing=bars("result", "pseudo-residual"),
     points=3,
     mistakes=[
         Mistake(
             "metric ignored",
-            "Every pair counts the same in yours, however little a swap would change the metric.",
+            "Your lambdas do not depend on the metric. Multiply each one by how much a swap would "
+            "change the metric.",
             partial(any_lambdas, stake=lambda change: 1),
         ),
         Mistake(
             "signed change",
-            "A pair that is already in the right order is pulled the wrong way. Only the size "
-            "of the change matters.",
+            "A pair that is already in the right order gets a negative lambda from you. Take the "
+            "absolute value of the change in the metric.",
             partial(any_lambdas, stake=lambda change: change),
         ),
         Mistake(
-            "confident pairs pulled hardest",
-            "The further the better result is ahead, the harder you pull it. It should be the "
-            "other way round.",
+            "sign of the exponent",
+            "Your lambda grows as the better result gets further ahead, but it should shrink. "
+            "Check the sign of the exponent.",
             partial(any_lambdas, doubt=lambda lead: 1 / (1 + np.exp(-lead))),
         ),
         Mistake(
-            "worse result not pulled",
-            "The better result goes up, and nothing comes down. A query's pulls sum to zero.",
+            "worse result left out",
+            "You add the lambda to the better result only. Subtract it from the worse result too.",
             partial(any_lambdas, reaction=0),
         ),
         Mistake(
@@ -316,12 +325,14 @@ ANY_LAMBDAS = Function(
         ),
         Mistake(
             "row number taken for position",
-            "You swap positions i and j of the ranking. Results i and j may stand elsewhere.",
+            "You swap positions i and j of the ranking. But i and j are row numbers, so first "
+            "find the positions of those two results.",
             partial(any_lambdas, place=np.sort),
         ),
         Mistake(
-            "pulls left in ranked order",
-            "The pulls are right, and in the order of the ranking. Give each back to its row.",
+            "left in ranked order",
+            "Your pseudo-residuals are right, but they are in the order of the ranking. Return "
+            "them in the order of the rows.",
             lambda metric, grades, scores: any_lambdas(metric, grades, scores)[np.argsort(-scores)],
         ),
     ],
@@ -370,18 +381,20 @@ MEAN_OVER_QUERIES = Function(
     mistakes=[
         Mistake(
             "grades of other queries",
-            "One bug down. Print `order` for each query: do its numbers count rows of the query, "
-            "or rows of the table?",
+            "You have fixed one bug. `order` numbers the rows of one query, but you still use it "
+            "to index the grades of the whole table.",
             partial(mean_over_queries, own_grades=False),
         ),
         Mistake(
             "queries weighted by size",
-            "One bug down. How many times does your loop visit a query with three results?",
+            "You have fixed one bug. Your loop still visits a query once for each of its rows, so "
+            "large queries count for more. Visit each query once.",
             partial(mean_over_queries, by_rows=True),
         ),
         Mistake(
             "lowest score first",
-            "The minus sign was no bug: `np.argsort` puts the smallest first.",
+            "You now rank the lowest score first. The minus sign was not a bug, because "
+            "`np.argsort` puts the smallest value first.",
             lambda metric, grades, scores, qid: mean_over_queries(metric, grades, -scores, qid),
         ),
     ],

@@ -1,5 +1,3 @@
-NUMBERS = "01eaded4"
-
 RIGHT = {
     "two_penalties": """
 G, H, l2, l1 = check.numbers("two_penalties").values()
@@ -16,9 +14,9 @@ two_penalties = {
 import itertools
 def category_gain(G, H, l2):
     left = np.array(list(itertools.product([0, 1], repeat=len(G))))[1:-1]
-    def worth(members):
+    def term(members):
         return (members @ G) ** 2 / (members @ H + l2)
-    return max(worth(left) + worth(1 - left)) - worth(np.ones(len(G)))
+    return max(term(left) + term(1 - left)) - term(np.ones(len(G)))
 """,
     "leaf_by_leaf": """
 def leaf_by_leaf(G, H, l2, max_leaves):
@@ -68,7 +66,7 @@ WRONG = {
             "        _, low, cut, high = max(offer for offer in offers if offer[1] == oldest)",
         ),
         "negative gain accepted": (" or max(offers)[0] <= 0", ""),
-        "parent not subtracted": (" - worth(low, high)", ""),
+        "parent not subtracted": (" - term(low, high)", ""),
         "first split forced": ("[0] <= 0", "[0] <= 0 and len(leaves) > 1"),
         "one leaf too many": ("< max_leaves", "<= max_leaves"),
         "flipped sign": ("= -G", "= G"),

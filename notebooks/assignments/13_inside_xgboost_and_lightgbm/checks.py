@@ -39,12 +39,12 @@ def two_penalties(
     l1: float,
     shrink: Callable[[np.ndarray, float], np.ndarray] = shrink,
 ) -> dict[str, Any]:
-    def worth(G: np.ndarray, H: np.ndarray) -> np.ndarray:
+    def term(G: np.ndarray, H: np.ndarray) -> np.ndarray:
         return shrink(G, l1) ** 2 / (H + l2)
 
     return {
         "leaves": -shrink(G, l1) / (H + l2),
-        "gain": worth(G, H).sum() - worth(G.sum(), H.sum()),
+        "gain": term(G, H).sum() - term(G.sum(), H.sum()),
     }
 
 
@@ -55,19 +55,20 @@ TWO_PENALTIES = Pencil(
     mistakes=[
         Mistake(
             "L1 penalty ignored",
-            "Those are the leaves without the new term. It adds to the slope on one side of "
-            "zero, and takes from it on the other.",
+            "Those are the leaves without the L1 penalty. That penalty adds l1 to the slope where "
+            "γ > 0, and subtracts l1 where γ < 0.",
             partial(two_penalties, shrink=lambda G, l1: G),
         ),
         Mistake(
             "leaf pushed past zero",
-            "For one leaf you assumed a sign for γ and found the other. Compare the objective "
-            "there with its value at γ = 0.",
+            "For one leaf, you assumed that γ has one sign, and your result has the other sign. "
+            "When neither sign works, the best value is γ = 0.",
             partial(two_penalties, shrink=lambda G, l1: G - np.sign(G) * l1),
         ),
         Mistake(
             "flipped sign",
-            "G is a sum of gradients, and gradients point uphill.",
+            "Your leaves have the wrong sign. G is a sum of gradients, so a leaf's value has the "
+            "opposite sign to G.",
             partial(two_penalties, shrink=lambda G, l1: -shrink(G, l1)),
         ),
         Mistake(
@@ -78,22 +79,24 @@ TWO_PENALTIES = Pencil(
         ),
         Mistake(
             "L2 penalty ignored",
-            "The old penalty is still there: look at what multiplies γ².",
+            "You left out the L2 penalty. Divide by H + l2, and not by H.",
             lambda G, H, l2, l1: two_penalties(G, H, 0, l1),
         ),
         Mistake(
             "gain halved",
-            "That is the fall in the objective. The gain, as in the lesson, is twice that.",
+            "That is the decrease in the objective. The gain, as in the lesson, is twice that.",
             slip(two_penalties, "gain", lambda **n: two_penalties(**n)["gain"] / 2),
         ),
         Mistake(
             "parent not subtracted",
-            "That is what the two leaves are worth. Left whole, the node was worth something too.",
+            "You added up the terms of the two new leaves. Now subtract the term of the single "
+            "leaf that they replace.",
             slip(two_penalties, "gain", lambda G, H, l2, l1: np.sum(shrink(G, l1) ** 2 / (H + l2))),
         ),
         Mistake(
             "parent not penalised",
-            "Your two leaves pay the new penalty, and the one leaf that they replace does not.",
+            "You apply the L1 penalty to the two new leaves, but not to the single leaf that they "
+            "replace. Apply it to all three.",
             slip(
                 two_penalties,
                 "gain",
@@ -190,35 +193,37 @@ CATEGORY_GAIN = Function(
     mistakes=[
         Mistake(
             "codes taken as ordered",
-            "You only try cuts in the order that the categories are listed, which means nothing.",
+            "You only try cuts in the order in which the categories are listed. That order means "
+            "nothing, so sort the categories first.",
             lambda G, H, l2: cut_gains(G, H, l2).max(),
         ),
         Mistake(
             "one against the rest",
-            "You only split off one category at a time, as one-hot columns would. The best "
-            "split may have several on each side.",
+            "You only separate one category at a time from the rest. The best split may have "
+            "several categories on each side.",
             one_against_the_rest,
         ),
         Mistake(
             "sorted by G",
-            "A category can have a large G just by having many rows. Sort by the step that it "
-            "would want as a leaf of its own, if there were no penalty.",
+            "You sort by G, but a category can have a large G just because it has many rows. Sort "
+            "by the value that it would have as a leaf of its own, with no penalty.",
             partial(category_gain, key=lambda G, H: G),
         ),
         Mistake(
             "parent not subtracted",
-            "You have the right split. Its gain is what it adds to leaving the node whole.",
+            "You have the right split, but you left out the last term of the gain. Subtract the "
+            "term of the unsplit node.",
             lambda G, H, l2: category_gain(G, H, l2) + G.sum() ** 2 / (H.sum() + l2),
         ),
         Mistake(
             "lowest category never alone",
-            "You miss the cut at one end, which splits off the category with the lowest G / H. "
+            "You never try the cut that separates the category with the lowest G / H. "
             "Between n categories there are n - 1 cuts.",
             partial(category_gain, tried=slice(1, None)),
         ),
         Mistake(
             "highest category never alone",
-            "You miss the cut at one end, which splits off the category with the highest G / H. "
+            "You never try the cut that separates the category with the highest G / H. "
             "Between n categories there are n - 1 cuts.",
             partial(category_gain, tried=slice(-1)),
         ),
@@ -234,8 +239,9 @@ CATEGORY_GAIN = Function(
         ),
         Mistake(
             "penalty in the sorting key",
-            "That order nearly always works, and not here. A leaf pays `l2` once, however many "
-            "categories it holds, so `l2` does not belong in the order.",
+            "You sort by G / (H + l2), which does not always find the best split. A leaf is "
+            "charged `l2` once, however many categories it holds, so leave `l2` out of the "
+            "sorting.",
             lambda G, H, l2: category_gain(G, H, l2, key=lambda G, H: G / (H + l2)),
         ),
     ],
@@ -312,14 +318,14 @@ LEAF_BY_LEAF = Function(
     mistakes=[
         Mistake(
             "grown level by level",
-            "You split the leaves in the order that they were made. Let them compete: the "
-            "largest gain goes next, however deep it lies.",
+            "You split the leaves in the order in which they were made, which is depth-wise "
+            "growth. Always split the leaf with the largest gain, however deep it is.",
             partial(leaf_by_leaf, urgency=lambda offer: -offer.depth),
         ),
         Mistake(
             "negative gain accepted",
-            "You use up `max_leaves` even when the best split left does harm. Under a penalty, "
-            "a gain can be negative.",
+            "You go on splitting even when the best gain is negative, which can happen with a "
+            "penalty. Stop when no gain is positive.",
             partial(leaf_by_leaf, least_gain=-np.inf),
         ),
         Mistake(
@@ -329,18 +335,20 @@ LEAF_BY_LEAF = Function(
         ),
         Mistake(
             "parent not subtracted",
-            "Within one leaf the parent's term is the same for every cut. Between leaves it is "
-            "not, so here it has to be in the gain.",
+            "You left the term of the unsplit leaf out of the gain. That term differs from leaf "
+            "to leaf, so you need it to compare the cuts of different leaves.",
             partial(leaf_by_leaf, parent=False),
         ),
         Mistake(
             "one leaf too many",
-            "You make `max_leaves` splits. The tree has a leaf before the first of them.",
+            "You make `max_leaves` splits, which gives one leaf too many. The tree already has "
+            "one leaf before its first split.",
             lambda G, H, l2, max_leaves: leaf_by_leaf(G, H, l2, max_leaves + 1),
         ),
         Mistake(
             "flipped sign",
-            "The cuts are right, and every leaf steps uphill.",
+            "Your cuts are right, but every leaf has the wrong sign. A leaf's value is -G / (H + "
+            "l2).",
             partial(leaf_by_leaf, value=lambda G, H, l2: G / (H + l2)),
         ),
         Mistake(
@@ -387,13 +395,14 @@ GRADIENT_HISTOGRAM = Function(
     mistakes=[
         Mistake(
             "missing values in the top bin",
-            "One bug down. Your last bin is always empty. Print `bins` for a row whose x is NaN.",
+            "You have fixed one bug. Your last bin is still empty, because `np.searchsorted` puts "
+            "NaN in the same bin as the largest values. Move those rows to the last bin yourself.",
             partial(gradient_histogram, own_bin=False),
         ),
         Mistake(
             "one row a bin",
-            "One bug down. Your bins should add up to `g.sum()`. What does `G[bins] += g` do "
-            "when two rows have the same bin?",
+            "You have fixed one bug. When several rows have the same bin, `G[bins] += g` adds "
+            "only the last of them. Use a loop, or another way that adds every row.",
             partial(gradient_histogram, accumulate=False),
         ),
         Mistake(

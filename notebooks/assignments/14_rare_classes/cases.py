@@ -1,5 +1,3 @@
-NUMBERS = "e379fec8"
-
 RIGHT = {
     "alarms_by_hand": """
 p, y, fee, loss = check.numbers("alarms_by_hand").values()
@@ -57,11 +55,11 @@ WRONG = {
             "for threshold in np.unique(p)[::-1]:\n"
             "        if y[p >= threshold].mean() < least: break",
         ),
-        "ties parted, first row on top": (
+        "ties separated, first row on top": (
             THRESHOLDS,
             f'p = -np.argsort(np.argsort(-p, kind="stable"))\n    {THRESHOLDS}',
         ),
-        "ties parted, last row on top": (
+        "ties separated, last row on top": (
             THRESHOLDS,
             f'p = np.argsort(np.argsort(p, kind="stable"))\n    {THRESHOLDS}',
         ),

@@ -56,23 +56,26 @@ ALARMS_BY_HAND = Pencil(
     mistakes=[
         Mistake(
             "the lesson's formula",
-            "That formula is for alarms that cost nothing when they are right. Write down the "
-            "expected cost of each decision afresh.",
+            "You used the lesson's formula, in which a true alarm costs nothing. Here every alarm "
+            "costs the fee. Compare that with the expected cost of raising no alarm.",
             partial(alarms_by_hand, threshold=lambda fee, loss: fee / (fee + loss)),
         ),
         Mistake(
             "threshold of one half",
-            "A payment need not be likely to be a fraud to be worth checking. Let the costs say.",
+            "A threshold of one half ignores the costs. Find the p at which an alarm and no alarm "
+            "have the same expected cost.",
             partial(alarms_by_hand, threshold=lambda fee, loss: 0.5),
         ),
         Mistake(
             "threshold from the wrong end",
-            "Your threshold rises as a miss gets dearer. Should you then check fewer payments?",
+            "Your threshold is 1 minus the right one. The more a missed fraud costs, the lower "
+            "the threshold should be.",
             partial(alarms_by_hand, threshold=lambda fee, loss: 1 - fee / loss),
         ),
         Mistake(
             "precision and recall swapped",
-            "Both count the frauds caught. Which of them is a share of the alarms?",
+            "You have swapped precision and recall. Precision is a share of the alarms, and "
+            "recall is a share of the frauds.",
             ratios_swapped,
         ),
         Mistake(
@@ -89,7 +92,8 @@ ALARMS_BY_HAND = Pencil(
         ),
         Mistake(
             "expected cost",
-            "That is the cost that the model expects. You know how each payment turned out.",
+            "That is the expected cost, computed from p. Use y to compute the cost of what really "
+            "happened.",
             slip(alarms_by_hand, "cost", lambda p, y, fee, loss: np.minimum(fee, p * loss).sum()),
         ),
     ],
@@ -125,7 +129,7 @@ def money_caught(
     return pick(shares) if shares else 0.0
 
 
-def ties_parted(
+def ties_separated(
     y: np.ndarray, p: np.ndarray, amount: np.ndarray, least: float, first_on_top: bool
 ) -> float:
     nudge = 1e-9 * np.arange(len(p))
@@ -141,7 +145,7 @@ def scored_payments(rng: np.random.Generator, size: int) -> dict[str, Any] | Non
     return {"y": y, "p": p, "amount": amount, "least": least} if 0 < y.sum() < size else None
 
 
-TIES_PARTED = "You stop between payments that have the same p. No threshold can do that"
+TIES_SEPARATED = "You separate payments that have the same p, which no threshold can do"
 
 MONEY_CAUGHT = Function(
     name="money_caught",
@@ -150,28 +154,30 @@ MONEY_CAUGHT = Function(
     mistakes=[
         Mistake(
             "stops at the first dip",
-            "You give up once the precision is too low. Does it only ever fall as the threshold "
-            "comes down?",
+            "You stop at the first threshold whose precision is too low. But precision can rise "
+            "again at a lower threshold, so try them all.",
             partial(money_caught, gives_up=True),
         ),
         Mistake(
-            "ties parted, first row on top",
-            f"{TIES_PARTED}, and it favours whichever comes first in the table.",
-            partial(ties_parted, first_on_top=True),
+            "ties separated, first row on top",
+            f"{TIES_SEPARATED}. You favour whichever comes first in the table.",
+            partial(ties_separated, first_on_top=True),
         ),
         Mistake(
-            "ties parted, last row on top",
-            f"{TIES_PARTED}, and it favours whichever comes last in the table.",
-            partial(ties_parted, first_on_top=False),
+            "ties separated, last row on top",
+            f"{TIES_SEPARATED}. You favour whichever comes last in the table.",
+            partial(ties_separated, first_on_top=False),
         ),
         Mistake(
             "exactly enough refused",
-            "You pass over a threshold whose precision is exactly `least`. That is good enough.",
+            "You reject a threshold whose precision is exactly `least`. That precision is good "
+            "enough.",
             partial(money_caught, enough=np.greater),
         ),
         Mistake(
             "lowest threshold not tried",
-            "None of your thresholds raises the alarm for every payment, and that may be allowed.",
+            "You never try a threshold so low that every payment raises the alarm. Try that one "
+            "too.",
             partial(money_caught, raises_alarm=np.greater),
         ),
         Mistake(
@@ -181,20 +187,22 @@ MONEY_CAUGHT = Function(
         ),
         Mistake(
             "precision in money",
-            "Your precision depends on the amounts. A false alarm wastes the same time whatever "
-            "its size.",
+            "Your precision is weighted by the amounts. It should count each alarm once, whatever "
+            "its amount.",
             partial(money_caught, precision_in_money=True),
         ),
         Mistake(
             "share of all the money",
-            "You have the right alarms. What would your share be if they caught every fraud?",
+            "You have the right alarms, but you divide by the money in all the payments. Divide "
+            "by the money in the frauds.",
             lambda y, p, amount, least: (
                 money_caught(y, p, amount, least) * (y @ amount) / amount.sum()
             ),
         ),
         Mistake(
             "first threshold that will do",
-            "You take the highest threshold that is precise enough. A lower one may be so too.",
+            "You take the highest threshold that is precise enough. A lower one may also be "
+            "precise enough, and catch more money.",
             partial(money_caught, pick=min),
         ),
     ],
@@ -223,7 +231,7 @@ def best_actions(
     record_step("Expected cost", {"if approved": lending, "if refused": refusing})
     record_step("With no reviews", {"actions": actions, "costs": np.minimum(lending, refusing)})
     record_step(
-        "Reviews", {"what each would save": saving, "loans worth one, best first": worth_a_review}
+        "Reviews", {"what each would save": saving, "loans that save, best first": worth_a_review}
     )
     actions[worth_a_review[:capacity]] = REVIEW
     return actions
@@ -250,40 +258,44 @@ BEST_ACTIONS = Function(
     mistakes=[
         Mistake(
             "capacity ignored",
-            "Each loan has its cheapest action, but the team cannot review so many.",
+            "You give each loan its cheapest action, but that takes more than `capacity` reviews.",
             lambda p, amount, margin, fee, capacity: best_actions(p, amount, margin, fee, len(p)),
         ),
         Mistake(
             "no capacity taken for no limit",
-            "Right unless `capacity` is 0. What does a slice such as `[-0:]` hold?",
+            "Your answer is right unless `capacity` is 0. Note that a slice such as `[-0:]` holds "
+            "the whole array.",
             lambda p, amount, margin, fee, capacity: best_actions(
                 p, amount, margin, fee, capacity or len(p)
             ),
         ),
         Mistake(
             "riskiest reviewed first",
-            "Your reviews go to the highest p. How much does it save to review a loan that you "
-            "are all but sure to refuse?",
+            "You review the loans with the highest p. But a review saves little on a loan that "
+            "you would almost surely refuse. Review the loans on which it saves most.",
             partial(best_actions, urgency=lambda p, **_: p),
         ),
         Mistake(
             "largest reviewed first",
-            "Your reviews go to the largest loans. A large loan may still be an easy decision.",
+            "You review the largest loans. But a large loan may still be an easy decision. Review "
+            "the loans on which a review saves most.",
             partial(best_actions, urgency=lambda amount, **_: amount),
         ),
         Mistake(
             "first come, first reviewed",
-            "Your reviews go to the first loans that are worth one. A later loan may need it more.",
+            "You review the first loans on which a review saves anything. A later loan may save "
+            "more, so sort the loans by their savings.",
             partial(best_actions, urgency=lambda p, **_: np.zeros(len(p))),
         ),
         Mistake(
             "least useful reviewed first",
-            "Your reviews go where they do the least good. Which way does your sort run?",
+            "You review the loans on which a review saves least. Sort in the other direction.",
             partial(best_actions, urgency=lambda saving, **_: -saving),
         ),
         Mistake(
             "review compared with approving",
-            "You value a review as if the loan would otherwise be approved. Would it, always?",
+            "You compare a review only with approving the loan. Compare it with the cheaper of "
+            "approving and refusing.",
             partial(best_actions, unreviewed=lambda lending, refusing: lending),
         ),
         Mistake(
@@ -293,13 +305,14 @@ BEST_ACTIONS = Function(
         ),
         Mistake(
             "every refusal charged",
-            "You charge the lost interest for every refusal. A bad loan would not have paid it.",
+            "You charge the lost interest for every refusal. It is lost only if the loan is good, "
+            "which has the probability 1 - p.",
             partial(best_actions, refusal_always_costs=True),
         ),
         Mistake(
             "threshold of one half",
-            "The reviews are right. Of the rest, you refuse only loans that are more likely bad "
-            "than good. Are the two mistakes equally dear?",
+            "Your reviews are right, but you refuse the other loans only when p is above one "
+            "half. Compare the expected costs of approving and refusing instead.",
             partial(best_actions, threshold=0.5),
         ),
     ],
@@ -366,17 +379,20 @@ OVERSAMPLED_COUNTS = Function(
     mistakes=[
         Mistake(
             "copies in several folds",
-            "One bug down. Print `train` and `held_out` for one fold. Is any row in both?",
+            "You have fixed one bug. Copies of one fraud can still land in different folds, so a "
+            "held-out row is also trained on. Put every copy in its original row's fold.",
             partial(oversampled_counts, copies_dealt=True),
         ),
         Mistake(
             "held-out copies counted",
-            "One bug down. Nothing leaks now, but can you catch more frauds than there are?",
+            "You have fixed one bug. You still count a held-out fraud once for each of its "
+            "copies. Count each held-out row once.",
             partial(oversampled_counts, copies_counted=True),
         ),
         Mistake(
             "oversampling removed",
-            "Those are honest counts for another model. Training should keep its copies.",
+            "You have removed the oversampling altogether. The training rows should keep their "
+            "copies.",
             lambda X, y, fit_learner, copies, n_folds: oversampled_counts(
                 X, y, fit_learner, 1, n_folds
             ),

@@ -1,5 +1,3 @@
-NUMBERS = "54be9af5"
-
 RIGHT = {
     "codes_by_hand": """
 A, B, C, m, total, code = check.numbers("codes_by_hand").values()

@@ -57,27 +57,32 @@ CODES_BY_HAND = Pencil(
     mistakes=[
         Mistake(
             "no smoothing",
-            "Those are plain means. Each shop also has m imaginary rows.",
+            "Those are plain means, with no smoothing. Add m imaginary rows that have the overall "
+            "mean.",
             lambda m, **numbers: codes_by_hand(m=0, **numbers),
         ),
         Mistake(
             "mean of the shops' means",
-            "Your overall mean gives each shop the same say. It is a mean over the rows.",
+            "Your overall mean is the mean of the three shops' means. It should be the mean of "
+            "all six rows.",
             partial(codes_by_hand, overall=lambda *shops: np.mean([s.mean() for s in shops])),
         ),
         Mistake(
             "unseen shop gets zero",
-            "Shop D has no real rows. What is left of the formula?",
+            "You give shop D a code of 0. Use the formula with no real rows, so that only the m "
+            "imaginary rows remain.",
             partial(codes_by_hand, unseen=0.0),
         ),
         Mistake(
             "own row still counted",
-            "You take the row's target out of the sum. How many rows are then left in it?",
+            "You take the row's target out of the sum, but you still count the row when you "
+            "divide. Count only the other rows.",
             partial(codes_by_hand, own_count_out=False),
         ),
         Mistake(
             "own target left in",
-            "Your three codes are alike: each holds its own row's target, as in the naive way.",
+            "Your three codes are all the same, because each includes its own row's target. Leave "
+            "that row out of both the sum and the count.",
             partial(codes_by_hand, own_target_out=False, own_count_out=False),
         ),
         Mistake(
@@ -150,47 +155,55 @@ CODES_IN_TIME = Function(
     mistakes=[
         Mistake(
             "delay ignored",
-            "You use every earlier day. Had all of those targets arrived by then?",
+            "You use the targets of every earlier day. A target is known only `delay` days after "
+            "its own day.",
             partial(codes_in_time, wait=lambda delay: 1),
         ),
         Mistake(
             "same day used",
-            "Your codes use targets from the row's own day, and its own among them.",
+            "Your codes use the targets of the row's own day, including its own target. Those are "
+            "not known until `delay` days later.",
             partial(codes_in_time, wait=lambda delay: 0),
         ),
         Mistake(
             "waits a day too long",
-            "Nothing leaks, but you leave out the targets that arrived that very morning.",
+            "Nothing leaks, but you wait one day too long. A target from exactly `delay` days ago "
+            "is already known.",
             partial(codes_in_time, wait=lambda delay: delay + 1),
         ),
         Mistake(
             "delay runs backwards",
-            "Your codes use later days. A longer delay should leave a row with less to go on.",
+            "Your codes use targets from later days. Check the sign of `delay` in your comparison.",
             partial(codes_in_time, wait=lambda delay: -delay),
         ),
         Mistake(
             "table taken as sorted",
-            "You look only at the rows above. An earlier day may stand lower in the table.",
+            "You look only at the rows higher up in the table. The table is not sorted, so a row "
+            "from an earlier day may come further down.",
             partial(codes_in_time, only_rows_above=True),
         ),
         Mistake(
             "codes left in order of day",
-            "The codes are right, but they no longer line up with the rows that you were given.",
+            "Your codes are right, but they are sorted by day. Return them in the order of the "
+            "rows that you were given.",
             partial(codes_in_time, sorted_by_day=True),
         ),
         Mistake(
             "categories pooled",
-            "All the rows of one day get the same code from you, whatever their category.",
+            "You give all the rows of one day the same code. Use only the targets of the row's "
+            "own category.",
             partial(codes_in_time, by_category=False),
         ),
         Mistake(
             "overall mean for the prior",
-            "You smooth towards the mean of `y`, which is made partly of the future.",
+            "You smooth towards the mean of `y`, which includes future targets. Use `prior` "
+            "instead.",
             partial(codes_in_time, imaginary_total=lambda m, prior, y: m * y.mean()),
         ),
         Mistake(
             "prior added once",
-            "Right only when `m` is 1. A row with nothing to go on should get `prior` for any `m`.",
+            "Your codes are right only when `m` is 1. There are m imaginary rows, so add m times "
+            "`prior` to the sum.",
             partial(codes_in_time, imaginary_total=lambda m, prior, y: prior),
         ),
     ],
@@ -233,27 +246,31 @@ BALANCED_FOLDS = Function(
     mistakes=[
         Mistake(
             "groups dealt in turn",
-            "Your folds get equal numbers of groups. It is their rows that should balance.",
+            "You give the folds equal numbers of groups. Put each group into the fold that has "
+            "the fewest rows so far.",
             partial(balanced_folds, load_of=lambda size: 1),
         ),
         Mistake(
             "smallest group first",
-            "Your largest group comes last, when nothing is left to balance it with.",
+            "You place the smallest groups first. Start with the largest.",
             partial(balanced_folds, turn=lambda size, first, name: (size, first)),
         ),
         Mistake(
             "groups not sorted by size",
-            "You place the groups as they turn up in the table. That only settles ties.",
+            "You place the groups in the order in which they appear in the table. Sort them by "
+            "size, and use the table's order only to break ties.",
             partial(balanced_folds, turn=lambda size, first, name: first),
         ),
         Mistake(
             "ties in alphabetical order",
-            "Groups of one size go by their names in yours. `np.unique` sorts what it finds.",
+            "You take groups of equal size in alphabetical order, as `np.unique` returns them. "
+            "Take them in the order of their first rows.",
             partial(balanced_folds, turn=lambda size, first, name: (-size, name)),
         ),
         Mistake(
             "ties in reverse alphabetical order",
-            "You order groups of one size by name, backwards. Where does each first occur?",
+            "You take groups of equal size in reverse alphabetical order. Take them in the order "
+            "of their first rows.",
             partial(balanced_folds, turn=lambda size, first, name: (-size, -ord(name))),
         ),
         Mistake(
@@ -264,7 +281,8 @@ BALANCED_FOLDS = Function(
         ),
         Mistake(
             "last of the lightest folds",
-            "When several folds are equally light, you choose the highest number.",
+            "When several folds have equally few rows, you choose the highest number. Choose the "
+            "lowest.",
             partial(balanced_folds, lightest=lambda load: np.flatnonzero(load == load.min())[-1]),
         ),
     ],
@@ -310,22 +328,27 @@ OUT_OF_FOLD_CODES = Function(
     mistakes=[
         Mistake(
             "overall mean leaks",
-            "One bug down. Add 1000 to one row's target. Should that row's code move?",
+            "You have fixed one bug. The overall mean still includes the targets of the fold that "
+            "is being encoded, so they leak into its codes. Take the mean of the other folds "
+            "only.",
             partial(out_of_fold_codes, mean_of=np.ones_like),
         ),
         Mistake(
             "unseen category gets zero",
-            "One bug down. Follow a row whose category occurs in no other fold.",
+            "You have fixed one bug. A row whose category occurs in no other fold still gets a "
+            "code of 0. It should get the overall mean, like any unseen category.",
             partial(out_of_fold_codes, unseen=lambda mean, y: 0.0),
         ),
         Mistake(
             "unseen category leaks",
-            "Nearly. When a category occurs in no other fold, whose targets are in its code?",
+            "When a category occurs in no other fold, you give it the mean of the whole table, "
+            "which includes its own targets. Use the mean of the other folds.",
             partial(out_of_fold_codes, unseen=lambda mean, y: y.mean()),
         ),
         Mistake(
             "mean of the fold itself",
-            "Your overall mean now comes from the very rows that must have no part in it.",
+            "You take the overall mean from the fold that is being encoded. Take it from the "
+            "other folds.",
             partial(out_of_fold_codes, mean_of=np.logical_not),
         ),
     ],

@@ -1,5 +1,3 @@
-NUMBERS = "9418c61b"
-
 RIGHT = {
     "shap_by_hand": """
 (a, b, c, d), (n_a, n_b, n_c, n_d) = check.numbers("shap_by_hand").values()

@@ -52,29 +52,31 @@ SHAP_BY_HAND = Pencil(
     mistakes=[
         Mistake(
             "covers ignored",
-            "You follow both branches equally. The training houses did not.",
+            "You give both branches of a split equal weight. Weight each branch by its cover.",
             lambda leaves, covers: shap_by_hand(leaves, np.ones(4)),
         ),
         Mistake(
             "interventional",
-            "You share out the bedrooms as in the whole table, which is lesson 11's way. Which "
-            "houses reach the node that asks?",
+            "For a large house, you weight few and many bedrooms as in the whole table, which is "
+            "lesson 11's method. Use only the covers of the two leaves for large houses.",
             partial(shap_by_hand, bedroom_shares=lambda cover: cover.sum(axis=0)),
         ),
         Mistake(
             "root shared by two leaves' covers",
-            "At the root you count only houses with few bedrooms. The root has not asked about "
-            "those yet: how many houses went each way there?",
+            "When the area is unknown, you weight the root's branches by the houses with few "
+            "bedrooms only. Weight each branch by all the houses that took it.",
             partial(shap_by_hand, area_shares=lambda cover: cover[:, 0]),
         ),
         Mistake(
             "area always first",
-            "That is the tree's own order, as in homework 11. A Shapley value tries every order.",
+            "You reveal the area first and then the bedrooms. A SHAP value averages that order "
+            "with the opposite one.",
             partial(shap_by_hand, area_first=1),
         ),
         Mistake(
             "bedrooms always first",
-            "You learn the bedrooms and then the area. There is a second order to average with.",
+            "You reveal the bedrooms first and then the area. A SHAP value averages that order "
+            "with the opposite one.",
             partial(shap_by_hand, area_first=0),
         ),
     ],
@@ -156,48 +158,53 @@ PREDICT_FROM_DUMP = Function(
     mistakes=[
         Mistake(
             "on the cut says yes",
-            "You go wrong where a value equals `split_condition`. XGBoost's rule is not ours.",
+            "Your answer is wrong where a value equals `split_condition`. XGBoost takes the yes "
+            "branch only if the value is strictly less.",
             partial(predict_from_dump, says_yes=np.less_equal),
         ),
         Mistake(
             "branches swapped",
-            "Missing values go the right way, and every other value goes the wrong one.",
+            "You have swapped the yes and no branches. Take the yes branch when the value is less "
+            "than `split_condition`.",
             partial(predict_from_dump, says_yes=np.greater_equal),
         ),
         Mistake(
             "missing values always say no",
             "Your missing values all take the no branch. Any comparison with NaN is false, even "
-            "`x == np.nan`.",
+            "`x == np.nan`, so test for it with `np.isnan`.",
             partial(predict_from_dump, if_missing="no"),
         ),
         Mistake(
             "missing values always say yes",
-            "Your missing values all take the yes branch. Each node has learnt a side of its own.",
+            "Your missing values all take the yes branch. Each node's `missing` entry says which "
+            "child they go to.",
             partial(predict_from_dump, if_missing="yes"),
         ),
         Mistake(
             "every tree used",
-            "You also add the trees that were grown while the patience ran out.",
+            "You add all the trees. `XGBRegressor.predict` leaves out those after the best round.",
             partial(predict_from_dump, n_used=lambda best_iteration: None),
         ),
         Mistake(
             "one tree too few",
-            "You take `best_iteration` for a number of trees, as LightGBM does. What is it here?",
+            "You use one tree too few. In XGBoost, `best_iteration` is the position of the last "
+            "tree to use, counted from 0. It is not a number of trees, as it is in LightGBM.",
             partial(predict_from_dump, n_used=lambda best_iteration: best_iteration),
         ),
         Mistake(
             "base score left out",
-            "The trees are right. What did the model predict before the first of them?",
+            "Your sum of the trees is right. Add the starting constant, `base_score`, to it.",
             partial(predict_from_dump, starts=lambda n_trees: 0),
         ),
         Mistake(
             "base score in every tree",
-            "Right for one tree only. The ensemble starts from `base_score` once.",
+            "You add `base_score` once for every tree. Add it only once in all.",
             partial(predict_from_dump, starts=lambda n_trees: n_trees),
         ),
         Mistake(
             "one digit of the column read",
-            'Right for narrow tables. Which column do you read for "f10"?',
+            'You read only one digit of the column number, so "f10" becomes column 1. Read all '
+            "the digits.",
             partial(predict_from_dump, digits=slice(1, 2)),
         ),
     ],
@@ -227,7 +234,7 @@ def rising_split(
         objective = leaf_objective(g, h, l2, free if judged_unbounded else value)
         record_step(
             f"Bins {list(range(len(G)))[bins]}",
-            {"free value": free, "bounded": value, "objective": objective},
+            {"value with no bounds": free, "bounded": value, "objective": objective},
         )
         return value, objective
 
@@ -284,12 +291,14 @@ RISING_SPLIT = Function(
         ),
         Mistake(
             "rule reversed",
-            "You allow only the splits that fall. Do you compare the leaf values, or G / H?",
+            "You allow only the splits whose values fall. Compare the leaf values, which have the "
+            "opposite sign to G / H.",
             partial(rising_split, allowed=np.greater),
         ),
         Mistake(
             "gives up on a forbidden cut",
-            "When the best cut of all breaks the rule, you make none. Another may keep it.",
+            "When the best cut breaks the constraint, you make no split. Choose the best among "
+            "the allowed cuts instead.",
             partial(rising_split, checked_afterwards=True),
         ),
         Mistake(
@@ -299,18 +308,21 @@ RISING_SPLIT = Function(
         ),
         Mistake(
             "judged without the bounds",
-            "You choose by lesson 13's gain. That is what a leaf earns at its free value, and a "
-            "leaf that is held at a bound earns less.",
+            "You choose the cut by lesson 13's gain, which assumes that the leaves have no "
+            "bounds. Limit each leaf's value to the bounds first, and compute its objective from "
+            "that value.",
             partial(rising_split, judged_unbounded=True),
         ),
         Mistake(
             "split forced",
-            "You split whenever the rule allows it. Under a penalty, one leaf may beat two.",
+            "You split whenever some cut is allowed. With a penalty, one leaf may have a lower "
+            "objective than two, so compare with not splitting.",
             partial(rising_split, split_forced=True),
         ),
         Mistake(
             "whole node not bounded",
-            "Your splits are right. A node that stays whole has to keep to the bounds as well.",
+            "Your splits are right. But when the node is not split, its one value must also lie "
+            "within the bounds.",
             partial(rising_split, whole_bounded=False),
         ),
         Mistake(
@@ -364,23 +376,26 @@ WEIGHTED_OBJECTIVE = Function(
     mistakes=[
         Mistake(
             "pseudo-residual for gradient",
-            "One bug down. Raise the score of a row in class 1. Does its loss go up or down, and "
-            "what does your g say?",
+            "You have fixed one bug. Your g is still the pseudo-residual, which is the negative "
+            "gradient. The libraries want the gradient itself.",
             partial(weighted_objective, g_sign=-1),
         ),
         Mistake(
             "Hessian not weighted",
-            "One bug down. Nudge F for a row in class 1. Does g change as fast as your h says?",
+            "You have fixed one bug. Your h still ignores `weight`. The weight multiplies the "
+            "loss of a row in class 1, so it multiplies both derivatives.",
             partial(weighted_objective, h_weight=lambda y, weight: 1),
         ),
         Mistake(
             "every Hessian weighted",
-            "Your g is right, and so is h for class 1. Is `weight` in the loss of the other rows?",
+            "Your g is right, but you multiply every row's h by `weight`. Only the rows of class "
+            "1 are weighted.",
             partial(weighted_objective, h_weight=lambda y, weight: weight),
         ),
         Mistake(
             "negative Hessian",
-            "Your g is right. The loss curves upwards everywhere, so what sign must h have?",
+            "Your g is right, but your h has the wrong sign. The loss curves upwards everywhere, "
+            "so h must be positive.",
             partial(weighted_objective, h_sign=-1),
         ),
         Mistake(
