@@ -31,8 +31,12 @@ WAYS_ON = (
 
 
 def require_good_name(folder: Path) -> None:
-    """The course's homeworks go by their numbers, so no other may start with one."""
-    if not (current_course().owns(folder) or re.fullmatch(r"[^\W\d][\w-]*", folder.name)):
+    """The course's homeworks go by their numbers or names, so no other may look like one."""
+    if current_course().owns(folder):
+        return
+    if folder.name in current_course().assignment_names and not folder.name[0].isdigit():
+        raise CourseError(f"the course has an assignment called {folder.name}. Give another name.")
+    if not re.fullmatch(r"[^\W\d][\w-]*", folder.name):
         raise CourseError(
             f"{folder.name!r} cannot name an assignment. Start with a letter, and use only "
             "letters, digits, _ and -, as in week_3."

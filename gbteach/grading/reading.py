@@ -2,7 +2,7 @@
 
 import re
 
-from gbteach.course import Assignment, assignments
+from gbteach.course import Assignment, assignments, current_course
 from gbteach.grading import limits
 from gbteach.grading.cells import Notebook, blank_homework, read_notebook
 from gbteach.grading.results import FileRefused, NotebookResult, Problem, Status, Submission
@@ -61,8 +61,13 @@ def _recognise(notebook: Notebook) -> Assignment:
         is_in_metadata = assignment.name == notebook.assignment and any(counts)
         return assignment.name in named, is_in_metadata, *counts
 
-    # Of two with the same exercises, the one that has fewest others.
-    best = max(assignments().values(), key=lambda each: (*evidence(each), -len(each.exercises)))
+    def preference(each: Assignment) -> tuple[int, ...]:
+        # The course's lab borrows its exercises, so it loses a tie with their own homework.
+        is_lab = not each.name[0].isdigit() and each not in current_course().added
+        # Of two others with the same exercises, prefer the one that has fewest besides.
+        return *evidence(each), not is_lab, -len(each.exercises)
+
+    best = max(assignments().values(), key=preference)
     if not any(evidence(best)):
         raise FileRefused(Status.NOT_HOMEWORK, "This notebook has none of the course's exercises.")
     return best

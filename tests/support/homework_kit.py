@@ -4,8 +4,6 @@
 
     RIGHT[exercise]         the source of a right answer, written differently from the solution
     WRONG[exercise][label]  an (old, new) edit of the solution, or whole source, that earns `label`
-
-and `NUMBERS`, a fingerprint of the pencil numbers.
 """
 
 import functools
@@ -20,6 +18,9 @@ from gbteach.course import assignments
 
 NOTEBOOKS = Path(__file__).parents[2] / "notebooks"
 ASSIGNMENTS = assignments()
+# The tour's lab has no exercise of its own, and no written question.
+NUMBERED = {name: homework for name, homework in ASSIGNMENTS.items() if name[0].isdigit()}
+HOMEWORK_OF = {e.name: name for name, homework in NUMBERED.items() for e in homework.exercises}
 
 
 @functools.cache

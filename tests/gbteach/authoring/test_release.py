@@ -288,6 +288,11 @@ def test_new_refuses_with_the_cause(unit, monkeypatch, capsys, words, message):
     assert [path.name for path in unit.folder.parent.iterdir()] == ["my_unit"]
 
 
+def test_an_own_assignment_may_not_take_the_name_of_the_courses_lab(tmp_path, capsys):
+    assert main(["new", str(tmp_path / "tour_lab")]) == 1
+    assert "Give another name" in capsys.readouterr().err
+
+
 def test_from_says_that_a_wheel_has_no_sources(tmp_path, change_course, capsys):
     no_solutions = shutil.ignore_patterns("[0-9]*.ipynb")
     shutil.copytree(COURSE.notebooks, tmp_path / "wheel", ignore=no_solutions)

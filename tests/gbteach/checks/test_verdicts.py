@@ -9,7 +9,7 @@ from fractions import Fraction
 import numpy as np
 import pandas as pd
 import pytest
-from homework_kit import ASSIGNMENTS, answer, solution, sources, wrong_answer
+from homework_kit import NUMBERED, answer, solution, sources, wrong_answer
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from weekly import weekly_unless
@@ -135,7 +135,7 @@ def test_a_rare_slip_that_no_one_listed_fails_under_every_seed():
 def test_a_habit_from_the_lessons_is_named(search_for_edits, old, new, words):
     name = "01_residual_fitting_by_hand"
     notebook = answer(name, solution(name, "improve").replace(old, new))
-    assert words in ASSIGNMENTS[name].exercise("improve").check_in(notebook, "s1", 0).hint
+    assert words in NUMBERED[name].exercise("improve").check_in(notebook, "s1", 0).hint
 
 
 def test_a_failure_first_met_on_a_large_input_is_shown_on_a_small_one():
@@ -208,12 +208,12 @@ def test_dice_depend_on_sha256_alone():
 
 # On every change, test_exercises.py tries these mistakes in every homework, with a fixed ID.
 @pytest.mark.parametrize(
-    "name", [weekly_unless(name[:2] in ("02", "05"), name, id=name) for name in ASSIGNMENTS]
+    "name", [weekly_unless(name[:2] in ("02", "05"), name, id=name) for name in NUMBERED]
 )
 @settings(max_examples=15, derandomize=True, deadline=None, database=None)
 @given(student_id=st.text(max_size=12))
 def test_for_any_id_no_typical_pencil_mistake_passes(name, student_id):
-    for exercise in (e for e in ASSIGNMENTS[name].exercises if isinstance(e, Pencil)):
+    for exercise in (e for e in NUMBERED[name].exercises if isinstance(e, Pencil)):
         numbers = exercise.numbers(student_id)
         for mistake in exercise.mistakes:
             assert mark(exercise, mistake.variant(**numbers), student_id).status == "failed"

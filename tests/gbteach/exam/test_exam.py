@@ -11,7 +11,7 @@ from lecturer import Unit
 from platforms import CANVAS, PLAIN
 
 from gbcourse.cli import main
-from gbteach.course import assignments
+from gbteach.course import assignments, short_name
 from gbteach.exam import papers
 from gbteach.exam.papers import papers_for
 from gbteach.gradebook.rosters import Student
@@ -99,7 +99,7 @@ def test_a_question_brings_the_rule_that_its_homework_states_at_the_top():
 
 
 def test_each_paper_prints_on_whole_sheets(tmp_path, browser):
-    exam(tmp_path, *(name[:2] for name in assignments()), "--seed", "1")
+    exam(tmp_path, *map(short_name, assignments()), "--seed", "1")
     page = browser.new_page()
     page.goto((tmp_path / "exam/papers.html").as_uri())
     for size in "A4", "Letter":

@@ -15,6 +15,7 @@ from handed_in import (
     stripped,
     text_cell,
 )
+from homework_kit import HOMEWORK_OF, NUMBERED
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
@@ -58,6 +59,15 @@ def test_every_homework_is_recognised_without_name_metadata_set_up_or_checks(nam
     assert read(notebook).assignment == name
     assert read(without_cells(notebook, "homework(")).assignment == name
     assert read(without_cells(notebook, "homework(", "check(")).assignment == name
+
+
+@pytest.mark.parametrize("exercise", assignments()["tour_lab"].exercises, ids=lambda e: e.name)
+def test_a_homework_cut_down_to_the_exercise_that_the_lab_borrows_is_not_the_lab(exercise):
+    name = HOMEWORK_OF[exercise.name]
+    others = [e.name for e in assignments()[name].exercises if e.name != exercise.name]
+    notebook = without_cells(stripped(blank(name)), "homework(", *others)
+    assert read(notebook).assignment == name
+    assert read(without_cells(notebook, "check(")).assignment == name
 
 
 def test_no_lesson_is_taken_for_a_homework():
@@ -248,7 +258,7 @@ PLACES = {
 @pytest.mark.parametrize("where", PLACES)
 @pytest.mark.parametrize("change", [dict, stripped])
 def test_the_written_answer_is_found_wherever_it_was_put(where, change):
-    for name in assignments():
+    for name in NUMBERED:
         notebook = blank(name)
         PLACES[where](notebook["cells"], place(notebook, "written"))
         found = read(change(notebook)).written_answer
@@ -269,7 +279,7 @@ def test_text_higher_up_is_shown_beside_an_answer_that_points_to_it():
 
 def test_maths_in_an_answer_is_whole_where_the_homework_has_maths_too():
     answer = "$$\nx^2\n$$"
-    for name in assignments():
+    for name in NUMBERED:
         notebook = blank(name)
         notebook["cells"][place(notebook, "written")]["source"] = answer
         assert read(notebook).written_answer == answer

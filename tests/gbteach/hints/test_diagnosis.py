@@ -7,14 +7,12 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from homework_kit import ASSIGNMENTS, answer, solution
+from homework_kit import HOMEWORK_OF, NUMBERED, answer, solution
 from weekly import mostly_weekly
 
 from gbteach.checks import Exercise, Function
 from gbteach.checks.running import returned_value, run
 from gbteach.hints.line_limit import LineLimited
-
-HOMEWORK_OF = {e.name: name for name, homework in ASSIGNMENTS.items() for e in homework.exercises}
 
 
 def edited(exercise, *edits):
@@ -28,7 +26,7 @@ def edited(exercise, *edits):
 
 
 def mark(exercise, notebook):
-    return ASSIGNMENTS[HOMEWORK_OF[exercise]].exercise(exercise).check_in(notebook, "s1", 0)
+    return NUMBERED[HOMEWORK_OF[exercise]].exercise(exercise).check_in(notebook, "s1", 0)
 
 
 @pytest.mark.parametrize(
@@ -77,7 +75,7 @@ def mark(exercise, notebook):
             # How the result stands to the right one.
             ("cross_validate", "np.mean(errors)", "np.sum(errors)", "times the length of `X`"),
             ("add_up_leaves", "F = start", "F = 0", "the right one minus `start`"),
-            ("smooth_residuals", "return miss", "return miss / 3", "0.333333 times"),
+            ("smooth_residuals", "return residual", "return residual / 3", "0.333333 times"),
             ("patience_needed", "return needed", "return needed + 1", "too large by 1"),
             ("training_curve", "return errors", "return errors[::-1]", "backwards"),
             ("training_curve", "range(n_rounds)", "range(n_rounds + 1)", "one entry too many"),
@@ -201,6 +199,6 @@ def test_the_examples_in_the_docs_work():
         for method, label in labels.items():
             given = method if isinstance(exercise, Function) else method(**exercise.numbers("s1"))
             assert exercise.check_in({exercise.name: given}, "s1", 0).mistake == label
-    example = examples["MEAN_MISS"].check_in({"mean_miss": np.std}, "s1", 0).example
+    example = examples["MEAN_ERROR"].check_in({"mean_error": np.std}, "s1", 0).example
     working = example.partition("\n\n")[2]
     assert f"```text\n{working}\n```" in page

@@ -4,15 +4,13 @@ import re
 from dataclasses import replace
 
 import pytest
-from homework_kit import ASSIGNMENTS, answer, sources
+from homework_kit import HOMEWORK_OF, NUMBERED, answer, sources
 from weekly import mostly_weekly
-
-HOMEWORK_OF = {e.name: name for name, homework in ASSIGNMENTS.items() for e in homework.exercises}
 
 
 def mark(exercise, source):
     name = HOMEWORK_OF[exercise]
-    return ASSIGNMENTS[name].exercise(exercise).check_in(answer(name, source), "s1", 0)
+    return NUMBERED[name].exercise(exercise).check_in(answer(name, source), "s1", 0)
 
 
 def given(exercise):
@@ -37,7 +35,7 @@ def mean_over_queries(metric, grades, scores, qid):
 @pytest.mark.parametrize(
     ("exercise", "source", "step"),
     [
-        ("tied_ndcg", MEAN_RANK, "worth to expect there, over all orders of the ties = [1, 7, 7"),
+        ("tied_ndcg", MEAN_RANK, "gain to expect there, over all orders of the ties = [1, 7, 7"),
         ("absolute_step", RATIO_OF_MEDIANS, "at γ = 2: absolute errors = [0, 4, 8, 16]"),
         ("mean_over_queries", ONE_CALL_A_ROW, "counts once: values to average = [1, 0.5]"),
     ],
@@ -100,7 +98,7 @@ def fewest_trees(errors, slack):
 
 def test_no_mix_up_of_arguments_is_guessed_when_several_fit(search_for_edits):
     """No round improves on the first if the errors are sorted, all zeros or all ones."""
-    listed = ASSIGNMENTS["04_early_stopping"].exercise("stopping_round")
+    listed = NUMBERED["04_early_stopping"].exercise("stopping_round")
     notebook = {"stopping_round": lambda errors, patience, tol: patience + 1}
     assert "as if" not in replace(listed, mistakes=[]).check_in(notebook, "s1", 0).hint
 
@@ -160,7 +158,7 @@ def test_a_comment_is_no_attempt():
     assert verdict.status == "not attempted"
 
 
-PLANTED = [e for a in ASSIGNMENTS.values() for e in a.exercises if getattr(e, "planted", None)]
+PLANTED = [e for a in NUMBERED.values() for e in a.exercises if getattr(e, "planted", None)]
 
 
 @pytest.mark.parametrize("exercise", PLANTED, ids=lambda exercise: exercise.name)

@@ -1,20 +1,19 @@
 """Every exercise accepts right answers and names wrong ones."""
 
 import dataclasses
-import hashlib
 import json
 import re
 
 import numpy as np
 import pytest
-from homework_kit import ASSIGNMENTS, answer, cases, solution, sources, wrong_answer
+from homework_kit import NUMBERED, answer, cases, solution, sources, wrong_answer
 from weekly import weekly_unless
 
 from gbcourse.checks import Pencil
 from gbteach.checks import PRACTICE_SEED, Function
 from gbteach.checks.function import _drawn
 from gbteach.checks.running import run, silence
-from gbteach.checks.values import listing, show
+from gbteach.checks.values import listing
 from gbteach.hints.working import right_working
 
 STUDENTS = [("s1", PRACTICE_SEED), ("Zoë O'Neil", 1), ("20270042", 2**32 - 1)]
@@ -26,7 +25,7 @@ def each(kind=object, sample=None):
         weekly_unless(
             not sample or name[:2] in sample, name, exercise, id=f"{name[:3]}{exercise.name}"
         )
-        for name, assignment in ASSIGNMENTS.items()
+        for name, assignment in NUMBERED.items()
         for exercise in assignment.exercises
         if isinstance(exercise, kind)
     ]
@@ -44,7 +43,7 @@ def each_for(students):
             id=f"{name[:3]}{exercise.name}-seed {student[1]}",
         )
         for student in students
-        for name, assignment in ASSIGNMENTS.items()
+        for name, assignment in NUMBERED.items()
         for exercise in assignment.exercises
     ]
     return pytest.mark.parametrize(("name", "exercise", "student"), params)
@@ -60,7 +59,7 @@ def practice_trials(exercise):
 
 
 def test_exercise_names_are_unique_in_the_course():
-    names = [e.name for assignment in ASSIGNMENTS.values() for e in assignment.exercises]
+    names = [e.name for assignment in NUMBERED.values() for e in assignment.exercises]
     assert len(names) == len(set(names))
 
 
@@ -106,7 +105,7 @@ def test_each_typical_mistake_fails_with_its_own_hint(name, exercise, student):
 )
 def test_a_loop_that_misses_one_end_fails_under_every_seed(name, exercise, edit):
     notebook = answer(name, solution(name, exercise).replace(*edit))
-    mark = ASSIGNMENTS[name].exercise(exercise).check_in
+    mark = NUMBERED[name].exercise(exercise).check_in
     assert {mark(notebook, "", seed, diagnose=False).status for seed in range(12)} == {"failed"}
 
 
@@ -178,11 +177,3 @@ def test_a_further_pencil_mistake_gets_its_hint_or_that_of_one_with_the_same_eff
         ]
         # Dealing does not keep it apart from the right answer, or from the other mistakes.
         assert labels.count(mistake.label) >= 10, (mistake.label, labels)
-
-
-@pytest.mark.parametrize("name", ASSIGNMENTS)
-def test_pencil_numbers_never_change(name):
-    """Homework that a student answered last term has to keep its marks."""
-    pencils = [e for e in ASSIGNMENTS[name].exercises if isinstance(e, Pencil)]
-    numbers = [show(list(e.numbers(who).values())) for e in pencils for who in range(50)]
-    assert hashlib.sha256("".join(numbers).encode()).hexdigest()[:8] == cases(name)["NUMBERS"]

@@ -6,7 +6,7 @@ import lightgbm
 import numpy as np
 import pytest
 import xgboost
-from homework_kit import ASSIGNMENTS, answer, solution
+from homework_kit import NUMBERED, answer, solution
 from numpy.testing import assert_allclose
 from sklearn import ensemble, metrics
 from sklearn.inspection import partial_dependence
@@ -22,7 +22,7 @@ SETTINGS = {"max_depth": 2, "n_estimators": 15, "learning_rate": 0.3, "random_st
 
 
 def solved(exercise):
-    (name,) = (n for n, a in ASSIGNMENTS.items() if exercise in [e.name for e in a.exercises])
+    (name,) = (n for n, a in NUMBERED.items() if exercise in [e.name for e in a.exercises])
     return answer(name, solution(name, exercise))[exercise]
 
 
@@ -129,7 +129,7 @@ def test_tied_ndcg_matches_scikit_learn():
 
 
 def test_the_two_penalties_give_xgboosts_leaves_and_gain():
-    exercise = ASSIGNMENTS["13_inside_xgboost_and_lightgbm"].exercise("two_penalties")
+    exercise = NUMBERED["13_inside_xgboost_and_lightgbm"].exercise("two_penalties")
     for student in range(10):
         G, H, l2, l1 = exercise.numbers(student).values()
         rows = xgboost.DMatrix(np.array([[0.0], [1.0]]))
@@ -198,7 +198,7 @@ def test_balanced_folds_match_scikit_learn_when_no_sizes_tie():
 
 
 def test_shap_values_by_hand_match_xgboosts():
-    exercise = ASSIGNMENTS["16_xgboost_and_lightgbm_at_work"].exercise("shap_by_hand")
+    exercise = NUMBERED["16_xgboost_and_lightgbm_at_work"].exercise("shap_by_hand")
     houses = np.array([[0.0, 0], [0, 1], [1, 0], [1, 1]])
     settings = {"lambda": 0, "eta": 1, "base_score": 0, "nthread": 1}
     compared = 0

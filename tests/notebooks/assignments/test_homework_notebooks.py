@@ -9,7 +9,16 @@ import sysconfig
 
 import nbformat
 import pytest
-from homework_kit import ASSIGNMENTS, NOTEBOOKS, graded_cells, path_of, read, wrong_answer
+from homework_kit import (
+    ASSIGNMENTS,
+    HOMEWORK_OF,
+    NOTEBOOKS,
+    NUMBERED,
+    graded_cells,
+    path_of,
+    read,
+    wrong_answer,
+)
 from nbgrader.api import Gradebook
 from weekly import weekly_unless
 
@@ -41,25 +50,30 @@ def test_a_solution_has_the_cells_that_the_grader_relies_on(name):
     code = [cell.source for cell in notebook.cells if cell.cell_type == "code"]
     assert code[0] == 'STUDENT_ID = ""'
     assert f'check = homework("{name}")' in cells["setup"].source
-    assert f"(../../{name}.ipynb)" in notebook.cells[0].source
+    assert f"(../../{name.removesuffix('_lab')}.ipynb)" in notebook.cells[0].source
     assert notebook.metadata.gbcourse == {"assignment": name, "format": 1}
-    assert cells["written"].source.startswith("**Your answer**\n")
-    assert "**Marking guide**" in cells["written"].source
 
     exercises = ASSIGNMENTS[name].exercises
     checks = [cell for key, cell in cells.items() if key.startswith("check_")]
     assert [cell.source for cell in checks] == [f'check("{e.name}")' for e in exercises]
     assert [cell.metadata.nbgrader.points for cell in checks] == [e.points for e in exercises]
-    assert cells["written"].metadata.nbgrader.points == written_points(name)
     headings = "\n".join(cell.source for cell in notebook.cells)
     stated = re.findall(r"^## \d.*, (\d+) points\)$", headings, re.MULTILINE)
     assert stated == [str(exercise.points) for exercise in exercises]
 
 
+@pytest.mark.parametrize("name", NUMBERED)
+def test_a_numbered_homework_has_a_written_question_with_a_guide(name):
+    solution, blank = (graded_cells(read(k, name))["written"] for k in ("solutions", "homework"))
+    assert solution.source.startswith("**Your answer**\n")
+    assert "**Marking guide**" in solution.source
+    assert solution.metadata.nbgrader.points == written_points(name)
+    assert blank.source == "**Your answer**\n\nYOUR ANSWER HERE"
+
+
 @each_homework
 def test_the_students_copy_gives_nothing_away(name):
     notebook = read("homework", name)
-    assert graded_cells(notebook)["written"].source == "**Your answer**\n\nYOUR ANSWER HERE"
     assert not re.search("SOLUTION|Marking guide", nbformat.writes(notebook))
     assert not any(cell.get("outputs") for cell in notebook.cells)
 
@@ -97,7 +111,8 @@ def submission(name, student):
         id_cell.source = f'STUDENT_ID = "{student}"'
     if student == "wrong":
         for exercise in ASSIGNMENTS[name].exercises:
-            source = wrong_answer(name, exercise.name, exercise.mistakes[0].label)
+            label = exercise.mistakes[0].label
+            source = wrong_answer(HOMEWORK_OF[exercise.name], exercise.name, label)
             graded_cells(notebook)[exercise.name].source = source
     return notebook
 

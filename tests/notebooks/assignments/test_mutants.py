@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from homework_kit import ASSIGNMENTS, answer, solution
+from homework_kit import NUMBERED, answer, solution
 from weekly import weekly_unless
 
 from gbteach.authoring.thorough import passing_mutants
@@ -21,7 +21,7 @@ SAME_MEANING = {
     ],
     "other brackets give the same sum or product": [
         *["kept * (p /", "rate * ((K - 1) / K)", "(K - 1) * ((1 - error) /", "@ (discounts /"],
-        *["+ (worth(cut, high) -", "(value ** 2 / 2)"],
+        *["+ (term(cut, high) -", "(value ** 2 / 2)"],
     ],
     "the sign is lost in a square or an absolute value": [
         *["(F - y) ** 2", "(F_val - y_val) ** 2", "(model(...) - y...** 2", "(rate - 1) ** 2"],
@@ -30,7 +30,7 @@ SAME_MEANING = {
     ],
     "the other array is as long": [
         *(f"len({name})" for name in ["X", "X_val", "labels", "F", "H", "bag", "total", "count"]),
-        *(f"len({name})" for name in ["scores", "order", "position", "ranked", "pulls", "best"]),
+        *(f"len({name})" for name in ["scores", "order", "position", "ranked", "lambdas", "best"]),
         *["np.zeros(len(running)", "K = F.shape[1]"],
         *["np.zeros(len(category))", "np.zeros(len(fold))", "range(1, len(values))"],
     ],
@@ -97,7 +97,7 @@ def mutants_that_pass(name, exercise):
     ("name", "exercise"),
     [
         weekly_unless(name[:2] in ("01", "02"), name, exercise, id=f"{name[:3]}{exercise.name}")
-        for name, assignment in ASSIGNMENTS.items()
+        for name, assignment in NUMBERED.items()
         for exercise in assignment.exercises
         if isinstance(exercise, Function)
     ],
