@@ -52,7 +52,7 @@ def test_from_a_canvas_download_to_the_upload_with_the_real_grader(tmp_path):
     nbformat.validate(notebook)
     text = "\n".join(cell.source for cell in notebook.cells)
     assert name == CY
-    assert all(part in text for part in ("9.5 of 12", "Good.", "unscaled", "(2.5 of 3)"))
+    assert all(part in text for part in ("9.5 of 12", "Good.", "leaves in full", "(2.5 of 3)"))
     assert "scaled to" not in text
 
 

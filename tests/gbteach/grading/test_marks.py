@@ -182,7 +182,7 @@ def test_a_syntax_error_stands_under_its_exercise(graded):
 
 
 def test_the_hint_is_the_one_that_the_student_saw_at_the_check(graded):
-    assert "The stored leaves are unscaled" in page(graded, "overwritten")
+    assert "You add the leaves in full" in page(graded, "overwritten")
 
 
 def test_a_pass_that_only_the_notebook_showed_is_listed_for_the_instructor(graded):
@@ -193,7 +193,7 @@ def test_a_pass_that_only_the_notebook_showed_is_listed_for_the_instructor(grade
 
 
 def test_feedback_shows_the_hint_the_errors_and_the_written_answer(graded):
-    assert "The stored leaves are unscaled" in page(graded, "faker")
+    assert "You add the leaves in full" in page(graded, "faker")
     assert "Rates <b>and</b> rounds go together." in page(graded, "twice_first")
     for error in ("SyntaxError", "answer input()", "SystemExit", "ModuleNotFoundError"):
         assert error in page(graded, "stumbling")
