@@ -102,3 +102,19 @@ def changes_since_release(assignment: Assignment) -> list[str]:
                 f"version was used. To use your edits, run: gbcourse release {source}"
             )
     return said
+
+
+def same_questions(old: list[dict[str, Any]], new: list[dict[str, Any]]) -> bool:
+    """The grader knows a written question by its place, so each must keep its own.
+
+    An author may reword a question or paste it into a new cell. So it is taken for the earlier
+    question with which it shares most: its text, its title and the ID of its answer's cell.
+    """
+    if len(old) != len(new):
+        return False
+    for place, question in enumerate(new):
+        shared = [len(question.items() & earlier.items()) for earlier in old]
+        with_its_own = shared.pop(place)
+        if question != old[place] and with_its_own <= max(shared, default=0):
+            return False
+    return True

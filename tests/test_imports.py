@@ -15,7 +15,7 @@ RULES = [
     (["gbteach"], ["gbcourse"]),
     (["gbteach.grading", "gbteach.sandbox"], AFTER_GRADING),
     (["gbteach.checks", "gbteach.hints"], ["gbteach.grading", "gbteach.sandbox", *AFTER_GRADING]),
-    (["gbteach.gradebook"], AFTER_GRADING[1:]),
+    (["gbteach.gradebook"], [*AFTER_GRADING[1:], "gbteach.authoring"]),  # nbformat is slow to load
     (FIGURES, TEACHING),
     (["gbcourse.estimators"], FIGURES + TEACHING),
     (CORE, ["gbcourse.estimators", *FIGURES, *TEACHING]),

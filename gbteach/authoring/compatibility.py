@@ -14,7 +14,7 @@ from gbteach.checks.running import silence
 from gbteach.checks.values import listing, quoted
 from gbteach.course import Assignment, current_course
 from gbteach.grading.statements import parse
-from gbteach.releases import fingerprint
+from gbteach.releases import fingerprint, same_questions
 from gbteach.writing import digest_of
 
 
@@ -97,19 +97,3 @@ def _exercise_changes(name: str, old: dict[str, Any], new: dict[str, Any]) -> It
             "until `reference` and all `mistakes` differ. A new mistake can go in "
             "`further_mistakes`."
         )
-
-
-def same_questions(old: list[dict[str, Any]], new: list[dict[str, Any]]) -> bool:
-    """The grader knows a written question by its place, so each must keep its own.
-
-    An author may reword a question or paste it into a new cell. So it is taken for the earlier
-    question with which it shares most: its text, its title and the ID of its answer's cell.
-    """
-    if len(old) != len(new):
-        return False
-    for place, question in enumerate(new):
-        shared = [len(question.items() & earlier.items()) for earlier in old]
-        with_its_own = shared.pop(place)
-        if question != old[place] and with_its_own <= max(shared, default=0):
-            return False
-    return True

@@ -3,12 +3,11 @@
 from difflib import get_close_matches
 from pathlib import Path
 
-from gbteach.authoring.compatibility import same_questions
 from gbteach.course import assignments
 from gbteach.gradebook.platform_state import Platform
 from gbteach.grading.cells import blank_homework, read_guides
 from gbteach.grading.written import question_title
-from gbteach.releases import read_record
+from gbteach.releases import read_record, same_questions
 
 
 def follow_guide(platform: Platform, homework: str, solutions: Path | None) -> None:
