@@ -61,7 +61,7 @@ jobs:
         with:
           python-version: "3.13"
       - run: python -m pip install --editable . nbval playwright pytest-xdist ${{ matrix.packages }}
-      - run: python -m pytest notebooks/1[4-7]_*.ipynb tests/notebooks/test_library_claims.py
+      - run: python -m pytest notebooks/1[4-7]_*.ipynb notebooks/t*.ipynb tests/notebooks/test_library_claims.py
 
   mutants:
     name: Mutants of the code that decides, stores and uploads a mark
