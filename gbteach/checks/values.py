@@ -29,6 +29,8 @@ def as_numbers(value: Any) -> np.ndarray:
     try:
         array = np.asarray(value)
     except ValueError:
+        if isinstance(value, list | tuple) and any(piece is ... for piece in value):
+            as_numbers(...)  # says that the dots are still there
         raise InvalidAnswer("wrong shape", "The pieces of your answer differ in length.") from None
     # NumPy would quietly turn None into NaN and "3" into 3.0.
     if array.dtype.kind not in "biuf":

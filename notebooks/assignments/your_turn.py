@@ -170,7 +170,7 @@ TURNS = {
                 lambda errors, patience: len(errors) - (np.argmin(errors) + 1) > patience
             ),
         },
-        [{"errors": [9, 4, 6, 5, 7], "patience": patience} for patience in (2, 3, 4)],
+        [{"errors": [9, 4, 6, 5, 7], "patience": patience} for patience in (2, 3, 4, 5)],
     ),
     "05 descend": Turn(
         descend,
@@ -234,7 +234,7 @@ TURNS = {
     ),
     "10 compare": Turn(
         lambda a, b: (np.mean(a - b), np.sum(b < a)),
-        "Subtract split by split. B wins a split when its error is the lower one.",
+        "Subtract shuffle by shuffle. B wins a shuffle when its error is the lower one.",
         {
             "The sign is flipped. B's lead is A's error minus B's.": (
                 lambda a, b: (np.mean(b - a), np.sum(b < a))
@@ -242,8 +242,9 @@ TURNS = {
             "That counts A's wins. The lower error wins.": (
                 lambda a, b: (np.mean(a - b), np.sum(b > a))
             ),
+            "A tie is not a win.": lambda a, b: (np.mean(a - b), np.sum(b <= a)),
         },
-        [case(errors_a=[25.0, 30, 27, 22], errors_b=[24.0, 28, 28, 20])],
+        [case(errors_a=[25.0, 30, 27, 22, 26], errors_b=[24.0, 28, 28, 20, 26])],
     ),
     "11 dependence at": Turn(
         lambda predict, X, column, value: predict(with_column(X, column, value)).mean(),

@@ -295,6 +295,12 @@ def test_a_summary_row_is_shown_and_can_be_left_out(name):
     assert_is_clean(use(table, LEAVE_OUT=rows, **DATED))
 
 
+def test_two_spellings_of_a_category_can_be_merged():
+    table = shop()
+    table["town"] = table["town"].mask((table["town"] == "York") & (table.index < 200), "Y")
+    assert_is_clean(use(table, REPLACE={"town": {"Y": "York"}}, **DATED))
+
+
 def test_a_real_row_that_looks_like_a_summary_can_be_kept(monkeypatch):
     table = with_value("town", "Above average")
     with pytest.raises(ValueError, match="Above average"):
