@@ -16,6 +16,8 @@ from gbteach.files import find_name
 from gbteach.writing import digest_of
 
 RELEASED, RECORD = ".released", "released.json"
+# The end of the set-up cell, from the second version on. Platforms may strip a notebook's metadata.
+VERSION_LINE = "# Handout version "
 
 
 def read_assignment(name: str, folder: Path) -> Assignment:
@@ -66,6 +68,13 @@ def read_record(folder: Path) -> dict[str, Any]:
     return json.loads((folder / RECORD).read_bytes()) if (folder / RECORD).exists() else {}
 
 
+def changes_since_handout(assignment: Assignment, code: str) -> dict[str, str]:
+    """The exercises that are "replaced" or "corrected" since the handout that has this code."""
+    version = max(map(int, re.findall(rf"{VERSION_LINE}([1-9]\d{{0,5}})", code)), default=1)
+    earlier = read_record(assignment.folder).get("earlier_handouts", [])
+    return earlier[version - 1]["changes"] if version <= len(earlier) else {}
+
+
 def fingerprint(path: Path) -> str:
     """The same after a notebook has been run and saved, or a file's line ends have changed."""
     if path.suffix == ".ipynb":
@@ -99,7 +108,7 @@ def changes_since_release(assignment: Assignment) -> list[str]:
         if edited := [f for f in files if fingerprint(source / f) != fingerprint(released / f)]:
             said.append(
                 f"You have edited {', '.join(edited)} since the release of {name}. The released "
-                f"version was used. To use your edits, run: gbcourse release {source}"
+                "version was used. Your edits count only once gbcourse release has accepted them."
             )
     return said
 

@@ -5,11 +5,13 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import Any
 
+import numpy as np
 from nbformat import NotebookNode
 
 from gbteach.authoring.handout import SETUP, is_written_answer
 from gbteach.authoring.verify import TRIAL_STUDENTS
 from gbteach.checks import PRACTICE_SEED, Exercise, Function, Pencil
+from gbteach.checks.pencil import solve
 from gbteach.checks.running import silence
 from gbteach.checks.values import listing, quoted
 from gbteach.course import Assignment, current_course
@@ -17,12 +19,16 @@ from gbteach.grading.statements import parse
 from gbteach.releases import fingerprint, same_questions
 from gbteach.writing import digest_of
 
+# Answers are compared in steps of this size. It is not round, so that few lie just between two.
+ANSWER_STEP = np.pi / 100_000
+
 
 def dependencies_of(source: NotebookNode, assignment: Assignment) -> dict[str, Any]:
     """In a form that the record of a release can keep."""
     code = [cell.source for cell in source.cells if cell.cell_type == "code"]
     return {
         "exercises": {exercise.name: _describe(exercise) for exercise in assignment.exercises},
+        "answers": {exercise.name: _answers(exercise) for exercise in assignment.exercises},
         "written": [
             _describe_written(question, answer)
             for question, answer in pairwise(source.cells)
@@ -58,6 +64,37 @@ def breaking_changes(before: dict[str, Any], now: dict[str, Any]) -> Iterator[st
     for helper in before["helpers"]:
         if helper not in now["helpers"]:
             yield f"The set-up cell no longer imports `{helper}`, which answers may use."
+
+
+def earlier_handouts(record: dict[str, Any], now: dict[str, Any]) -> list[dict[str, Any]]:
+    """Each earlier version of the handout, with the exercises that have changed since."""
+    versions = [earlier["depends_on"] for earlier in record.get("earlier_handouts", [])]
+    if _changed_exercises(record.get("depends_on", now), now):
+        versions.append(record["depends_on"])
+    return [{"depends_on": old, "changes": _changed_exercises(old, now)} for old in versions]
+
+
+def _changed_exercises(before: dict[str, Any], now: dict[str, Any]) -> dict[str, str]:
+    changes = {}
+    for name, exercise in now["exercises"].items():
+        alone = now | {"exercises": {name: exercise}, "written": before["written"]}
+        if any(breaking_changes(before, alone)):
+            changes[name] = "replaced"
+        elif before.get("answers", {}).get(name) != now["answers"][name]:
+            changes[name] = "corrected"
+    return changes
+
+
+def _answers(exercise: Exercise) -> str:
+    """A digest of the right answers to many questions."""
+    answers = []
+    if isinstance(exercise, Function):
+        with silence():
+            answers = [trial.expected.parts for trial in exercise.further_trials(PRACTICE_SEED)]
+    elif isinstance(exercise, Pencil):
+        answers = [solve(exercise.reference, exercise.numbers(n)) for n in range(TRIAL_STUDENTS)]
+    steps = [np.rint(parts[name] / ANSWER_STEP) for parts in answers for name in sorted(parts)]
+    return digest_of(ascii([(part + 0.0).tolist() for part in steps]).encode())  # -0 becomes 0
 
 
 def _describe(exercise: Exercise) -> dict[str, Any]:

@@ -10,12 +10,13 @@ from typing import Any
 from nbformat import NotebookNode
 
 from gbteach.authoring import handout, verify
-from gbteach.authoring.compatibility import breaking_changes, dependencies_of
+from gbteach.authoring.compatibility import breaking_changes, dependencies_of, earlier_handouts
 from gbteach.authoring.thorough import try_cases_and_mutants
 from gbteach.course import Assignment, CourseError, current_course, handout_module
 from gbteach.releases import (
     RECORD,
     RELEASED,
+    VERSION_LINE,
     add_assignment,
     course_checks_used,
     fingerprint,
@@ -26,7 +27,8 @@ from gbteach.writing import write_atomically
 
 WAYS_ON = (
     "If no student has the earlier handout, run the same command with --replace.\n"
-    "If students have it, undo these changes, or put them in a new assignment."
+    "If students have it, undo these changes, or put them in a new assignment.\n"
+    "Undoing a mistaken --replace needs --replace again."
 )
 
 
@@ -64,18 +66,24 @@ def release(folder: Path, thorough: bool = False, replacing: bool = False) -> st
         blank = handout.student_copy(solution)
         verify.verify_cells(solution, blank, assignment)
         depends_on = dependencies_of(source, assignment)
-        before = read_record(_record_folder(assignment)).get("depends_on", depends_on)
+        record = read_record(_record_folder(assignment))
+        before = record.get("depends_on", depends_on)
         changes = [f"- {change}" for change in breaking_changes(before, depends_on)]
         if changes and not replacing:
             cause = "copies of the earlier handout would get wrong marks."
             raise CourseError("\n".join([cause, *changes, WAYS_ON]))
+        handouts = earlier_handouts(record, depends_on)
+        for cell in [*solution.cells, *blank.cells] if handouts else []:
+            if cell.cell_type == "code" and handout.SETUP.search(cell.source):
+                cell.source += f"\n{VERSION_LINE}{len(handouts) + 1}"
         with tempfile.TemporaryDirectory() as scratch:
             draft = Path(scratch, f"{name}.ipynb")
             draft.write_bytes(handout.as_bytes(blank))
             drafted = add_assignment(replace(assignment, blank=draft))
             verify.verify_marks(solution, blank, drafted)
             findings = try_cases_and_mutants(solution, assignment) if thorough else []
-            where = _write(assignment, draft, blank, depends_on)
+            history = {"depends_on": depends_on, "earlier_handouts": handouts}
+            where = _write(assignment, draft, blank, history)
     except CourseError as error:
         raise CourseError(f"{name} is not released: {error}") from None
     graded = [cell.metadata.get("nbgrader", {}) for cell in blank.cells]
@@ -88,7 +96,7 @@ def release(folder: Path, thorough: bool = False, replacing: bool = False) -> st
         "written. The solution passes every check, and the blank passes none."
     )
     if changes:
-        findings += ["Copies of the earlier handout would now get wrong marks:", *changes]
+        findings += ["Copies of the earlier handout do not fit these changes:", *changes]
     return "\n".join([summary, *findings, f"Hand out {where}"])
 
 
@@ -98,7 +106,7 @@ def _record_folder(assignment: Assignment) -> Path:
 
 
 def _write(
-    assignment: Assignment, draft: Path, blank: NotebookNode, depends_on: dict[str, Any]
+    assignment: Assignment, draft: Path, blank: NotebookNode, history: dict[str, Any]
 ) -> Path:
     """Write the handout and the record of this release. Return what to hand out."""
     name, folder = assignment.name, assignment.folder
@@ -124,7 +132,7 @@ def _write(
     last_blank = assignment.blank if is_homework else released / "blank.ipynb"
     earlier = before.get("earlier_cells", [])
     earlier += handout.read_source(last_blank).cells if last_blank.exists() else []
-    record = {"format": 1, "files": prints, "depends_on": depends_on}
+    record = {"format": 1, "files": prints, **history}
     record["earlier_cells"] = _no_longer_in(blank, earlier)
     if not is_homework:
         used = course_checks_used(assignment)

@@ -4,19 +4,20 @@ from collections import defaultdict
 from dataclasses import dataclass
 
 from gbteach.checks import normalise_id
-from gbteach.course import short_name
+from gbteach.course import current_course, short_name
 from gbteach.gradebook.marking_file import (
     NO_FILE,
     MarkingFile,
     MarkingRow,
     has_content,
     hold_outdated_marks,
+    points_version,
 )
 from gbteach.gradebook.origins import origin_of
 from gbteach.gradebook.owners import Owners
 from gbteach.gradebook.platform_state import EVERY_HOMEWORK, Platform
 from gbteach.gradebook.rosters import Roster, plain_id
-from gbteach.gradebook.student_results import Attempt, StudentResult, result_of
+from gbteach.gradebook.student_results import Attempt, StudentResult, exercise_points, result_of
 from gbteach.grading.results import Submission
 from gbteach.sheets import one_line
 
@@ -52,9 +53,8 @@ def open_gradebook(
     results = _student_results(submissions, rosters, marking)
     _flag_repeated_ids(submissions, rosters)
     unmatched_rows = _attach(marking, results, rosters)
+    _hold_outdated([attempt for result in results for attempt in result.attempts], platform)
     for result in results:
-        for attempt in result.attempts:
-            hold_outdated_marks(attempt.entry, str(platform.guide_versions.get(result.homework, 1)))
         _update_choice(result, marking)
     for homework in (name for name in rosters if rosters[name].has_groups):
         marked_groups = platform.groups.setdefault(homework, {})
@@ -96,6 +96,21 @@ def _student_results(
         if found and all(owner.by_typed_id for owner in found):
             attempt.by_typed_id, attempt.doubt = True, min(owner.doubt for owner in found)
     return results
+
+
+def _hold_outdated(attempts: list[Attempt], platform: Platform) -> None:
+    """Hold the results and marks that date from other points, or from another marking guide."""
+    graded = [attempt for attempt in attempts if attempt.marks]
+    # A class that an earlier gbcourse graded keeps its points until a file is graded on today's.
+    on_todays = {a.homework for a in graded if a.scale == exercise_points(a.homework)}
+    on_todays |= {assignment.name for assignment in current_course().added}
+    for attempt in attempts:
+        homework, entry = attempt.homework, attempt.entry
+        if attempt.marks and not entry["points_version"]:  # a row from an earlier gbcourse
+            entry["points_version"] = points_version(attempt.files[-1].first_scale or attempt.scale)
+        attempt.is_outdated = homework in on_todays and attempt.scale != exercise_points(homework)
+        guide = str(platform.guide_versions.get(homework, 1))
+        hold_outdated_marks(entry, guide, points_version(attempt.scale))
 
 
 def _update_choice(result: StudentResult, marking: MarkingFile) -> None:

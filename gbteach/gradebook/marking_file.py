@@ -23,9 +23,9 @@ DECIDED = [*NEEDED[2:], "choose", "give_to", "ticks", "pass_exercises", "fail_ex
 # What a marker decides. The cells of a group are merged as one.
 MARKED_TOGETHER = [["written", "ticks"], ["override"], ["comment"], DECIDED[-2:]]
 # The columns that are not in DECIDED are filled in by every run.
-FOR_THE_PROGRAM = ["attempt", "guide_version", "checksum"]
+FOR_THE_PROGRAM = ["attempt", "guide_version", "points_version", "checksum"]
 COLUMNS = [*NEEDED[:2], "name", "score", *DECIDED, "counts", "note", "file", *FOR_THE_PROGRAM]
-OUTDATED = "was "  # in front of a mark that was given under an earlier marking guide
+OUTDATED = "was "  # in front of a mark that was given under an earlier marking guide or points
 NO_FILE = "none"  # in `attempt`, for a student who has handed in nothing
 CONFLICT_COLUMNS = ["student", "name", "assignment", "file", "column", "in use", "not used"]
 
@@ -60,15 +60,24 @@ def decisions_in(entry: MarkingRow) -> list[MarkingRow]:
     return [{t: entry[t] for t in group} for group in groups if any(map(entry.get, group))]
 
 
-def hold_outdated_marks(entry: MarkingRow, version: str, latest: MarkingRow | None = None) -> None:
-    """Bring a row to this version of the guide. A cell that `latest` has too is up to date."""
-    if number_in(entry["guide_version"] or "1") != number_in(version):
-        for title in filter(entry.get, ("written", "ticks", "override")):
-            is_current = latest and _checksum(latest[title]) == _checksum(entry[title])
-            is_zero_total = title == "override" and number_in(entry[title]) == 0
-            if not (is_current or is_zero_total):
-                entry[title] = OUTDATED + entry[title].removeprefix(OUTDATED)
-    entry["guide_version"] = version
+def points_version(scale: dict[str, float]) -> str:
+    """A short name for what the exercises are worth, which a spreadsheet leaves as it is."""
+    return "x" + _checksum(ascii({name: float(scale[name]) for name in sorted(scale)}))
+
+
+def hold_outdated_marks(
+    entry: MarkingRow, guide: str, points: str, latest: MarkingRow | None = None
+) -> None:
+    """Bring a row to these versions. A cell that `latest` has too is up to date."""
+    outdated = [] if entry["points_version"] in ("", points) else ["override"]
+    if number_in(entry["guide_version"] or "1") != number_in(guide):
+        outdated = ["written", "ticks", "override"]
+    for title in filter(entry.get, outdated):
+        is_current = latest and _checksum(latest[title]) == _checksum(entry[title])
+        is_zero_total = title == "override" and number_in(entry[title]) == 0
+        if not (is_current or is_zero_total):
+            entry[title] = OUTDATED + entry[title].removeprefix(OUTDATED)
+    entry["guide_version"], entry["points_version"] = guide, points
 
 
 def read_rows(path: Path) -> list[MarkingRow]:
@@ -160,7 +169,7 @@ class MarkingFile:
             else:  # both have changed it
                 unused = latest[title]
             self._note_conflict(latest, title, entry[title], unused)
-        hold_outdated_marks(entry, latest["guide_version"] or "1", latest)
+        hold_outdated_marks(entry, latest["guide_version"] or "1", latest["points_version"], latest)
 
     def _note_conflict(self, entry: MarkingRow, title: str, used: str, unused: str) -> None:
         whose = [entry[column] for column in ("student", "name", "assignment", "file")]

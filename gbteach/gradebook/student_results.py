@@ -17,6 +17,16 @@ GUIDE_CHANGED = (
     "The marking guide has changed since this was marked. Mark it again, or, if the mark still "
     f'holds, delete the word "{OUTDATED.strip()}" from its cells in {FILE}.'
 )
+OVERRIDE_OUTDATED = (
+    "The points or the marking guide have changed since this override was given. Type it again, "
+    f'or, if it still holds, delete the word "{OUTDATED.strip()}" from its cell in {FILE}.'
+)
+
+
+def exercise_points(homework: str) -> dict[str, float]:
+    """What each exercise is worth today."""
+    known = assignments().get(homework)
+    return {exercise.name: exercise.points for exercise in known.exercises} if known else {}
 
 
 def written_points(homework: str) -> float:
@@ -34,6 +44,7 @@ class Attempt:
     late: bool = False
     by_typed_id: bool = False  # nothing else says whose it is
     doubt: str = ""  # what speaks against the typed ID
+    is_outdated: bool = False  # it was graded on other exercises or points than today's
 
     @property
     def file(self) -> Submission | None:
@@ -76,11 +87,14 @@ class Attempt:
         return 0 if is_all_written else sum_if_marked(self.points)
 
     @property
+    def scale(self) -> dict[str, float]:
+        """What each exercise is worth in the total."""
+        is_as_marked = self.marks and not self.is_outdated
+        return self.files[-1].scale if is_as_marked else exercise_points(self.homework)
+
+    @property
     def maximum(self) -> float:
-        known = assignments().get(self.homework)
-        today = sum(exercise.points for exercise in known.exercises) if known else 0
-        as_marked = self.files[-1].max_score if self.is_homework else None
-        return (as_marked or today) + written_points(self.homework)
+        return sum(self.scale.values()) + written_points(self.homework)
 
     @property
     def written(self) -> float | None:
@@ -96,7 +110,7 @@ class Attempt:
         for title, most in ("written", written_points(self.homework)), ("override", self.maximum):
             value = number_in(cell := self.entry[title])
             if cell.startswith(OUTDATED):
-                return GUIDE_CHANGED
+                return GUIDE_CHANGED if title == "written" else OVERRIDE_OUTDATED
             if cell and (value is None or value > most):
                 return f"In {FILE}, {title} is {cell!r}. It must be a number from 0 to {most:g}."
         decided = self._names("pass_exercises") + self._names("fail_exercises")
@@ -107,6 +121,8 @@ class Attempt:
             return ""
         if not self.file:
             return NOTHING_HANDED_IN
+        if self.is_outdated:
+            return "The exercises or their points have changed. Grade this file again."
         if Status.PENDING in self.file.status:
             return "It is not graded yet. Run gbcourse grade again."
         if held := [name for name, points in self.points.items() if points is None]:

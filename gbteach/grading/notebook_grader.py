@@ -24,6 +24,7 @@ from gbteach.grading.problem_log import ProblemLog
 from gbteach.grading.process import Process, ProcessStopped
 from gbteach.grading.results import ExerciseResult, NotebookResult, Problem, Status, Submission
 from gbteach.grading.statements import Program, Statement
+from gbteach.releases import changes_since_handout
 
 THE_END = Statement("", -1, set(), is_own=False)
 SEEN_AT_ITS_CHECK = 2  # the rank of such a failure among the verdicts on one exercise
@@ -254,6 +255,9 @@ class NotebookGrader:
 
     def _assessment(self) -> NotebookResult:
         verdicts = {name: self._verdicts[name][1] for name in self._exercises}
+        code = "\n".join(self._submission.code_cells.values())
+        changes = changes_since_handout(self._assignment, code)
+        verdicts |= self._problem_log.hold_changed(verdicts, changes)
         verdicts = self._problem_log.explain(verdicts, set(filter(self._is_unreproduced, verdicts)))
         marks = {
             name: ExerciseResult(verdicts[name], e.points) for name, e in self._exercises.items()
@@ -261,9 +265,9 @@ class NotebookGrader:
         problems = self._problem_log.problems
         if all(map(self._passed, marks)):  # so no answer used the hidden checks
             problems = [problem for problem in problems if problem.status != Status.USES_THE_CHECKS]
-        words = set(re.findall(r"\w+", "\n".join(self._submission.code_cells.values())))
+        words = set(re.findall(r"\w+", code))
         for name in self._exercises:
-            if name not in words and not self._passed(name):
+            if name not in words and changes.get(name) != "replaced" and not self._passed(name):
                 detail = f"`{name}` is not in this notebook."
                 problems.append(Problem(Status.EXERCISE_MISSING, detail))
 

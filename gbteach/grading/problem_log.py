@@ -43,6 +43,20 @@ class ProblemLog:
         if cause := self._cause_of(error):  # reported only if an answer turns out to need it
             self.lost |= dict.fromkeys(lost_names, cause)
 
+    def hold_changed(
+        self, verdicts: dict[str, Verdict], changes: dict[str, str]
+    ) -> dict[str, Verdict]:
+        """Verdicts for the failures that may come of `changes` since the student's handout."""
+        held = {}
+        for name, verdict in verdicts.items():
+            change = changes.get(name)
+            is_in_doubt = change == "replaced" or (change and name in self._shown.passed)
+            if is_in_doubt and verdict.status != "passed":
+                detail = f"`{name}` has been added or changed since this notebook was handed out."
+                self.add(Problem(Status.EARLIER_HANDOUT, detail))
+                held[name] = Verdict("not marked", str(Status.EARLIER_HANDOUT), detail)
+        return held
+
     def explain(self, verdicts: dict[str, Verdict], unreproduced: set[str]) -> dict[str, Verdict]:
         """The final verdicts. `unreproduced` passed in the notebook, and not when rerun here."""
         verdicts = {name: self._traced(name, verdict) for name, verdict in verdicts.items()}

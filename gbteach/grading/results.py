@@ -31,6 +31,7 @@ class Status(StrEnum):
     NEWER_PYTHON = "needs newer Python"
     MISSING_LIBRARY = "needs a library"
     FAILS_HERE = "fails only here"
+    EARLIER_HANDOUT = "earlier handout"
     GRADER_ERROR = "grader error"
     # Nothing could be graded.
     UNREADABLE = "unreadable"
@@ -46,6 +47,7 @@ ADVICE_ON_HOLDS = {
     Status.NEWER_PYTHON: "Grade again on that Python, or decide the exercise with gbcourse mark.",
     Status.MISSING_LIBRARY: "If you trust it, install it and grade again. Or use gbcourse mark.",
     Status.FAILS_HERE: "Read the code in gbcourse mark, and give or refuse the points.",
+    Status.EARLIER_HANDOUT: "Judge it by that handout in gbcourse mark.",
     Status.GRADER_ERROR: "Mend the cause, and grade again.",
     Status.PENDING: "Run the same command again.",
 }
@@ -120,6 +122,7 @@ class Submission:
     written_images: list[str] = field(default_factory=list)
     other_text: str = ""  # what the student wrote above the written question
     earlier_scores: list[float] = field(default_factory=list)
+    first_scale: dict[str, float] = field(default_factory=dict)  # kept when it is graded again
     arrival: int = 0  # the run that first brought it, counting from 1
     late: bool | None = None  # as set by --late or --no-late
     on_time: bool = False  # a Moodle worksheet has said so, whatever later ones say
@@ -189,8 +192,13 @@ class Submission:
         return sum_if_marked(self.points)
 
     @property
+    def scale(self) -> dict[str, float]:
+        """What each exercise was worth when it was graded."""
+        return {name: mark.worth for name, mark in self.outcome.marks.items()}
+
+    @property
     def max_score(self) -> float | None:
-        return sum(mark.worth for mark in self.outcome.marks.values()) or None
+        return sum(self.scale.values()) or None
 
 
 def submission_from_json(stored: dict[str, Any]) -> Submission:

@@ -5,7 +5,7 @@ import json
 import secrets
 import shutil
 import sys
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
@@ -70,6 +70,7 @@ class Store:
             if old.digest == new.digest or (not old.digest and is_same_work(old, new)):
                 new.version, new.earlier_scores = old.version, old.earlier_scores
                 new.outcome = old.outcome if old.outcome.marks else new.outcome
+                new.first_scale = old.first_scale or old.scale
                 new.expected = new.expected or old.expected
                 new.on_time |= old.on_time
                 new.arrival, new.late = old.arrival, old.late if new.late is None else new.late
@@ -89,8 +90,10 @@ class Store:
         before, points = submission.outcome, submission.points
         broke = any(problem.status == Status.GRADER_ERROR for problem in outcome.problems)
         for name, mark in outcome.marks.items():
+            if mark.verdict.mistake == Status.EARLIER_HANDOUT:
+                continue  # its earlier points may have come from a check that was wrong
             if mark.points is None and name in points and (broke or points[name]):
-                outcome.marks[name] = before.marks[name]
+                outcome.marks[name] = replace(before.marks[name], worth=mark.worth)
                 outcome.student_id = outcome.student_id or before.student_id
         submission.outcome = outcome
         if any(points[name] not in (None, submission.points.get(name)) for name in points):

@@ -82,7 +82,8 @@ def merge(out: Path, returned: list[Path]) -> str:
             unknown, disagreements = [], 0
             for row in rows:
                 if attempt := attempts.get((row["attempt"].lower(), row["assignment"])):
-                    hold_outdated_marks(row, attempt.entry["guide_version"])
+                    versions = attempt.entry["guide_version"], attempt.entry["points_version"]
+                    hold_outdated_marks(row, *versions)
                     if not _names_another_owner(row, attempt.entry):
                         row["give_to"] = ""
                     # What came before may have been overruled since, and must not come back.

@@ -69,6 +69,8 @@ class Unit:
         notebook = self.blank()
         for cell, solution in zip(notebook["cells"], self.cells, strict=True):
             source = solution.source if cell["cell_type"] == "code" else "".join(cell["source"])
+            if cell["metadata"].get("nbgrader", {}).get("grade_id") == "setup":
+                source = "".join(cell["source"])  # it has the handout's version
             source = re.sub(r"(?m)^ *### (BEGIN|END) SOLUTION\n?", "", source)
             source = source.replace('STUDENT_ID = ""', f"STUDENT_ID = {student_id!r}")
             cell["source"] = answers.get(

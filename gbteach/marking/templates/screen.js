@@ -93,7 +93,7 @@ function notices(student) {
     marked && `That attempt has ${marked.answer === attempt.answer ? "the same" : "a different"} written answer.`,
     !Object.keys(attempt.marks).length && !attempt.has_score && "This file could not be graded, so the total needs an override.",
     isOutdated(cells.written) && `The marking guide has changed since the written mark ${cells.written}. ${writtenPoints ? "Mark it again." : "Press X to remove it."}`,
-    isOutdated(cells.override) && `The marking guide has changed since the override ${cells.override}. Type it again, or empty its box.`,
+    isOutdated(cells.override) && `The points or the marking guide have changed since the override ${cells.override}. Type it again, or empty its box.`,
     cells.written && !(number(cells.written) <= writtenPoints) && `Written points run from 0 to ${writtenPoints}.`,
     cells.override && !(number(cells.override) <= attempt.maximum) && `A total runs from 0 to ${attempt.maximum}.`,
   ];

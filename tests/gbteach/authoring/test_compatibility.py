@@ -71,7 +71,7 @@ def test_every_change_is_listed_and_replace_starts_afresh(unit, capsys):
     assert "`first_round` is new or renamed" in error
     assert "my_unit.csv has changed" in error and "learners.fit_tree" in error
     assert unit.release("--replace") == 0
-    assert "would now get wrong marks" in capsys.readouterr().out
+    assert "do not fit these changes" in capsys.readouterr().out
     assert unit.release() == 0
 
 
@@ -127,4 +127,7 @@ def test_a_reference_may_be_corrected_and_a_check_eased(unit, old, new):
 def test_each_homeworks_record_has_what_its_copies_depend_on(name):
     homework = COURSE.assignment(name)
     today = dependencies_of(read_source(homework.folder / f"{name}.ipynb"), homework)
-    assert read_record(homework.folder)["depends_on"] == today, "run `gbcourse release`"
+    recorded = read_record(homework.folder)["depends_on"]
+    # The answers themselves may depend on a library's version.
+    assert recorded.pop("answers").keys() == today.pop("answers").keys()
+    assert recorded == today, "run `gbcourse release`"
