@@ -122,7 +122,7 @@ class Submission:
     written_images: list[str] = field(default_factory=list)
     other_text: str = ""  # what the student wrote above the written question
     earlier_scores: list[float] = field(default_factory=list)
-    first_scale: dict[str, float] = field(default_factory=dict)  # kept when it is graded again
+    first_scale: dict[str, float] = field(default_factory=dict)  # if a regrade has changed it
     arrival: int = 0  # the run that first brought it, counting from 1
     late: bool | None = None  # as set by --late or --no-late
     on_time: bool = False  # a Moodle worksheet has said so, whatever later ones say

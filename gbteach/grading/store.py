@@ -70,7 +70,7 @@ class Store:
             if old.digest == new.digest or (not old.digest and is_same_work(old, new)):
                 new.version, new.earlier_scores = old.version, old.earlier_scores
                 new.outcome = old.outcome if old.outcome.marks else new.outcome
-                new.first_scale = old.first_scale or old.scale
+                new.first_scale = old.first_scale
                 new.expected = new.expected or old.expected
                 new.on_time |= old.on_time
                 new.arrival, new.late = old.arrival, old.late if new.late is None else new.late
@@ -95,7 +95,9 @@ class Store:
             if mark.points is None and name in points and (broke or points[name]):
                 outcome.marks[name] = replace(before.marks[name], worth=mark.worth)
                 outcome.student_id = outcome.student_id or before.student_id
-        submission.outcome = outcome
+        scale, submission.outcome = submission.scale, outcome
+        if scale != submission.scale:
+            submission.first_scale = submission.first_scale or scale
         if any(points[name] not in (None, submission.points.get(name)) for name in points):
             submission.earlier_scores.append(sum(filter(None, points.values())))
             if (page := self.out / submission.page).exists():

@@ -15,6 +15,7 @@ from tornado import httpserver, netutil, web
 
 from gbteach.course import CourseError, assignments
 from gbteach.gradebook.marking_file import DECIDED, editing
+from gbteach.gradebook.own_assignments import COPIES
 from gbteach.gradebook.platform_state import Platform
 from gbteach.gradebook.reports import current_gradebook, write_reports
 from gbteach.grading.store import STATE_FOLDER, Store
@@ -29,15 +30,18 @@ class Session:
         self._timer = threading.Timer(PAUSE_SECONDS, self._report_or_complain)
         self._reporting = threading.Lock()
         self.guide_versions: dict[str, int] = {}  # those that the screen shows
+        self._checks = {path: path.read_bytes() for path in (out / COPIES).glob("*/checks.py")}
 
-    def require_same_guides(self) -> None:
+    def require_same_release(self) -> None:
         if not self.guide_versions.items() <= Platform.load(self.out).guide_versions.items():
             raise CourseError("The marking guide has changed. Start gbcourse mark again.")
+        if any(path.read_bytes() != loaded for path, loaded in self._checks.items()):
+            raise CourseError("The exercises have changed. Start gbcourse mark again.")
 
     def report(self) -> str:
         self._timer.cancel()
         with self._reporting:
-            self.require_same_guides()
+            self.require_same_release()
             return write_reports(Store(self.out, None), self.solutions)
 
     def report_soon(self) -> None:
@@ -57,7 +61,7 @@ class Screen(web.RequestHandler):
         self.session = session
 
     def prepare(self) -> None:
-        self.session.require_same_guides()
+        self.session.require_same_release()
 
     def get(self) -> None:
         store, platform = Store(self.session.out, None), Platform.load(self.session.out)

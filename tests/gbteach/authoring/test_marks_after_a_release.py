@@ -7,8 +7,10 @@ from platforms import PLAIN, Instructor
 
 from gbcourse.cli import main
 from gbteach.authoring import verify
+from gbteach.course import CourseError
 from gbteach.gradebook.reports import write_reports
 from gbteach.grading.store import Store
+from gbteach.marking.server import Session
 
 FIRST, SECOND = "one_round", "mean_absolute_error"
 TYPED_IN = 'one_round = {"residual": 7, "new F": 60.7}'  # it does not fit today's numbers
@@ -96,6 +98,15 @@ def test_an_override_from_a_share_with_the_earlier_points_is_held(marked, instru
     assert instructor.column("marking.csv", "override") == ["", "was 6", ""]
 
 
+def test_a_marking_screen_that_shows_the_earlier_points_stops(marked, instructor):
+    screen = Session(instructor.out, marked.folder)
+    screen.report()
+    reweight(marked)
+    marked.grade({})
+    with pytest.raises(CourseError, match="The exercises have changed"):
+        screen.report()
+
+
 def test_corrected_answers_hold_only_what_passed_on_the_earlier_handout(unit, tmp_path):
     files = {"early.ipynb": showing_passes(unit.answered("early"))}
     assert unit.grade(files)["early.ipynb"]["score"] == "5"
@@ -125,6 +136,13 @@ def test_replaced_exercises_are_held_on_the_earlier_handout_only(unit):
     assert points(rows, FIRST) == {"early": "", "latest": "2", "blank": "0"}
     assert points(rows, "mae") == {"early": "", "latest": "3", "blank": "0"}
     assert rows["early.ipynb"]["status"] == "earlier handout"
+
+
+def test_grade_does_not_advise_a_release_that_was_refused(marked, capsys):
+    marked.edit_checks(r"integer\(50, 90\)", "integer(50, 99)")
+    assert marked.release() == 1
+    marked.grade({})
+    assert "only once gbcourse release has accepted them" in capsys.readouterr().out
 
 
 def test_undoing_a_replacement_restores_the_first_handout(unit, capsys):

@@ -242,9 +242,10 @@ def test_hidden_tests_and_a_model_answers_pictures_stay_out(unit, unverified):
 def test_a_release_repeats_itself_drops_old_data_and_overwrites_no_edit(unit, unverified, capsys):
     assert unit.release() == 0
     first = unit.blank()
+    assert unit.release() == 0 and unit.blank() == first
     unit.edit_checks('"my_unit.csv"', "")
     assert unit.release("--replace") == 0
-    assert unit.blank() == first and not (unit.handout / "my_unit.csv").exists()
+    assert not (unit.handout / "my_unit.csv").exists()
     tried = json.dumps(unit.answered("me"))
     (unit.handout / "my_unit.ipynb").write_text(tried, encoding="utf-8")
     assert unit.release() == 1
