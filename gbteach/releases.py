@@ -68,6 +68,11 @@ def read_record(folder: Path) -> dict[str, Any]:
     return json.loads((folder / RECORD).read_bytes()) if (folder / RECORD).exists() else {}
 
 
+def handout_version(assignment: Assignment) -> int:
+    """It rises with each release that changes an exercise or its right answers."""
+    return 1 + len(read_record(assignment.folder).get("earlier_handouts", []))
+
+
 def changes_since_handout(assignment: Assignment, code: str) -> dict[str, str]:
     """The exercises that are "replaced" or "corrected" since the handout that has this code."""
     version = max(map(int, re.findall(rf"{VERSION_LINE}([1-9]\d{{0,5}})", code)), default=1)

@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 
 from gbteach.checks import normalise_id
-from gbteach.course import current_course, short_name
+from gbteach.course import assignments, current_course, short_name
 from gbteach.gradebook.marking_file import (
     NO_FILE,
     MarkingFile,
@@ -19,6 +19,7 @@ from gbteach.gradebook.platform_state import EVERY_HOMEWORK, Platform
 from gbteach.gradebook.rosters import Roster, plain_id
 from gbteach.gradebook.student_results import Attempt, StudentResult, exercise_points, result_of
 from gbteach.grading.results import Submission
+from gbteach.releases import handout_version
 from gbteach.sheets import one_line
 
 
@@ -99,16 +100,23 @@ def _student_results(
 
 
 def _hold_outdated(attempts: list[Attempt], platform: Platform) -> None:
-    """Hold the results and marks that date from other points, or from another marking guide."""
-    graded = [attempt for attempt in attempts if attempt.marks]
+    """Hold the results and marks that date from other checks, points or marking guides."""
+    versions = {name: handout_version(assignment) for name, assignment in assignments().items()}
+
+    def is_current(attempt: Attempt) -> bool:
+        same_checks = attempt.files[-1].checks_version == versions.get(attempt.homework)
+        return same_checks and attempt.scale == exercise_points(attempt.homework)
+
     # A class that an earlier gbcourse graded keeps its points until a file is graded on today's.
-    on_todays = {a.homework for a in graded if a.scale == exercise_points(a.homework)}
+    on_todays = {attempt.homework for attempt in attempts if attempt.marks and is_current(attempt)}
     on_todays |= {assignment.name for assignment in current_course().added}
     for attempt in attempts:
         homework, entry = attempt.homework, attempt.entry
         if attempt.marks and not entry["points_version"]:  # a row from an earlier gbcourse
             entry["points_version"] = points_version(attempt.files[-1].first_scale or attempt.scale)
-        attempt.is_outdated = homework in on_todays and attempt.scale != exercise_points(homework)
+        attempt.is_outdated = (
+            homework in on_todays and bool(attempt.marks) and not is_current(attempt)
+        )
         guide = str(platform.guide_versions.get(homework, 1))
         hold_outdated_marks(entry, guide, points_version(attempt.scale))
 

@@ -123,6 +123,7 @@ class Submission:
     other_text: str = ""  # what the student wrote above the written question
     earlier_scores: list[float] = field(default_factory=list)
     first_scale: dict[str, float] = field(default_factory=dict)  # if a regrade has changed it
+    checks_version: int = 1  # the version of the handout whose checks graded it
     arrival: int = 0  # the run that first brought it, counting from 1
     late: bool | None = None  # as set by --late or --no-late
     on_time: bool = False  # a Moodle worksheet has said so, whatever later ones say

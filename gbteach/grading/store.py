@@ -18,6 +18,7 @@ from gbteach.course import Assignment, CourseError, assignments, current_course
 from gbteach.grading.format_1 import is_same_work, read_format_1
 from gbteach.grading.limits import Limits
 from gbteach.grading.results import NotebookResult, Status, Submission, submission_from_json
+from gbteach.releases import handout_version
 from gbteach.writing import digest_of, make_private, replace_file
 
 STATE_FOLDER = ".gbcourse-grading"
@@ -70,7 +71,7 @@ class Store:
             if old.digest == new.digest or (not old.digest and is_same_work(old, new)):
                 new.version, new.earlier_scores = old.version, old.earlier_scores
                 new.outcome = old.outcome if old.outcome.marks else new.outcome
-                new.first_scale = old.first_scale
+                new.first_scale, new.checks_version = old.first_scale, old.checks_version
                 new.expected = new.expected or old.expected
                 new.on_time |= old.on_time
                 new.arrival, new.late = old.arrival, old.late if new.late is None else new.late
@@ -96,6 +97,7 @@ class Store:
                 outcome.marks[name] = replace(before.marks[name], worth=mark.worth)
                 outcome.student_id = outcome.student_id or before.student_id
         scale, submission.outcome = submission.scale, outcome
+        submission.checks_version = handout_version(assignments()[submission.assignment])
         if scale != submission.scale:
             submission.first_scale = submission.first_scale or scale
         if any(points[name] not in (None, submission.points.get(name)) for name in points):

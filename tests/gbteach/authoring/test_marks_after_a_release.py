@@ -58,6 +58,16 @@ def test_a_result_on_earlier_points_is_held_until_it_is_graded_again(marked, ins
     assert instructor.sent("my_unit")["Cy Roe"] == "10"
 
 
+def test_a_result_on_earlier_answers_is_held_until_it_is_graded_again(marked, instructor, tmp_path):
+    marked.edit_checks(r"np.mean\(np.abs", "np.median(np.abs")
+    assert marked.release() == 0
+    late = hand_in(tmp_path / "late", {"0075.ipynb": marked.answered("0075")})
+    assert main(["grade", str(late), "--out", str(instructor.out)]) == 0
+    assert instructor.totals("my_unit")["0073"] == ""
+    marked.grade({})
+    assert instructor.totals("my_unit")["0073"] != ""
+
+
 def test_a_class_on_a_homeworks_earlier_points_is_held_only_beside_todays(instructor):
     instructor.grade({"a.ipynb": answered("0073")}, PLAIN)
     instructor.enter("0073", written="3")

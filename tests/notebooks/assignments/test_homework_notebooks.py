@@ -25,7 +25,7 @@ from weekly import weekly_unless
 from gbcourse.cli import main
 from gbteach.authoring.handout import student_copy, with_points
 from gbteach.gradebook.student_results import written_points
-from gbteach.releases import fingerprint, read_record
+from gbteach.releases import VERSION_LINE, fingerprint, handout_version, read_record
 
 each_homework = pytest.mark.parametrize("name", ASSIGNMENTS)
 
@@ -38,6 +38,8 @@ def test_notebooks_and_checks_come_in_pairs(folder):
 @each_homework
 def test_the_students_copy_is_in_step_with_the_solution(name):
     blank = student_copy(with_points(read("solutions", name), ASSIGNMENTS[name]))
+    if (version := handout_version(ASSIGNMENTS[name])) > 1:
+        graded_cells(blank)["setup"].source += f"\n{VERSION_LINE}{version}"
     assert blank == read("homework", name), "run `gbcourse release`"
     recorded = read_record(ASSIGNMENTS[name].folder)["files"]
     assert recorded == {f"{name}.ipynb": fingerprint(path_of("homework", name))}
