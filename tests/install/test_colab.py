@@ -86,8 +86,6 @@ def test_the_cell_adds_the_course_and_replaces_nothing_that_is_loaded(colab):
 
 @pytest.mark.parametrize("lesson", LESSONS, ids=lambda path: path.stem)
 def test_a_lesson_runs_without_a_warning_and_its_sliders_redraw(colab, lesson):
-    if "sklearn" in colab.imports and "capstone" in lesson.name:
-        pytest.skip("its template needs a newer scikit-learn than Colab's")
     cells = nbformat.read(lesson, as_version=4).cells
     outputs = run(colab, [*cells, new_code_cell(MOVE_EVERY_SLIDER)])
     assert printed(outputs, "stderr") == ""
