@@ -25,7 +25,7 @@ import pytest
 from cosmic_ray import ast, mutating, plugins
 
 ROOT = Path(__file__).resolve().parents[1]
-QUICK = "students upload moodle marking_file store reports format_2"
+QUICK = "students upload moodle marking_file store reports format_2 marks_after_a_release"
 TESTS = {
     **dict.fromkeys(["grading/store.py", "grading/results.py"], f"{QUICK} format_1"),
     **{
@@ -40,7 +40,7 @@ TESTS = {
             "feedback_zip",
         )
     },
-    "grading/problem_log.py": "held_exercises",
+    "grading/problem_log.py": "held_exercises marks_after_a_release",
     "grading/notebook_grader.py": "notebook_grader held_exercises",
 }
 OPTIONS = ["-o", "addopts=", "--assert=plain", "-x", "-qq"]
